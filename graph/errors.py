@@ -1,0 +1,25 @@
+"""Failures that a user can act on. Each message is one line that names the cause and the fix."""
+
+
+class GroundswellError(Exception):
+    """The base of every expected failure."""
+
+
+class UsageError(GroundswellError, ValueError):
+    """An option or argument is wrong."""
+
+
+class InputError(GroundswellError):
+    """A file cannot be read as it is."""
+
+
+class UnknownFormatError(InputError):
+    """A file holds nothing that Groundswell reads."""
+
+
+class DatabaseError(GroundswellError):
+    """Neo4j cannot be fetched, started or reached, or refused a query."""
+
+
+class NotEnoughDataError(GroundswellError):
+    """The data cannot support what was asked."""

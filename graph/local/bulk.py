@@ -1,0 +1,58 @@
+"""The first large load into the local server, through Neo4j's offline importer."""
+
+import tempfile
+from pathlib import Path
+
+import polars as pl
+
+from groundswell.graph import model
+from groundswell.graph.dataset import Dataset
+from groundswell.graph.local.java import run_admin
+from groundswell.graph.local.server import DATABASE, LocalServer
+from groundswell.graph.neo.batches import addressed
+from groundswell.graph.neo.read import INTERNAL, Addresses
+from groundswell.graph.schema import FLAG, INTEGER, NUMBER, TEXT, TEXTS, TIME
+
+# Below this many nodes and relationships, Bolt is done before the importer and a restart are.
+WORTHWHILE_ROWS = 100_000
+_SEPARATOR = "\x1f"
+_TYPES: dict[pl.DataType, str] = {TEXT: "string", INTEGER: "long", NUMBER: "double", FLAG: "boolean", TIME: "datetime", TEXTS: "string[]"}
+_ROLES = {INTERNAL: ":ID", "source": ":START_ID", "target": ":END_ID"}
+
+
+def import_dataset(server: LocalServer, dataset: Dataset) -> Addresses:
+    """Replace the blank database by the dataset, and return where its nodes are."""
+    addresses: Addresses = {}
+    with server.stopped(), server.replacing_store(), tempfile.TemporaryDirectory(dir=server.scratch) as scratch:
+        inputs, first_id = [], 0
+        for node in model.NODES:
+            frame = dataset[node].with_columns(pl.int_range(first_id, first_id + pl.len(), dtype=pl.Int64).alias(INTERNAL))
+            addresses[node] = frame.select(pl.col(node.key).alias("key"), INTERNAL)
+            first_id += frame.height
+            inputs += _input(f"--nodes={node.label}", frame, Path(scratch, node.table), [INTERNAL])
+        for rel in model.RELATIONSHIPS:
+            frame = addressed(dataset[rel], rel, addresses)
+            inputs += _input(f"--relationships={rel.type}", frame, Path(scratch, rel.table), list(rel.ends))
+        run_admin(
+            server.home,
+            *("database", "import", "full", DATABASE, "--overwrite-destination=true", "--id-type=actual"),
+            *("--multiline-fields=true", "--array-delimiter=U+001F", "--normalize-types=false", "--input-encoding=UTF-8"),
+            f"--report-file={Path(scratch, 'report')}",
+            *inputs,
+        )
+    return addresses
+
+
+def _input(option: str, frame: pl.DataFrame, path: Path, roles: list[str]) -> list[str]:
+    if frame.is_empty():
+        return []
+    cells = [
+        (pl.col(name).list.join(_SEPARATOR) if dtype == TEXTS else pl.col(name)).alias(
+            _ROLES[name] if name in roles else f"{name}:{_TYPES[dtype]}"
+        )
+        for name, dtype in frame.schema.items()
+        if frame[name].null_count() < frame.height
+    ]
+    frame.select(cells).write_csv(path, quote_style="non_numeric", datetime_format="%Y-%m-%dT%H:%M:%S%.3fZ")
+    # The importer splits its argument at commas and expands patterns, so it gets no part of the user's path.
+    return [f"{option}={path.relative_to(path.parents[2]).as_posix()}"]

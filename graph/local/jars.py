@@ -1,0 +1,71 @@
+"""Neo4j's own jars: fetched once by coordinate, checked against pinned sums, and kept in one cache per user."""
+
+import hashlib
+import os
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+from filelock import FileLock
+from platformdirs import user_cache_path
+
+from groundswell.graph.errors import DatabaseError
+from groundswell.graph.progress import bar, stage
+
+PINNED = Path(__file__).parent / "jars"
+
+
+@dataclass(frozen=True)
+class Jar:
+    group: str
+    artifact: str
+    version: str
+    classifier: str
+    sha256: str
+
+    @property
+    def file_name(self) -> str:
+        return "-".join(filter(None, [self.group, self.artifact, self.version, self.classifier])) + ".jar"
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("GROUNDSWELL_CACHE") or user_cache_path("groundswell")).resolve()
+
+
+def fetch(listing: Path) -> list[Path]:
+    """The jars in a pinned list, downloading those that the cache lacks."""
+    jars = [Jar(*line.replace(" ", ":").split(":")) for line in listing.read_text().splitlines()]
+    folder = cache_folder() / "jars"
+    paths = [folder / jar.file_name for jar in jars]
+    if not all(path.exists() for path in paths):
+        folder.mkdir(parents=True, exist_ok=True)
+        with stage("download", f"Downloading Neo4j ({listing.stem}) into {folder}, once"), FileLock(folder / "lock"):
+            _download([jar for jar in jars if not (folder / jar.file_name).exists()], folder)
+    return paths
+
+
+def _download(jars: list[Jar], folder: Path) -> None:
+    from jgo.maven import MavenContext
+
+    mirror = os.environ.get("GROUNDSWELL_MAVEN_MIRROR")
+    # jgo writes in place, so a jar enters the cache only after its sum is checked.
+    with tempfile.TemporaryDirectory(dir=folder) as scratch, bar("Neo4j", len(jars)) as advance:
+        repositories = {"mirror": mirror.rstrip("/")} if mirror else None
+        maven = MavenContext(repo_cache=Path(scratch), local_repos=[], remote_repos=repositories, timeout=60)
+
+        def download(jar: Jar) -> None:
+            try:
+                path = maven.project(jar.group, jar.artifact).at_version(jar.version).artifact(jar.classifier).resolve()
+            except (OSError, RuntimeError, ValueError) as error:
+                raise DatabaseError(
+                    f"Could not download Neo4j ({jar.artifact}: {type(error).__name__}). Check the network, set "
+                    "GROUNDSWELL_MAVEN_MIRROR to a Maven mirror, or use --no-db."
+                ) from error
+            if hashlib.sha256(path.read_bytes()).hexdigest() != jar.sha256:
+                raise DatabaseError(f"The download of {jar.file_name} has the wrong checksum and was discarded. Try again.")
+            path.replace(folder / jar.file_name)
+            advance(1)
+
+        with ThreadPoolExecutor(4) as pool:
+            list(pool.map(download, jars))

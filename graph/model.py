@@ -1,0 +1,140 @@
+"""The graph model, declared once. The `Dataset`, both writers, the reader and the docs follow from it."""
+
+from groundswell.graph.schema import FLAG, INTEGER, NUMBER, TEXT, TEXTS, TIME, Column, Node, Relationship
+
+# Id prefixes: a user known only by handle, a tweet known only through a response to it, and content with no id.
+HANDLE = "@"
+PLACEHOLDER = "unknown:"
+DERIVED = "derived:"
+
+OBSERVED_AT = Column("observed_at", TIME, "When the counts were read: the collection time, else the enclosing tweet's")
+FIELD_TIMES = Column("field_times", TEXTS, "`field=epoch ms` for values that were seen at another time than observed_at")
+
+
+def _count(name: str, meaning: str) -> Column:
+    return Column(name, INTEGER, f"{meaning}, as collected", collected=True)
+
+
+USER = Node(
+    "users",
+    "User",
+    (
+        Column("id", TEXT, "The platform's id, or `@handle` for a user known only by handle"),
+        Column("screen_name", TEXT, "The latest handle seen"),
+        Column("name", TEXT, "Display name"),
+        Column("description", TEXT, "Profile text"),
+        Column("location", TEXT, "Profile location"),
+        Column("created_at", TIME, "When the account was made"),
+        Column("utc_offset", INTEGER, "The account's time zone, in seconds east of UTC"),
+        _count("followers", "Followers"),
+        _count("following", "Accounts followed"),
+        _count("statuses", "Posts ever made"),
+        _count("favorites", "Posts liked"),
+        _count("listed", "Lists that hold the account"),
+        Column("verified", FLAG, "Whether the platform verified the account"),
+        OBSERVED_AT,
+        Column("handle", TEXT, "`screen_name` lower-cased, and indexed for look-ups"),
+        Column("handles", TEXTS, "Every handle seen with this id, lower-cased"),
+        FIELD_TIMES,
+    ),
+)
+TWEET = Node(
+    "tweets",
+    "Tweet",
+    (
+        Column("id", TEXT, "The platform's id or URI; `derived:…` if the file has none; `unknown:…` if only referred to"),
+        Column("text", TEXT, "Full text. In the graph a retweet has none: it is on the original"),
+        Column("created_at", TIME, "When it was posted"),
+        Column("lang", TEXT, "Language code"),
+        _count("retweets", "Retweets"),
+        _count("replies", "Replies"),
+        _count("quotes", "Quotes"),
+        _count("favorites", "Likes"),
+        Column("media", INTEGER, "Attached pictures and videos"),
+        Column("latitude", NUMBER, "Where it was posted"),
+        Column("longitude", NUMBER, "Where it was posted"),
+        OBSERVED_AT,
+        FIELD_TIMES,
+    ),
+)
+HASHTAG = Node("hashtags", "Hashtag", (Column("name", TEXT, "Normalised and case-folded, without `#`"),))
+LINK = Node("links", "Link", (Column("url", TEXT, "The address, expanded where the file expands it"),))
+PETITION = Node(
+    "petitions",
+    "Petition",
+    (
+        Column("id", TEXT, "The platform's id, else the URL without scheme and tracking, else `derived:…`"),
+        Column("url", TEXT, "Address"),
+        Column("title", TEXT, "Title"),
+        Column("text", TEXT, "Body, as plain text"),
+        Column("tags", TEXTS, "Issues or categories given by the platform"),
+        Column("created_at", TIME, "When it opened"),
+        Column("deadline", TIME, "When it closes"),
+        Column("goal", INTEGER, "Signatures sought"),
+        _count("signatures", "Signatures"),
+        Column("status", TEXT, "The platform's word for its state, as collected", collected=True),
+        Column("successful", FLAG, "The outcome, where the file states one, as collected", collected=True),
+        OBSERVED_AT,
+        FIELD_TIMES,
+    ),
+)
+UPDATE = Node(
+    "updates",
+    "Update",
+    (
+        Column("id", TEXT, "The platform's id"),
+        Column("text", TEXT, "Title and body of news that a petition's starter posted"),
+        Column("created_at", TIME, "When it was posted"),
+    ),
+)
+DELETED = Node("deleted", "DeletedTweet", (Column("id", TEXT, "A tweet that a delete notice keeps out of the graph"),))
+NODES = (USER, TWEET, HASHTAG, LINK, PETITION, UPDATE, DELETED)
+
+# Kept so that the join can be undone if a later file shows that two people have used the handle.
+SOURCE_HANDLE = Column("source_handle", TEXT, "The handle through which the start was found, if the file gave no id")
+TARGET_HANDLE = Column("target_handle", TEXT, "The handle through which the end was found, if the file gave no id")
+AT = Column("at", TIME, "When it happened")
+
+POSTS = Relationship("posts", "POSTS", USER, TWEET, (SOURCE_HANDLE,))
+FOLLOWS = Relationship("follows", "FOLLOWS", USER, USER, (AT, SOURCE_HANDLE, TARGET_HANDLE))
+INTERACTED = Relationship(
+    "interactions",
+    "INTERACTED",
+    USER,
+    USER,
+    (
+        AT,
+        Column("kind", TEXT, "The file's word for it; `undirected` counts both ways"),
+        Column("weight", NUMBER, "Its strength; null counts as 1, and zero or less makes no tie"),
+        SOURCE_HANDLE,
+        TARGET_HANDLE,
+    ),
+    repeats=True,
+)
+RETWEETS = Relationship("retweets", "RETWEETS", TWEET, TWEET)
+REPLY_TO = Relationship("replies", "REPLY_TO", TWEET, TWEET)
+QUOTES = Relationship("quotes", "QUOTES", TWEET, TWEET)
+MENTIONS = Relationship(
+    "mentions",
+    "MENTIONS",
+    TWEET,
+    USER,
+    (Column("leading", FLAG, "The handle only opens the text; in a reply it would be no mention"), TARGET_HANDLE),
+)
+TAGS = Relationship("tags", "TAGS", TWEET, HASHTAG)
+CONTAINS = Relationship("contains", "CONTAINS", TWEET, LINK)
+SHARES = Relationship("shares", "SHARES", TWEET, PETITION)
+SIGNED = Relationship(
+    "signatures",
+    "SIGNED",
+    USER,
+    PETITION,
+    (AT, Column("comment", TEXT, "The signer's reason"), _count("likes", "Likes of the comment"), SOURCE_HANDLE),
+)
+UPDATES = Relationship("petition_updates", "UPDATES", UPDATE, PETITION)
+RELATIONSHIPS = (POSTS, FOLLOWS, INTERACTED, RETWEETS, REPLY_TO, QUOTES, MENTIONS, TAGS, CONTAINS, SHARES, SIGNED, UPDATES)
+RESPONSES = {"retweet": RETWEETS, "reply": REPLY_TO, "quote": QUOTES}
+
+TABLES = NODES + RELATIONSHIPS
+# Bookkeeping that exports leave out.
+INTERNAL_COLUMNS = ("handle", "handles", "field_times")

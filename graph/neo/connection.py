@@ -1,0 +1,105 @@
+"""A connection to Neo4j that turns the driver's failures into messages a user can act on."""
+
+import logging
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any
+from urllib.parse import unquote, urlsplit
+
+import neo4j
+from neo4j.exceptions import AuthError, ConfigurationError, DriverError, Neo4jError
+
+from groundswell.graph.errors import DatabaseError, UsageError
+
+SCHEMES = ("bolt", "bolt+s", "bolt+ssc", "neo4j", "neo4j+s", "neo4j+ssc")
+logging.getLogger("neo4j").addHandler(logging.NullHandler())
+
+
+@dataclass(frozen=True)
+class Address:
+    uri: str
+    username: str
+    password: str | None = field(repr=False)
+    database: str | None = None
+
+    @classmethod
+    def remote(cls, uri: str) -> "Address":
+        """A server of the user's, with credentials from the environment. Any in the URI are kept out of messages."""
+        parts = urlsplit(uri)
+        if parts.scheme not in SCHEMES:
+            raise UsageError("A Neo4j address starts with bolt://, neo4j:// or neo4j+s://. Check --uri or NEO4J_URI.")
+        return cls(
+            parts._replace(netloc=parts.netloc.rpartition("@")[2]).geturl(),
+            unquote(parts.username or "") or os.environ.get("NEO4J_USERNAME") or "neo4j",
+            unquote(parts.password or "") or os.environ.get("NEO4J_PASSWORD"),
+            os.environ.get("NEO4J_DATABASE") or None,
+        )
+
+
+class Connection:
+    def __init__(self, address: Address) -> None:
+        self.address = address
+        self._bookmarks = neo4j.GraphDatabase.bookmark_manager()
+        with self.explained():
+            self.driver = neo4j.GraphDatabase.driver(
+                address.uri,
+                auth=(address.username, address.password) if address.password else None,
+                connection_timeout=10,
+                max_transaction_retry_time=10,
+                initial_retry_delay=0.05,
+                notifications_min_severity="OFF",
+                telemetry_disabled=True,
+            )
+            try:
+                self.driver.verify_connectivity()
+            except BaseException:
+                self.driver.close()
+                raise
+
+    def close(self) -> None:
+        self.driver.close()
+
+    def session(self, *, write: bool = False) -> neo4j.Session:
+        """In a session without `write`, the server itself refuses changes."""
+        mode = neo4j.WRITE_ACCESS if write else neo4j.READ_ACCESS
+        return self.driver.session(database=self.address.database, default_access_mode=mode, bookmark_manager=self._bookmarks)
+
+    def read(self, query: str, /, **parameters: Any) -> list[neo4j.Record]:
+        with self.explained(), self.session() as session:
+            return session.execute_read(lambda tx: list(tx.run(query, parameters)))
+
+    def write(self, query: str, /, **parameters: Any) -> list[neo4j.Record]:
+        with self.explained(), self.session(write=True) as session:
+            return session.execute_write(lambda tx: list(tx.run(query, parameters)))
+
+    def version(self) -> str:
+        """A value that stays equal across reads and changes on any write, a user's own included."""
+        with self.explained(), self.driver.session(database=self.address.database) as session:
+            store = session.execute_read(lambda tx: list(tx.run("CALL db.info() YIELD id, creationDate RETURN *")))
+            return " ".join([*map(str, store[0]), *sorted(session.last_bookmarks().raw_values)])
+
+    @contextmanager
+    def explained(self) -> Iterator[None]:
+        uri = self.address.uri
+        try:
+            yield
+        except AuthError as error:
+            raise DatabaseError(f"Neo4j at {uri} refused the login. Check NEO4J_USERNAME and NEO4J_PASSWORD.") from error
+        except Neo4jError as error:
+            raise DatabaseError(f"Neo4j says: {_first_line(error.message)}") from error
+        except ConfigurationError as error:
+            raise UsageError(f"{uri} is not a usable Neo4j address: {_first_line(str(error))}") from error
+        except DriverError as error:
+            raise DatabaseError(f"Cannot reach Neo4j at {uri}. Check that it is running and the address is right.") from error
+
+
+def _first_line(message: str | None) -> str:
+    return (message or "unknown error").strip().splitlines()[0]
+
+
+def quoted(name: str) -> str:
+    """A property name or label as Cypher text, whatever a user's file called it."""
+    # Cypher expands \u0060 to a backtick before it parses names.
+    return "`" + name.replace("\\", "\\u005C").replace("`", "``") + "`"

@@ -1,0 +1,24 @@
+"""The database's record of its own format."""
+
+from typing import Any
+
+from groundswell.graph.errors import DatabaseError
+from groundswell.graph.neo.connection import Connection
+
+FORMAT_VERSION = 1
+META = "GroundswellMeta"
+
+
+def read_meta(connection: Connection) -> dict[str, Any]:
+    """The record. A newer format is refused before anything is touched."""
+    records = connection.read(f"MATCH (m:{META}) RETURN properties(m)")
+    meta = records[0][0] if records else {}
+    if meta.get("format", 0) > FORMAT_VERSION:
+        raise DatabaseError(
+            f"This graph is in format {meta['format']}, and this Groundswell reads up to {FORMAT_VERSION}. Upgrade Groundswell."
+        )
+    return meta
+
+
+def write_meta(connection: Connection, **values: Any) -> None:
+    connection.write(f"MERGE (m:{META}) SET m += $values", values=values | {"format": FORMAT_VERSION})

@@ -1,0 +1,100 @@
+"""Bringing the stored graph up to a merged dataset.
+
+Everything new is written before anything old is removed, so an interrupted load loses nothing and running it again
+finishes it.
+"""
+
+import polars as pl
+
+from groundswell.graph import model
+from groundswell.graph.changes import Change, relationship_change
+from groundswell.graph.dataset import among
+from groundswell.graph.features import LAYERS, stored_names
+from groundswell.graph.merge import Merged
+from groundswell.graph.merge.edges import successor
+from groundswell.graph.neo import batches
+from groundswell.graph.neo.connection import Connection
+from groundswell.graph.neo.read import INTERNAL, Addresses, Snapshot, read_relationships
+from groundswell.graph.schema import ENDS, Node, Relationship, Table
+
+_OUR_TYPES = [rel.type for rel in model.RELATIONSHIPS] + [rel.type for layer in LAYERS for rel in layer.relationships]
+
+# What a user added to a node with Cypher moves to the node that replaces it.
+_INHERIT = """
+UNWIND $pairs AS pair
+MATCH (old) WHERE id(old) = pair[0]
+MATCH (new) WHERE id(new) = pair[1]
+FOREACH (key IN [key IN keys(old) WHERE NOT key IN $ours AND new[key] IS NULL] | SET new[key] = old[key])
+FOREACH (label IN labels(old) | SET new:$(label))
+WITH old, new
+MATCH (old)-[r]-(other) WHERE NOT type(r) IN $types
+WITH DISTINCT r, CASE startNode(r) WHEN old THEN new ELSE startNode(r) END AS a,
+     CASE endNode(r) WHEN old THEN new ELSE endNode(r) END AS b
+CREATE (a)-[moved:$(type(r))]->(b) SET moved = properties(r)
+DELETE r
+"""
+_ANNOTATED = """
+UNWIND $ids AS id MATCH ()-[r]->() WHERE id(r) = id AND any(key IN keys(r) WHERE NOT key IN $ours) RETURN id, properties(r)
+"""
+
+
+def write_changes(connection: Connection, before: Snapshot, merged: Merged, changes: dict[Table, Change]) -> Snapshot:
+    addresses = {node: write_nodes(connection, node, changes[node], before.addresses[node]) for node in model.NODES}
+    for rel in model.RELATIONSHIPS:
+        outdated = _locate(connection, rel, changes[rel].removed, before)
+        # Rows that the merge keeps were located too, and are not outdated.
+        outdated = relationship_change(outdated, merged.dataset[rel], rel).removed
+        batches.create_relationships(connection, rel, changes[rel].new, addresses)
+        _carry_annotations(connection, rel, outdated, merged, addresses)
+        batches.delete_relationships(connection, rel, outdated[INTERNAL])
+    for node, successors in merged.successors.items():
+        _inherit(connection, node, successors, addresses[node])
+    for node in model.NODES:
+        removed = among("key", changes[node].removed[node.key])
+        batches.delete_nodes(connection, node, addresses[node].filter(removed)[INTERNAL])
+        addresses[node] = addresses[node].filter(~removed)
+    return Snapshot(merged.dataset, addresses)
+
+
+def write_nodes(connection: Connection, node: Node, change: Change, addresses: pl.DataFrame) -> pl.DataFrame:
+    """Create and update nodes, and return the addresses with the new ones added."""
+    updated = change.updated.join(addresses.rename({"key": node.key}), on=node.key).drop(node.key)
+    batches.set_properties(connection, node, updated)
+    return pl.concat([addresses, batches.create_nodes(connection, node, change.new)])
+
+
+def _locate(connection: Connection, rel: Relationship, removed: pl.DataFrame, before: Snapshot) -> pl.DataFrame:
+    """The stored relationships, with internal ids, that start where a removed one does."""
+    if removed.is_empty():
+        return removed.with_columns(pl.Series(INTERNAL, [], pl.Int64))
+    sources = before.addresses[rel.source].filter(among("key", removed["source"]))[INTERNAL].to_list()
+    located = read_relationships(connection, rel, before.addresses, sources=sources, with_ids=True)
+    return located.join(removed, on=list(ENDS), how="semi")
+
+
+def _carry_annotations(
+    connection: Connection, rel: Relationship, outdated: pl.DataFrame, merged: Merged, addresses: Addresses
+) -> None:
+    """Copy a user's own properties from outdated relationships to those that take their place."""
+    if outdated.is_empty():
+        return
+    annotated = {id_: own for id_, own in connection.read(_ANNOTATED, ids=outdated[INTERNAL].to_list(), ours=list(rel.schema))}
+    moved = outdated.filter(pl.col(INTERNAL).is_in(list(annotated))).select(*ENDS, old=INTERNAL)
+    moved = moved.with_columns(successor(end, merged.successors[node]) for end, node in rel.ends.items() if node in merged.successors)
+    rows = [
+        [source, target, old, {key: value for key, value in annotated[old].items() if key not in rel.schema}]
+        for source, target, old in batches.addressed(moved, rel, addresses).iter_rows()
+    ]
+    if rows:
+        same_time = " AND coalesce(r.at = old.at, true)" if rel.repeats else ""
+        connection.write(
+            f"UNWIND $rows AS row MATCH ()-[old]->() WHERE id(old) = row[2] MATCH (a)-[r:{rel.type}]->(b) "
+            f"WHERE id(a) = row[0] AND id(b) = row[1]{same_time} SET r += row[3]",
+            rows=rows,
+        )
+
+
+def _inherit(connection: Connection, node: Node, successors: pl.DataFrame, addresses: pl.DataFrame) -> None:
+    pairs = successors.join(addresses, left_on="old", right_on="key").join(addresses, left_on="new", right_on="key")
+    for batch in pairs.select(INTERNAL, f"{INTERNAL}_right").iter_slices(5_000):
+        connection.write(_INHERIT, pairs=[list(row) for row in batch.iter_rows()], ours=sorted(stored_names(node)), types=_OUR_TYPES)

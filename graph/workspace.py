@@ -1,0 +1,54 @@
+"""The folder that holds a user's local database, models and secrets."""
+
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from groundswell.graph.files import write_text
+from groundswell.graph.progress import log
+
+DEFAULT_WORKSPACE = ".groundswell"
+
+
+class Workspace:
+    def __init__(self, path: str | Path | None = None) -> None:
+        self.path = Path(path or os.environ.get("GROUNDSWELL_WORKSPACE") or DEFAULT_WORKSPACE).expanduser().resolve()
+
+    def folder(self, name: str) -> Path:
+        """A folder inside the workspace that only its owner can read and git ignores, made on first use."""
+        folder = self.path / name
+        if not folder.is_dir():
+            self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
+            folder.mkdir(mode=0o700, exist_ok=True)
+            (folder / ".gitignore").write_text("*\n")
+        return folder
+
+    def secret(self, name: str) -> str:
+        """A random value, made once and kept."""
+        path = self.folder("secrets") / name
+        with FileLock(self.folder("locks") / "secrets"):
+            if not path.exists():
+                write_text(path, secrets.token_hex(24), private=True)
+        return path.read_text()
+
+    @cached_property
+    def _write_lock(self) -> FileLock:
+        return FileLock(self.folder("locks") / "write")
+
+    @contextmanager
+    def exclusive(self) -> Iterator[None]:
+        """Keep other commands from changing the graph meanwhile. The system frees the lock if we are killed."""
+        try:
+            self._write_lock.acquire(blocking=False)
+        except Timeout:
+            log.info("Waiting for another command that is using %s", self.path)
+            self._write_lock.acquire()
+        try:
+            yield
+        finally:
+            self._write_lock.release()
