@@ -1,0 +1,1 @@
+"""Turning files into a `Dataset`. `loaders.read.read_source` is the way in."""

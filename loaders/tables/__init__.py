@@ -1,0 +1,1 @@
+"""Tables of any origin: finding the header, and what its columns mean."""

@@ -1,0 +1,1 @@
+"""The rules for ids, times, numbers and text that every format shares."""
