@@ -1,0 +1,52 @@
+"""How inner loops are compiled, and how their work is shared between threads."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any, TypeVar
+
+import numba
+import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
+from numba.extending import intrinsic
+from numpy.typing import NDArray
+
+Ints = NDArray[Any]
+Floats = NDArray[np.float64]
+Function = TypeVar("Function", bound=Callable[..., Any])
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+THREADS: int = numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
+lowest_bit: Any = trailing_zeros
+
+
+def kernel(function: Function) -> Function:
+    """Compile on first use, keep the result on disk, and run without the interpreter's lock."""
+    return numba.njit(cache=True, nogil=True, error_model="numpy")(function)
+
+
+@intrinsic
+def _bit_count(_context: Any, word: Any) -> Any:
+    return numba.int64(word), lambda _context, builder, _signature, arguments: builder.ctpop(arguments[0])
+
+
+bit_count: Any = _bit_count
+
+
+def in_order(function: Callable[[Item], Result], items: Iterable[Item], threads: int = THREADS) -> Iterator[Result]:
+    """`map` on threads. Results come in order, so their sum is the same for any number of threads."""
+    with ThreadPoolExecutor(threads) as pool:
+        pending: deque[Future[Result]] = deque()
+        for item in items:
+            pending.append(pool.submit(function, item))
+            if len(pending) > threads:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+
+
+def spans(count: int, parts: int = 16) -> list[tuple[int, int]]:
+    """`range(count)` cut into pieces that don't depend on the number of threads."""
+    step = max(1024, -(-count // parts))
+    return [(start, min(count, start + step)) for start in range(0, count, step)]

@@ -1,0 +1,1 @@
+"""Centrality, communities, neighbourhood churn and social closeness."""

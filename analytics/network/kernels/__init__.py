@@ -1,0 +1,1 @@
+"""Graph measures on arrays. They know nothing of tweets or storage."""
