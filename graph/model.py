@@ -6,6 +6,8 @@ from groundswell.graph.schema import FLAG, INTEGER, NUMBER, TEXT, TEXTS, TIME, C
 HANDLE = "@"
 PLACEHOLDER = "unknown:"
 DERIVED = "derived:"
+# The kind of an interaction that counts both ways.
+UNDIRECTED = "undirected"
 
 OBSERVED_AT = Column("observed_at", TIME, "When the counts were read: the collection time, else the enclosing tweet's")
 FIELD_TIMES = Column("field_times", TEXTS, "`field=epoch ms` for values that were seen at another time than observed_at")

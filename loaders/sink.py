@@ -12,7 +12,7 @@ import polars as pl
 from groundswell.graph.dataset import Dataset
 from groundswell.graph.merge import merge
 from groundswell.loaders import rows
-from groundswell.loaders.build import people, petitions, posts
+from groundswell.loaders.assembly import people, petitions, posts
 from groundswell.loaders.ledger import Ledger
 from groundswell.loaders.sources import Source
 

@@ -5,6 +5,7 @@ import re
 from typing import IO, Any
 
 from groundswell.graph.dataset import Dataset
+from groundswell.graph.model import UNDIRECTED
 from groundswell.loaders.ledger import Ledger
 from groundswell.loaders.sources import Source
 from groundswell.loaders.tables.frames import records_table
@@ -25,7 +26,7 @@ def graph_format(head: str) -> str | None:
 
 def read_graph(source: Source, name: str, ledger: Ledger) -> list[Dataset]:
     graph = _parse(source, name, ledger)
-    mutual = {} if graph.is_directed() else {"kind": "undirected"}
+    mutual = {} if graph.is_directed() else {"kind": UNDIRECTED}
     nodes = [_plain(attributes) | {"id": node} for node, attributes in graph.nodes(data=True)]
     edges = [_edge(attributes) | mutual | {"source": one, "target": other} for one, other, attributes in graph.edges(data=True)]
     if not nodes:

@@ -7,7 +7,7 @@ import polars as pl
 from groundswell.graph.dataset import Dataset
 from groundswell.graph.errors import UnknownFormatError
 from groundswell.loaders import rows
-from groundswell.loaders.build import fields, people, petitions
+from groundswell.loaders.assembly import fields, people, petitions
 from groundswell.loaders.ledger import LINE, Ledger
 from groundswell.loaders.tables.aliases import normalised
 from groundswell.loaders.tables.columns import Columns, recognise

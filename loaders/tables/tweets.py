@@ -4,9 +4,9 @@ import polars as pl
 
 from groundswell.graph.dataset import Dataset
 from groundswell.loaders import rows
-from groundswell.loaders.build import fields
-from groundswell.loaders.build.people import build_profiles
-from groundswell.loaders.build.posts import build_posts
+from groundswell.loaders.assembly import fields
+from groundswell.loaders.assembly.people import build_profiles
+from groundswell.loaders.assembly.posts import build_posts
 from groundswell.loaders.formats.mastodon import PRIVATE
 from groundswell.loaders.ledger import LINE, Ledger
 from groundswell.loaders.values import ids

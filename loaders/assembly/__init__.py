@@ -1,0 +1,1 @@
+"""Canonical rows, still spelled as their file spells them, become the model's typed tables."""
