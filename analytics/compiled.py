@@ -1,8 +1,6 @@
 """How inner loops are compiled, and how their work is shared between threads."""
 
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
 import numba
@@ -11,11 +9,12 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
+from groundswell.analytics.parallel import in_order
+
 Ints = NDArray[Any]
 Floats = NDArray[np.float64]
 Function = TypeVar("Function", bound=Callable[..., Any])
 Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 THREADS: int = numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
 lowest_bit: Any = trailing_zeros
@@ -34,19 +33,17 @@ def _bit_count(_context: Any, word: Any) -> Any:
 bit_count: Any = _bit_count
 
 
-def in_order(function: Callable[[Item], Result], items: Iterable[Item], threads: int = THREADS) -> Iterator[Result]:
-    """`map` on threads. Results come in order, so their sum is the same for any number of threads."""
-    with ThreadPoolExecutor(threads) as pool:
-        pending: deque[Future[Result]] = deque()
-        for item in items:
-            pending.append(pool.submit(function, item))
-            if len(pending) > threads:
-                yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()
+def on_threads(function: Callable[[Item], None], items: Iterable[Item]) -> None:
+    """Run work that fills its own part of shared arrays."""
+    list(in_order(function, items, THREADS))
 
 
 def spans(count: int, parts: int = 16) -> list[tuple[int, int]]:
     """`range(count)` cut into pieces that don't depend on the number of threads."""
     step = max(1024, -(-count // parts))
     return [(start, min(count, start + step)) for start in range(0, count, step)]
+
+
+def ratio(numerator: Any, denominator: Any) -> Floats:
+    """A share with no denominator is unknown."""
+    return np.divide(numerator, denominator, out=np.full(np.broadcast(numerator, denominator).shape, np.nan), where=denominator != 0)

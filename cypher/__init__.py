@@ -1,0 +1,1 @@
+"""Named queries for exploration."""

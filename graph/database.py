@@ -22,8 +22,12 @@ class Database:
         self._connection: Connection | None = None
         self._connecting = threading.Lock()
 
+    def is_unborn(self) -> bool:
+        """Whether this is a local database that has never held anything, which takes no server to know."""
+        return self.server is not None and self._connection is None and not self.server.exists
+
     def launch(self) -> None:
-        """Begin starting the local server, so that it comes up while files are parsed."""
+        """Begin starting the local server, so that it comes up while other work is done."""
         if self.server:
             install()
             self.server.launch()

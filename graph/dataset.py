@@ -59,6 +59,9 @@ class Dataset:
     def rows(self) -> int:
         return sum(self[table].height for table in model.TABLES)
 
+    def tables(self) -> dict[Table, pl.DataFrame]:
+        return {table: self[table] for table in model.TABLES}
+
     def counts(self) -> dict[str, int]:
         return {table.table: self[table].height for table in model.TABLES}
 

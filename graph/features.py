@@ -104,6 +104,11 @@ SUGGESTIONS = (
     Column("closeness", NUMBER, "Equal to `similarity`, since they have no interaction"),
     *_PAIR,
 )
+HASHTAG_TIES = (
+    Column("source", TEXT, "One hashtag"),
+    Column("target", TEXT, "Another, later in the alphabet"),
+    Column("weight", NUMBER, "Posts, other than retweets, that carry both"),
+)
 TWEET_FEATURES = (
     Column("author", TEXT, "The author's id"),
     Column("kind", TEXT, "`original`, `retweet`, `reply` or `quote`"),
@@ -124,12 +129,3 @@ PETITION_FEATURES = (
     Column("first_shared", TIME, "First share"),
     Column("last_shared", TIME, "Last share"),
 )
-
-LAYERS = (NETWORK,)
-
-
-def stored_names(node: Node) -> set[str]:
-    """The names that are ours on a node, in the graph or in its export. An imported column gives way to them."""
-    computed = [columns for layer in LAYERS for owner, columns in layer.properties if owner is node]
-    computed += [PETITION_FEATURES] if node is model.PETITION else []
-    return {*node.schema, *(column.name for columns in computed for column in columns), "user_id", "as_of"}

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+OUTPUT_LISTING = ".groundswell-output"
+
 
 @contextmanager
 def atomic(path: Path, *, private: bool = False) -> Iterator[Path]:
@@ -18,6 +20,12 @@ def atomic(path: Path, *, private: bool = False) -> Iterator[Path]:
         scratch.replace(path)
     finally:
         scratch.unlink(missing_ok=True)
+
+
+def written_by_us(folder: Path) -> set[str]:
+    """The names of the results that Groundswell has written into a folder."""
+    listing = folder / OUTPUT_LISTING
+    return set(listing.read_text(encoding="utf-8").split()) if listing.is_file() else set()
 
 
 def write_text(path: Path, text: str, *, private: bool = False) -> None:

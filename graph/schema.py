@@ -33,7 +33,7 @@ class Column:
     collected: bool = False
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Node:
     """A table stored as nodes. Its first column is the key."""
 
@@ -50,7 +50,7 @@ class Node:
         return schema_of(self.columns)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Relationship:
     """A table stored as relationships, with the keys of its ends in `source` and `target`."""
 
@@ -61,6 +61,8 @@ class Relationship:
     columns: tuple[Column, ...] = ()
     # Whether equal rows are separate events that each count.
     repeats: bool = False
+    # What an export calls `source` and `target`.
+    names: tuple[str, str] = ENDS
 
     @property
     def ends(self) -> dict[End, Node]:
@@ -74,7 +76,7 @@ class Relationship:
 Table = Node | Relationship
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Layer:
     """What one kind of analysis stores. Writing it again replaces exactly this."""
 
@@ -82,6 +84,12 @@ class Layer:
     properties: tuple[tuple[Node, tuple[Column, ...]], ...] = ()
     nodes: tuple[Node, ...] = ()
     relationships: tuple[Relationship, ...] = ()
+
+    @property
+    def schemas(self) -> dict[Table, dict[str, pl.DataType]]:
+        """The columns that it stores in each table, with their keys."""
+        added: dict[Table, dict[str, pl.DataType]] = {node: schema_of((node.columns[0], *columns)) for node, columns in self.properties}
+        return added | {table: table.schema for table in (*self.nodes, *self.relationships)}
 
 
 def schema_of(columns: tuple[Column, ...]) -> dict[str, pl.DataType]:

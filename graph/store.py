@@ -11,17 +11,15 @@ from groundswell.graph.dataset import Dataset
 from groundswell.graph.merge import Merged, merge
 from groundswell.graph.progress import stage
 from groundswell.graph.records import Analysis, Load
-from groundswell.graph.schema import Layer, Relationship, Table, conform
+from groundswell.graph.schema import Layer, Table, conform
 
 
 class Store:
     def __init__(self) -> None:
         self._dataset = Dataset.of()
         self._loads: dict[str, Load] = {}
-        self._layers: dict[str, tuple[Analysis, dict[str, pl.DataFrame]]] = {}
-
-    def close(self) -> None:
-        """Let go of whatever the store holds open."""
+        self._analyses: dict[Layer, Analysis] = {}
+        self._tables: dict[Layer, dict[str, pl.DataFrame]] = {}
 
     @contextmanager
     def job(self) -> Iterator[None]:
@@ -46,14 +44,19 @@ class Store:
 
     def analysis(self, layer: Layer) -> Analysis | None:
         """The record of the layer's last analysis."""
-        return self._layers[layer.name][0] if layer.name in self._layers else None
+        return self._analyses.get(layer)
 
-    def derived(self, layer: Layer, rel: Relationship) -> pl.DataFrame:
-        """The stored relationships of an analysis."""
-        return conform(self._layers[layer.name][1].get(rel.table) if layer.name in self._layers else None, rel.schema)
+    def derived(self, layer: Layer, table: Table) -> pl.DataFrame:
+        """What the layer's last analysis stored in one table."""
+        return conform(self._tables.get(layer, {}).get(table.table), layer.schemas[table])
 
     def save(self, layer: Layer, tables: dict[str, pl.DataFrame], analysis: Analysis) -> None:
-        self._layers[layer.name] = (replace(analysis, finished=True), tables)
+        """Replace the layer's last analysis. Of the tables, only what the layer declares is kept."""
+        declared = {table.table: conform(tables.get(table.table), schema).select(list(schema)) for table, schema in layer.schemas.items()}
+        self._save(layer, declared, analysis)
+
+    def _save(self, layer: Layer, tables: dict[str, pl.DataFrame], analysis: Analysis) -> None:
+        self._analyses[layer], self._tables[layer] = replace(analysis, finished=True), tables
 
     def _write(self, merged: Merged, changed: dict[Table, Change], loads: list[Load]) -> None:
         self._dataset = merged.dataset

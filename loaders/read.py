@@ -12,7 +12,7 @@ from typing import IO, Any
 import polars as pl
 
 from groundswell.graph.dataset import Dataset
-from groundswell.graph.errors import InputError, UnknownFormatError
+from groundswell.graph.errors import InputError, UnknownFormatError, UsageError
 from groundswell.loaders import limits
 from groundswell.loaders.formats.graph_files import graph_format, read_graph
 from groundswell.loaders.json_records import looks_like_json
@@ -58,12 +58,14 @@ def read_source(source: Source, options: LoadOptions) -> Reading:
         raise ledger.error(f"{error.strerror or 'the compressed file is damaged'}.") from error
 
 
-def read_frame(frame: Any, options: LoadOptions) -> tuple[Reading, str]:
-    """A pandas or polars frame's content, and its digest."""
+def read_frame(frame: Any, options: LoadOptions) -> tuple[str, Reading]:
+    """A pandas or polars frame's digest and content."""
+    if not hasattr(frame, "columns"):
+        raise UsageError(f"Expected a path or a data frame, not {type(frame).__name__}.")
     ledger = Ledger("data frame", options)
     table = frame_table(frame) if isinstance(frame, pl.DataFrame) else pandas_table(frame)
     content = f"{table.header} {table.cells.write_csv()} {options.meaning()}"
-    return _checked(_read_table(table, "data frame", ledger), ledger), hashlib.sha256(content.encode()).hexdigest()
+    return hashlib.sha256(content.encode()).hexdigest(), _checked(_read_table(table, "data frame", ledger), ledger)
 
 
 def _read_table(table: Table, name: str, ledger: Ledger) -> list[Dataset]:

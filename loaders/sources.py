@@ -19,6 +19,7 @@ from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
 from groundswell.graph.errors import InputError
+from groundswell.graph.files import written_by_us
 from groundswell.loaders import limits
 
 _DECOMPRESSORS: dict[bytes, Callable[[Any], Any]] = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd7zXZ": lzma.open}
@@ -60,6 +61,11 @@ class Source:
         with self.open() as stream:
             return stream.read(16)
 
+    def portable(self) -> "Source":
+        """A copy that carries its bytes, for a machine that can't see this one's files."""
+        with self.raw() as stream:
+            return replace(self, raw=partial(io.BytesIO, stream.read()), account=self.account and self.account.portable())
+
     def content_hash(self) -> str:
         with self.raw() as stream:
             own = hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[arg-type]
@@ -94,6 +100,9 @@ def find_sources(named: str | Path, cleanup: ExitStack) -> list[Source]:
         return _unpacked(_spooled("standard input", sys.stdin.buffer, cleanup), cleanup)
     if path.is_dir():
         files = [file for file in sorted(path.rglob("*")) if file.is_file() and _may_be_data(file.relative_to(path).parts)]
+        # Results that an earlier run wrote beside the data are not data.
+        results = {folder / name for folder in {file.parent for file in files} for name in written_by_us(folder)}
+        files = [file for file in files if file not in results]
         found = _without_private([_file(file, incidental=True) for file in files])
         if not found:
             raise InputError(f"{named} is a folder with no data files in it.")

@@ -5,13 +5,11 @@ from pathlib import Path
 
 import polars as pl
 
-from groundswell.graph import model
-from groundswell.graph.dataset import Dataset
 from groundswell.graph.local.java import run_admin
 from groundswell.graph.local.server import DATABASE, LocalServer
 from groundswell.graph.neo.batches import addressed
-from groundswell.graph.neo.read import INTERNAL, Addresses
-from groundswell.graph.schema import FLAG, INTEGER, NUMBER, TEXT, TEXTS, TIME
+from groundswell.graph.neo.read import INTERNAL, Addresses, addresses_of
+from groundswell.graph.schema import FLAG, INTEGER, NUMBER, TEXT, TEXTS, TIME, Node, Relationship, Table
 
 # Below this many nodes and relationships, Bolt is done before the importer and a restart are.
 WORTHWHILE_ROWS = 100_000
@@ -20,18 +18,18 @@ _TYPES: dict[pl.DataType, str] = {TEXT: "string", INTEGER: "long", NUMBER: "doub
 _ROLES = {INTERNAL: ":ID", "source": ":START_ID", "target": ":END_ID"}
 
 
-def import_dataset(server: LocalServer, dataset: Dataset) -> Addresses:
-    """Replace the blank database by the dataset, and return where its nodes are."""
+def import_graph(server: LocalServer, graph: dict[Table, pl.DataFrame]) -> Addresses:
+    """Replace the blank database by the tables, and return where their nodes are."""
     addresses: Addresses = {}
     with server.stopped(), server.replacing_store(), tempfile.TemporaryDirectory(dir=server.scratch) as scratch:
         inputs, first_id = [], 0
-        for node in model.NODES:
-            frame = dataset[node].with_columns(pl.int_range(first_id, first_id + pl.len(), dtype=pl.Int64).alias(INTERNAL))
-            addresses[node] = frame.select(pl.col(node.key).alias("key"), INTERNAL)
+        for node in [table for table in graph if isinstance(table, Node)]:
+            frame = graph[node].with_columns(pl.int_range(first_id, first_id + pl.len(), dtype=pl.Int64).alias(INTERNAL))
+            addresses[node] = addresses_of(frame, node)
             first_id += frame.height
             inputs += _input(f"--nodes={node.label}", frame, Path(scratch, node.table), [INTERNAL])
-        for rel in model.RELATIONSHIPS:
-            frame = addressed(dataset[rel], rel, addresses)
+        for rel in [table for table in graph if isinstance(table, Relationship)]:
+            frame = addressed(graph[rel], rel, addresses)
             inputs += _input(f"--relationships={rel.type}", frame, Path(scratch, rel.table), list(rel.ends))
         run_admin(
             server.home,

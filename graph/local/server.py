@@ -39,7 +39,7 @@ class LocalServer:
 
     @property
     def exists(self) -> bool:
-        return (self.home / "data" / "databases").exists()
+        return (self.home / "data" / "databases").exists() and not self._unfinished_import.exists()
 
     @property
     def scratch(self) -> Path:
@@ -111,6 +111,7 @@ class LocalServer:
     @contextmanager
     def replacing_store(self) -> Iterator[None]:
         """Guard an import into a blank database: if it is cut short, the next start begins blank again."""
+        self._clean_up()
         self._unfinished_import.touch()
         yield
         self._unfinished_import.unlink()

@@ -17,7 +17,7 @@ _ROWS = "UNWIND range(0, size($c0) - 1) AS i"
 
 def create_nodes(connection: Connection, node: Node, frame: pl.DataFrame) -> pl.DataFrame:
     """Create a node for each row, and return their keys and internal ids."""
-    frame = _without_empty_columns(frame)
+    frame = without_empty_columns(frame)
     query = f"{_ROWS} CREATE (n:{node.label} {_properties(frame)}) RETURN collect(id(n))"
     batches = _send(connection, query, frame, f"{node.label} nodes", THREADS)
     internal = pl.Series(INTERNAL, [id_ for batch in batches for id_ in batch[0][0]], pl.Int64)
@@ -32,7 +32,7 @@ def set_properties(connection: Connection, node: Node, frame: pl.DataFrame) -> N
 
 
 def create_relationships(connection: Connection, rel: Relationship, frame: pl.DataFrame, addresses: Addresses) -> None:
-    frame = _without_empty_columns(addressed(frame, rel, addresses)).sort(ENDS)
+    frame = without_empty_columns(addressed(frame, rel, addresses)).sort(ENDS)
     query = (
         f"{_ROWS} MATCH (a) WHERE id(a) = $c0[i] MATCH (b) WHERE id(b) = $c1[i] "
         f"CREATE (a)-[:{rel.type} {_properties(frame, skip=2)}]->(b)"
@@ -58,7 +58,7 @@ def addressed(frame: pl.DataFrame, rel: Relationship, addresses: Addresses) -> p
     return frame.select(*ENDS, pl.exclude(ENDS))
 
 
-def _without_empty_columns(frame: pl.DataFrame) -> pl.DataFrame:
+def without_empty_columns(frame: pl.DataFrame) -> pl.DataFrame:
     return frame.drop(column.name for column in frame if 0 < frame.height == column.null_count())
 
 

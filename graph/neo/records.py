@@ -1,20 +1,21 @@
 """What the database remembers about itself: users' own columns, what was loaded, and which analyses it holds."""
 
 import json
-from dataclasses import asdict, dataclass, field, fields
-from datetime import UTC, datetime
-from typing import Any
+from dataclasses import asdict, replace
+
+import polars as pl
 
 from groundswell.graph import model
 from groundswell.graph.dataset import Dataset
-from groundswell.graph.errors import DatabaseError
 from groundswell.graph.neo.connection import Connection
-from groundswell.graph.neo.meta import read_meta, write_meta
+from groundswell.graph.neo.meta import FORMAT_VERSION, META, read_meta, write_meta
 from groundswell.graph.neo.read import Schema
 from groundswell.graph.records import Analysis, Load
-from groundswell.graph.schema import TYPE_NAMES, Node
+from groundswell.graph.schema import INTEGER, TEXT, TIME, TYPE_NAMES, Column, Layer, Node, Table
 
-LOAD, ANALYSIS = "GroundswellLoad", "GroundswellAnalysis"
+LOAD = Node("groundswell_loads", "GroundswellLoad", (Column("digest", TEXT, "Of a file's content and the options"),))
+ANALYSIS = Node("groundswell_analyses", "GroundswellAnalysis", (Column("name", TEXT, "The layer"),))
+_META = Node("groundswell_meta", META, (Column("format", INTEGER, "The version of the stored format"),))
 _TYPES = {name: dtype for dtype, name in TYPE_NAMES.items()}
 
 
@@ -25,28 +26,42 @@ def read_extras(connection: Connection) -> dict[Node, Schema]:
 
 
 def write_extras(connection: Connection, dataset: Dataset) -> None:
+    write_meta(connection, extra_columns=_extra_columns(dataset))
+
+
+def _extra_columns(dataset: Dataset) -> str:
     extras = {
         node.table: {name: TYPE_NAMES[dtype] for name, dtype in dataset[node].schema.items() if name not in node.schema}
         for node in model.NODES
     }
-    write_meta(connection, extra_columns=json.dumps({table: columns for table, columns in extras.items() if columns}))
+    return json.dumps({table: columns for table, columns in extras.items() if columns})
 
 
 def read_loads(connection: Connection) -> list[Load]:
-    records = connection.read(f"MATCH (l:{LOAD}) RETURN properties(l) ORDER BY l.loaded_at, l.file")
+    records = connection.read(f"MATCH (l:{LOAD.label}) RETURN properties(l) ORDER BY l.loaded_at, l.file")
     return [Load(**values | {"loaded_at": values["loaded_at"].to_native()}) for (values,) in records]
 
 
 def write_loads(connection: Connection, loads: list[Load]) -> None:
-    connection.write(
-        f"UNWIND $loads AS load MERGE (l:{LOAD} {{digest: load.digest}}) SET l = load", loads=[asdict(load) for load in loads]
-    )
+    query = f"UNWIND $loads AS load MERGE (l:{LOAD.label} {{digest: load.digest}}) SET l += load"
+    connection.write(query, loads=[asdict(load) for load in loads])
 
 
 def read_analysis(connection: Connection, name: str) -> Analysis | None:
-    records = connection.read(f"MATCH (a:{ANALYSIS} {{name: $name}}) RETURN a.record", name=name)
+    records = connection.read(f"MATCH (a:{ANALYSIS.label} {{name: $name}}) RETURN a.record", name=name)
     return Analysis(**json.loads(records[0][0])) if records else None
 
 
 def write_analysis(connection: Connection, name: str, analysis: Analysis) -> None:
-    connection.write(f"MERGE (a:{ANALYSIS} {{name: $name}}) SET a.record = $record", name=name, record=json.dumps(asdict(analysis)))
+    query = f"MERGE (a:{ANALYSIS.label} {{name: $name}}) SET a.record = $record"
+    connection.write(query, name=name, record=json.dumps(asdict(analysis)))
+
+
+def as_tables(dataset: Dataset, loads: list[Load], analyses: dict[Layer, Analysis]) -> dict[Table, pl.DataFrame]:
+    """These records for the importer, so that they are there whenever the data is. A load is finished once indexed."""
+    analysed = {"name": [layer.name for layer in analyses], "record": [json.dumps(asdict(each)) for each in analyses.values()]}
+    return {
+        _META: pl.DataFrame({"format": [FORMAT_VERSION], "extra_columns": [_extra_columns(dataset)]}),
+        LOAD: pl.DataFrame([asdict(replace(load, finished=False)) for load in loads]).with_columns(pl.col("loaded_at").cast(TIME)),
+        ANALYSIS: pl.DataFrame(analysed, {"name": TEXT, "record": TEXT}),
+    }

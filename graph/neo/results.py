@@ -1,54 +1,82 @@
-"""Storing an analysis. It replaces what the last analysis of its kind wrote, and nothing else."""
+"""Storing an analysis, and reading it back. It replaces what the last analysis of its kind wrote, and nothing else."""
 
 import polars as pl
 
 from groundswell.graph.changes import node_change, relationship_change
-from groundswell.graph.dataset import among
+from groundswell.graph.dataset import Dataset, among
 from groundswell.graph.neo import batches
 from groundswell.graph.neo.connection import Connection, quoted
 from groundswell.graph.neo.read import INTERNAL, Addresses, addresses_of, read_nodes, read_relationships
 from groundswell.graph.neo.write import write_nodes
-from groundswell.graph.schema import Column, Layer, Node, conform, schema_of
+from groundswell.graph.schema import Column, Layer, Node, Relationship, Table
 
 # Set on the nodes that a layer makes, and on its relationships between loaded nodes, to tell them from a user's own.
 MARK = "analysis"
+Tables = dict[str, pl.DataFrame]
 
 
-def read_derived(connection: Connection, layer: Layer, node: Node) -> pl.DataFrame:
+def _is_marked(layer: Layer, table: Table) -> bool:
+    return isinstance(table, Node) or not {table.source, table.target} & set(layer.nodes)
+
+
+def _marked(layer: Layer, table: Table, frame: pl.DataFrame) -> pl.DataFrame:
+    return frame.with_columns(pl.lit(layer.name).alias(MARK)) if _is_marked(layer, table) else frame
+
+
+def _own_nodes(connection: Connection, layer: Layer, node: Node) -> pl.DataFrame:
     return read_nodes(connection, node, node.schema, where=f"n.{MARK} = '{layer.name}'")
 
 
-def write_layer(connection: Connection, layer: Layer, tables: dict[str, pl.DataFrame], addresses: Addresses) -> None:
-    """Write the tables, which are named as the layer's nodes and relationships are."""
+def _own_relationships(connection: Connection, layer: Layer, rel: Relationship, addresses: Addresses, *, with_ids: bool = False) -> pl.DataFrame:
+    ours = f"r.{MARK} = '{layer.name}'" if _is_marked(layer, rel) else "true"
+    return read_relationships(connection, rel, addresses, where=ours, with_ids=with_ids)
+
+
+def _has_any(columns: tuple[Column, ...]) -> str:
+    return " OR ".join(f"n.{quoted(column.name)} IS NOT NULL" for column in columns)
+
+
+def read_table(connection: Connection, layer: Layer, table: Table, addresses: Addresses) -> pl.DataFrame:
+    """What a layer stored in one of its tables."""
+    if isinstance(table, Relationship):
+        own = {
+            node: addresses_of(read_nodes(connection, node, {node.key: node.schema[node.key]}, f"n.{MARK} = '{layer.name}'"), node)
+            for node in layer.nodes
+        }
+        return _own_relationships(connection, layer, table, addresses | own)
+    if table in layer.nodes:
+        return _own_nodes(connection, layer, table).drop(INTERNAL)
+    return read_nodes(connection, table, layer.schemas[table], _has_any(dict(layer.properties)[table])).drop(INTERNAL)
+
+
+def write_layer(connection: Connection, layer: Layer, tables: Tables, addresses: Addresses, *, first: bool) -> None:
+    """Write the layer's tables. `first` says that no earlier analysis has left values to remove."""
     addresses = dict(addresses)
-    mark = pl.lit(layer.name).alias(MARK)
     for node, columns in layer.properties:
-        _write_properties(connection, node, columns, tables.get(node.table), addresses[node])
+        values = tables[node.table].join(addresses[node].rename({"key": node.key}), on=node.key).drop(node.key)
+        if values.height < addresses[node].height and not first:
+            written = connection.read(f"MATCH (n:{node.label}) WHERE {_has_any(columns)} RETURN collect(id(n))")[0][0]
+            left_out = pl.DataFrame({INTERNAL: written}, {INTERNAL: pl.Int64}).join(values, on=INTERNAL, how="anti")
+            values = pl.concat([values, left_out], how="diagonal")
+        batches.set_properties(connection, node, batches.without_empty_columns(values) if first else values)
     for node in layer.nodes:
-        stored = read_derived(connection, layer, node)
-        wanted = conform(tables.get(node.table), node.schema).select(list(node.schema))
-        change = node_change(stored.drop(INTERNAL).with_columns(mark), wanted.with_columns(mark), node)
+        stored = _own_nodes(connection, layer, node)
+        change = node_change(_marked(layer, node, stored.drop(INTERNAL)), _marked(layer, node, tables[node.table]), node)
         known = write_nodes(connection, node, change, addresses_of(stored, node))
         removed = among("key", change.removed[node.key])
         batches.delete_nodes(connection, node, known.filter(removed)[INTERNAL])
         addresses[node] = known.filter(~removed)
     for rel in layer.relationships:
-        marked = rel.source not in layer.nodes and rel.target not in layer.nodes
-        ours = f"r.{MARK} = '{layer.name}'" if marked else "true"
-        stored = read_relationships(connection, rel, addresses, where=ours, with_ids=True)
-        change = relationship_change(stored, conform(tables.get(rel.table), rel.schema).select(list(rel.schema)), rel)
+        change = relationship_change(_own_relationships(connection, layer, rel, addresses, with_ids=True), tables[rel.table], rel)
         batches.delete_relationships(connection, rel, change.removed[INTERNAL])
-        batches.create_relationships(connection, rel, change.new.with_columns(mark) if marked else change.new, addresses)
+        batches.create_relationships(connection, rel, _marked(layer, rel, change.new), addresses)
 
 
-def _write_properties(
-    connection: Connection, node: Node, columns: tuple[Column, ...], frame: pl.DataFrame | None, addresses: pl.DataFrame
-) -> None:
-    """Set the values, and remove old ones from the nodes that this analysis leaves out."""
-    schema = {node.key: node.schema[node.key]} | schema_of(columns)
-    values = conform(frame, schema).select(list(schema)).join(addresses.rename({"key": node.key}), on=node.key).drop(node.key)
-    if values.height < addresses.height:
-        written = " OR ".join(f"n.{quoted(column.name)} IS NOT NULL" for column in columns)
-        stale = pl.DataFrame({INTERNAL: connection.read(f"MATCH (n:{node.label}) WHERE {written} RETURN collect(id(n))")[0][0]}, {INTERNAL: pl.Int64})
-        values = pl.concat([values, stale.join(values, on=INTERNAL, how="anti")], how="diagonal")
-    batches.set_properties(connection, node, values)
+def whole_graph(dataset: Dataset, layers: dict[Layer, Tables]) -> dict[Table, pl.DataFrame]:
+    """Every table as `write_layer` would leave it, for an import that writes data and results at once."""
+    graph = dataset.tables()
+    for layer, tables in layers.items():
+        for node, _ in layer.properties:
+            graph[node] = graph[node].join(tables[node.table], on=node.key, how="left")
+        graph |= {table: _marked(layer, table, tables[table.table]) for table in (*layer.nodes, *layer.relationships)}
+    return graph

@@ -10,30 +10,40 @@ from groundswell.graph import model
 from groundswell.graph.changes import Change
 from groundswell.graph.database import Database
 from groundswell.graph.dataset import Dataset
+from groundswell.graph.errors import GroundswellError
 from groundswell.graph.local import bulk
+from groundswell.graph.local.warmup import install
 from groundswell.graph.merge import Merged
-from groundswell.graph.neo import records
+from groundswell.graph.neo import records, results
 from groundswell.graph.neo.cache import SnapshotCache
 from groundswell.graph.neo.indexes import PREFIX, ensure_indexes, index_names
-from groundswell.graph.neo.read import INTERNAL, Snapshot, addresses_of, read_relationships, read_snapshot
-from groundswell.graph.neo.results import read_derived, write_layer
+from groundswell.graph.neo.read import INTERNAL, Snapshot, read_snapshot
 from groundswell.graph.neo.write import write_changes
 from groundswell.graph.progress import stage
 from groundswell.graph.records import Analysis, Load
-from groundswell.graph.schema import Layer, Relationship, Table
+from groundswell.graph.schema import Layer, Table
 from groundswell.graph.store import Store
+
+_BLANK = Snapshot(Dataset.of(), dict.fromkeys(model.NODES, pl.DataFrame(schema={"key": pl.String, INTERNAL: pl.Int64})))
 
 
 class Neo4jStore(Store):
+    """A job that begins with a blank local database works in memory, as the base does, and is imported when it ends.
+
+    The importer then writes data and results in one pass, many times faster than Bolt could add the results.
+    """
+
     def __init__(self, database: Database) -> None:
+        super().__init__()
         self.database = database
         self.cache = SnapshotCache(database.workspace)
         self._snapshot: Snapshot | None = None
         self._version = ""  # of the database when the snapshot was last known to match it
         self._in_job = self._checked = self._wrote_data = self._wrote = False
 
-    def close(self) -> None:
-        self.database.close()
+    @property
+    def _in_memory(self) -> bool:
+        return bool(self._loads) or self.database.is_unborn()
 
     @contextmanager
     def job(self) -> Iterator[None]:
@@ -43,7 +53,12 @@ class Neo4jStore(Store):
         with self.database.workspace.exclusive():
             self._in_job, self._checked, self._wrote, self._wrote_data = True, False, False, False
             try:
-                yield
+                try:
+                    yield
+                except GroundswellError:
+                    self._import()  # the load stands, though what came after it failed
+                    raise
+                self._import()
                 if self._wrote:
                     self._remember_own_writes()
             except BaseException:
@@ -51,46 +66,49 @@ class Neo4jStore(Store):
                 raise
             finally:
                 self._in_job = False
+                Store.__init__(self)
 
     def dataset(self) -> Dataset:
-        return self._current().dataset
+        return super().dataset() if self._in_memory else self._current().dataset
 
     def loads(self) -> list[Load]:
-        server = self.database.server
-        return [] if server and not server.exists else records.read_loads(self.database.connect())
+        return super().loads() if self._in_memory else records.read_loads(self.database.connect())
 
     def analysis(self, layer: Layer) -> Analysis | None:
-        return records.read_analysis(self.database.connect(), layer.name)
+        return super().analysis(layer) if self._in_memory else records.read_analysis(self.database.connect(), layer.name)
 
-    def derived(self, layer: Layer, rel: Relationship) -> pl.DataFrame:
-        connection = self.database.connect()
-        own = {node: addresses_of(read_derived(connection, layer, node), node) for node in layer.nodes}
-        return read_relationships(connection, rel, self._current().addresses | own)
+    def derived(self, layer: Layer, table: Table) -> pl.DataFrame:
+        if self._in_memory:
+            return super().derived(layer, table)
+        return results.read_table(self.database.connect(), layer, table, self._current().addresses)
 
-    def save(self, layer: Layer, tables: dict[str, pl.DataFrame], analysis: Analysis) -> None:
-        with self.job(), stage("store", f"Storing the {layer.name} results in Neo4j"):
-            addresses, connection = self._current().addresses, self.database.connect()
-            self._wrote = True
-            records.write_analysis(connection, layer.name, analysis)
-            write_layer(connection, layer, tables, addresses)
-            records.write_analysis(connection, layer.name, replace(analysis, finished=True))
+    def _save(self, layer: Layer, tables: dict[str, pl.DataFrame], analysis: Analysis) -> None:
+        if self._loads:
+            super()._save(layer, tables, analysis)
+        else:
+            with self.job():
+                self._write_layer(layer, tables, analysis)
+
+    def _write(self, merged: Merged, changed: dict[Table, Change], loads: list[Load]) -> None:
+        if self._loads or (merged.dataset.rows >= bulk.WORTHWHILE_ROWS and self._is_importable()):
+            super()._write(merged, changed, loads)
+        else:
+            self._write_by_bolt(merged, changed, loads)
 
     def _current(self) -> Snapshot:
         with self.job():
             if self._snapshot and self._checked:
                 return self._snapshot
-            connection = self.database.connect()
-            version = connection.version()
+            version = self.database.connect().version()
             if self._snapshot is None or version != self._version:
                 self._snapshot = self.cache.get(version) or self._read(version)
             self._version, self._checked = version, True
             return self._snapshot
 
     def _read(self, version: str) -> Snapshot:
-        connection = self.database.connect()
         if self._is_blank():
-            nowhere = pl.DataFrame(schema={"key": pl.String, INTERNAL: pl.Int64})
-            return Snapshot(Dataset.of(), dict.fromkeys(model.NODES, nowhere))
+            return _BLANK
+        connection = self.database.connect()
         with stage("read", "Reading the graph"):
             snapshot = read_snapshot(connection, records.read_extras(connection))
             self.cache.put(version, snapshot)
@@ -99,30 +117,56 @@ class Neo4jStore(Store):
     def _is_blank(self) -> bool:
         return self.database.connect().read("MATCH (n) RETURN count(n)")[0][0] == 0
 
-    def _write(self, merged: Merged, changed: dict[Table, Change], loads: list[Load]) -> None:
-        before, server = self._current(), self.database.server
+    def _is_importable(self) -> bool:
+        server = self.database.server
+        if server is None or self.database.is_unborn():
+            return server is not None
+        return not server.others() and self._is_blank() and all(name.startswith(PREFIX) for name in index_names(self.database.connect()))
+
+    def _write_by_bolt(self, merged: Merged, changed: dict[Table, Change], loads: list[Load]) -> None:
+        before, connection = self._current(), self.database.connect()
         self._wrote = self._wrote_data = True
         with stage("write", "Writing to Neo4j"):
-            importable = (
-                server
-                and merged.dataset.rows >= bulk.WORTHWHILE_ROWS
-                and not server.others()
-                and self._is_blank()
-                and all(name.startswith(PREFIX) for name in index_names(self.database.connect()))
-            )
-            if server and importable:
-                self.database.disconnect()
-                self._snapshot = Snapshot(merged.dataset, bulk.import_dataset(server, merged.dataset))
-            connection = self.database.connect()
-            records.write_loads(connection, loads)
+            records.write_loads(connection, [replace(load, finished=False) for load in loads])
             records.write_extras(connection, merged.dataset)
-            if not importable:
-                # On a blank database, indexes are cheaper to build afterwards than to keep up.
-                if before.dataset.rows:
-                    ensure_indexes(connection)
-                self._snapshot = write_changes(connection, before, merged, changed)
+            # On a blank database, indexes are cheaper to build afterwards than to keep up.
+            if before.dataset.rows:
+                ensure_indexes(connection)
+            self._snapshot = write_changes(connection, before, merged, changed)
             ensure_indexes(connection)
             records.write_loads(connection, [replace(load, finished=True) for load in loads])
+
+    def _write_layer(self, layer: Layer, tables: dict[str, pl.DataFrame], analysis: Analysis) -> None:
+        addresses, connection = self._current().addresses, self.database.connect()
+        self._wrote = True
+        with stage("store", f"Storing the {layer.name} results in Neo4j"):
+            first = records.read_analysis(connection, layer.name) is None
+            records.write_analysis(connection, layer.name, replace(analysis, finished=False))
+            results.write_layer(connection, layer, tables, addresses, first=first)
+            records.write_analysis(connection, layer.name, replace(analysis, finished=True))
+
+    def _import(self) -> None:
+        """Write what this job has kept in memory."""
+        dataset, loads, analyses, tables = self._dataset, list(self._loads.values()), self._analyses, self._tables
+        if not loads:
+            return
+        Store.__init__(self)
+        if not self._is_importable():  # someone connected or wrote meanwhile
+            self.add([dataset], loads)
+            for layer, analysis in analyses.items():
+                self._write_layer(layer, tables[layer], analysis)
+            return
+        with stage("write", "Importing into Neo4j"):
+            self.database.disconnect()
+            install()
+            graph = results.whole_graph(dataset, tables) | records.as_tables(dataset, loads, analyses)
+            addresses = bulk.import_graph(self.database.local("An import"), graph)
+        connection = self.database.connect()
+        with stage("index", "Building indexes"):
+            ensure_indexes(connection)
+            records.write_loads(connection, loads)
+        self._snapshot = Snapshot(dataset, {node: addresses[node] for node in model.NODES})
+        self._wrote = self._wrote_data = True
 
     def _remember_own_writes(self) -> None:
         """Keep the snapshot for the next command, unless someone else could have written while we did."""

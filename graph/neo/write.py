@@ -9,7 +9,7 @@ import polars as pl
 from groundswell.graph import model
 from groundswell.graph.changes import Change, relationship_change
 from groundswell.graph.dataset import among
-from groundswell.graph.features import LAYERS, stored_names
+from groundswell.graph.layers import LAYERS, stored_names
 from groundswell.graph.merge import Merged
 from groundswell.graph.merge.edges import successor
 from groundswell.graph.neo import batches

@@ -1,0 +1,32 @@
+"""The command line. A command only parses its arguments, calls the API and prints what that returns."""
+
+import logging
+import sys
+
+from groundswell.cli.commands import app
+from groundswell.cli.printing import printable
+from groundswell.graph.errors import GroundswellError, UsageError
+from groundswell.graph.progress import log
+
+
+class _OneLine(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        return printable(record.getMessage())
+
+
+def main() -> None:
+    handler = logging.StreamHandler()
+    handler.setFormatter(_OneLine())
+    log.addHandler(handler)
+    log.setLevel(logging.INFO)
+    try:
+        app(prog_name="groundswell")
+    except (GroundswellError, OSError, MemoryError) as error:
+        log.error("Error: %s", _reason(error))
+        sys.exit(2 if isinstance(error, UsageError) else 1)
+
+
+def _reason(error: Exception) -> str:
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.strerror}: {error.filename}" if error.filename else error.strerror
+    return "There is not enough memory for this. Try a shorter window, with --since." if isinstance(error, MemoryError) else str(error)

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from groundswell.graph.features import stored_names
+from groundswell.graph.layers import stored_names
 from groundswell.graph.schema import TEXT, Node
 from groundswell.loaders.ledger import Ledger
 from groundswell.loaders.values import ids

@@ -50,7 +50,7 @@ class Facet(Shape):
 class Embed(Shape):
     record: Reference | None = None
     external: Reference | None = None
-    media: "Embed | None" = None
+    media: "Embed | list[Any] | None" = None
     images: Any = None
     video: Any = None
 
@@ -129,7 +129,7 @@ def _did(uri: str | None) -> str | None:
 
 def _post_row(uri: str | None, post: Post, indexed_at: Scalar) -> PostRow:
     embed = post.embed or Embed()
-    media = embed.media or embed
+    media = embed.media if isinstance(embed.media, Embed) else embed
     parent = post.reply.parent.uri if post.reply and post.reply.parent else None
     quoted = embed.record and (embed.record.record or embed.record).uri
     quoted = quoted if quoted and f"/{_POST}/" in quoted else None
@@ -137,7 +137,7 @@ def _post_row(uri: str | None, post: Post, indexed_at: Scalar) -> PostRow:
         id=uri, user_id=_did(uri), text=post.text, literal=True, is_retweet=False,
         created_at=post.created_at if _BELIEVABLE.match(post.created_at or "") else indexed_at,
         lang=post.langs[0] if post.langs else None,
-        media=len(listed(media.images)) + bool(media.video),
+        media=len(listed(media.images) or listed(media.media)) + bool(media.video),
         reply_id=parent, reply_user_id=_did(parent), quote_id=quoted, quote_user_id=_did(quoted),
     )  # fmt: skip
     row.hashtags, row.mentions, row.mention_ids = list(post.tags or ()), [], []

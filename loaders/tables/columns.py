@@ -20,7 +20,6 @@ _COLLECTORS = {
 }
 # A column with one of these names says nothing, by itself, of what the table is.
 _VAGUE = {"content", "body", "message", "post", "target", "supporters", "threshold", "account", "author", "user"}
-MAPPABLE = {field for fields in ALIASES.values() for field in fields}
 
 
 @dataclass(frozen=True)
@@ -53,6 +52,10 @@ def mapped_field(kind: str, name: str) -> str | None:
     if name in _KNOWN[kind]:
         return name
     return next((field for field, aliases in _KNOWN[kind].items() if normalised(name) in aliases), None)
+
+
+def is_mappable(name: str) -> bool:
+    return any(mapped_field(kind, name) for kind in _KNOWN)
 
 
 def _match(kind: str, header: list[str], names: list[str], options: LoadOptions) -> dict[str, int]:

@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from groundswell.analytics.compiled import Floats, Ints, in_order, kernel, lowest_bit
+from groundswell.analytics.compiled import THREADS, Floats, Ints, kernel, lowest_bit
 from groundswell.analytics.network.kernels.csr import Graph
 from groundswell.analytics.network.kernels.pivots import EXACT_UP_TO, Pivots, choose_pivots
+from groundswell.analytics.parallel import each
 
 LANES = 64
 
@@ -20,8 +21,9 @@ def betweenness(graph: Graph, count: int, seed: int = 0, exact_up_to: int = EXAC
     """The share of shortest paths between pairs of other nodes that pass through each node, undirected and unweighted.
 
     Leaves are folded into their neighbours first, and the paths that end at a node's own leaves are counted exactly.
-    A path credits a node in proportion to its distance from the source (Geisberger, Sanders and Schultes' linear
-    scaling), which leaves exact values as they are and keeps a sample from favouring the pivots' neighbours.
+    A path of length d credits its i-th node with (i - 1) / (d - 2) of it, or half if d is 2; the search from the other
+    end gives the rest. This shifts Geisberger, Sanders and Schultes' linear scaling by a step: exact values stay as
+    they are, and a pivot's own neighbours, the main source of sampling error, get next to nothing from it.
     """
     rows, size = graph.undirected, graph.size
     degrees = rows.degrees()
@@ -41,7 +43,7 @@ def betweenness(graph: Graph, count: int, seed: int = 0, exact_up_to: int = EXAC
 
     others = np.bincount(graph.components)[graph.components] - 1
     pairs = leaves * (others - leaves) + leaves * (leaves - 1) / 2
-    pairs[kept] += sum(in_order(search, pivots.batches(LANES)), np.zeros(len(kept)))
+    pairs[kept] += sum(each(search, pivots.batches(LANES), threads=THREADS), np.zeros(len(kept)))
     return Betweenness(pairs * 2 / max((size - 1) * (size - 2), 1), pivots)
 
 
@@ -123,8 +125,9 @@ def _credit(
                     shared &= shared - one
             while mask:
                 lane = lowest_bit(mask)
-                credit[v] += level * paths[v, lane] * gathered[lane] * stands_for[first_source[v] + lane]
-                paths[v, lane] = mass[v] / level / paths[v, lane] + gathered[lane]
+                credit[v] += max(level - 1, 1) * paths[v, lane] * gathered[lane] * stands_for[first_source[v] + lane]
+                own = mass[v] / paths[v, lane]
+                paths[v, lane] = own / (level - 2) + gathered[lane] if level > 2 else own / 2
                 gathered[lane] = 0
                 mask &= mask - one
         if level + 2 < len(level_starts):

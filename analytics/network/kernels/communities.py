@@ -4,7 +4,8 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from groundswell.analytics.compiled import Floats, Ints, in_order, kernel
+from groundswell.analytics.compiled import THREADS, Floats, Ints, kernel
+from groundswell.analytics.parallel import in_order
 from groundswell.analytics.network.kernels.csr import Rows, by_size, connected_parts, starts
 
 Method = Literal["leiden", "louvain"]
@@ -35,7 +36,7 @@ def communities(rows: Rows, method: Method = "leiden", resolution: float = 1.0, 
         labels = connected_parts(rows.offsets, rows.neighbours, labels)
         return Partition(labels, modularity(rows, labels, resolution))
 
-    best = max(in_order(attempt, range(max(2, min(effort, _MOST_STARTS)))), key=lambda found: found.modularity)
+    best = max(in_order(attempt, range(max(2, min(effort, _MOST_STARTS))), THREADS), key=lambda found: found.modularity)
     return Partition(by_size(best.labels), best.modularity)
 
 

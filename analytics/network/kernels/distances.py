@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from groundswell.analytics.compiled import Floats, Ints, bit_count, in_order, kernel
+from groundswell.analytics.compiled import THREADS, Floats, Ints, bit_count, kernel
 from groundswell.analytics.network.kernels.csr import Graph
 from groundswell.analytics.network.kernels.pivots import EXACT_UP_TO, Pivots, choose_pivots
+from groundswell.analytics.parallel import each
 
 _WORDS = 4
 LANES = 64 * _WORDS
@@ -29,7 +30,7 @@ def closeness(graph: Graph, count: int, seed: int = 0, exact_up_to: int = EXACT_
     def search(batch: slice) -> Floats:
         return _search(rows.offsets, rows.neighbours, components, pivots.nodes[batch], pivots.lanes[batch] % LANES)
 
-    sums = sum(in_order(search, pivots.batches(LANES)), np.zeros((graph.size, 2)))
+    sums = sum(each(search, pivots.batches(LANES), threads=THREADS), np.zeros((graph.size, 2)))
     sampled = np.bincount(components[pivots.nodes], minlength=graph.size)[components].astype(np.float64)
     sampled[pivots.nodes] -= 1  # a pivot has no distance to itself
     reach = (np.bincount(components)[components] - 1) / max(graph.size - 1, 1)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from groundswell.analytics.compiled import Floats, Ints, in_order, kernel, spans
+from groundswell.analytics.compiled import Floats, Ints, kernel, on_threads, spans
 from groundswell.analytics.network.kernels.csr import Rows, find
 
 # The search is exact while it takes no more steps than this, in all or for each edge.
@@ -32,7 +32,7 @@ def most_similar(rows: Rows, top: int) -> Similar:
     def search(span: tuple[int, int]) -> None:
         _search(rows.offsets, rows.neighbours, offered, breadth or rows.size, span[0], span[1], best)
 
-    list(in_order(search, spans(rows.size) if top else []))
+    on_threads(search, spans(rows.size) if top else [])
     return Similar(np.nonzero(best >= 0)[0].astype(np.int32), best[best >= 0], breadth)
 
 
@@ -93,7 +93,7 @@ def shared_entries(rows: Rows, sources: Ints, targets: Ints) -> tuple[Ints, Floa
         part = slice(*span)
         _intersect(*rows, sources[part], targets[part], counts[part], products[part])
 
-    list(in_order(intersect, spans(len(sources))))
+    on_threads(intersect, spans(len(sources)))
     return counts, products
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from groundswell.analytics.compiled import Ints, in_order, kernel, spans
+from groundswell.analytics.compiled import Ints, kernel, on_threads, spans
 from groundswell.analytics.network.kernels.csr import Rows
 
 _SHARED_HUBS = 4
@@ -22,7 +22,7 @@ def two_hop_counts(rows: Rows, known: Ints, flagged: Ints) -> tuple[Ints, Ints]:
     def count(span: tuple[int, int]) -> None:
         _count(rows.offsets, rows.neighbours, value, hubs, order[span[0] : span[1]], totals)
 
-    list(in_order(count, spans(rows.size)))
+    on_threads(count, spans(rows.size))
     return totals & 0xFFFFFFFF, totals >> 32
 
 

@@ -1,0 +1,73 @@
+"""The main analysis: every feature of users, tweets, hashtags, communities, ties and petitions."""
+
+from typing import Any
+
+import polars as pl
+
+from groundswell.analytics.activity import Activity
+from groundswell.analytics.compiled import Ints
+from groundswell.analytics.network import closeness, counts, groups
+from groundswell.analytics.network.centrality import centralities, participation
+from groundswell.analytics.network.hashtags import hashtag_tables
+from groundswell.analytics.network.kernels.communities import communities
+from groundswell.analytics.network.neighbourhood import churn_status, neighbourhood_churn
+from groundswell.analytics.network.ties import Network
+from groundswell.analytics.result import Result
+from groundswell.analytics.settings import NetworkSettings, Window, spelled
+from groundswell.analytics.silence import horizon_for
+from groundswell.graph import features
+from groundswell.graph.errors import NotEnoughDataError
+from groundswell.graph.schema import ENDS, conform, schema_of
+
+
+def analyze(activity: Activity, window: Window, settings: NetworkSettings, members: pl.DataFrame | None = None) -> Result:
+    """`members` holds an earlier analysis's memberships, whose community ids are kept where they overlap."""
+    network = Network.of(activity, settings.edges)
+    rows = network.graph.undirected
+    measures, methods = centralities(network.graph, network.overlap, settings.pivots, window.seed)
+    labels, modularity = communities(rows, settings.communities, settings.resolution, window.seed)
+    earlier = activity.numbered(conform(members, features.MEMBER_OF.schema), "source").select(user="source", community="target")
+    measures |= {"community": groups.lasting_ids(labels, earlier)[labels], "participation": participation(rows, labels)}
+    users = pl.concat([activity.users, counts.user_counts(activity), pl.DataFrame(measures, nan_to_null=True)], how="horizontal")
+    users, churn = _with_churn(users, activity, network, labels, window)
+
+    scores, tag_vectors = closeness.social_closeness(network), closeness.unit_tag_vectors(activity.size, activity.tag_uses)
+    suggested = closeness.suggestions(network, settings.closest, tag_vectors)
+    people = activity.named(suggested.table, "target").group_by(user=pl.col("source").cast(pl.UInt32)).agg(suggested="target")
+    users = users.with_columns(activity.per_user(people)).drop("user")
+    tweets = counts.with_responses(activity)
+    hashtags, hashtag_ties = hashtag_tables(activity, tweets, settings, window.seed)
+    tables = {
+        "users": conform(users, schema_of(features.USER_FEATURES)),
+        "tweets": counts.tweet_table(activity, tweets),
+        "hashtags": hashtags,
+        "communities": groups.describe(activity, rows, labels, users),
+        "ties": activity.named(closeness.tie_table(network, scores, tag_vectors), *ENDS),
+        "suggestions": activity.named(suggested.table, *ENDS),
+        "hashtag_ties": hashtag_ties,
+        "petitions": counts.petition_table(activity),
+        "members": users.select(source="id", target="community"),
+        "closest": activity.named(closeness.closest_ties(network, scores, settings.closest), *ENDS),
+    }
+    sizes = tables["communities"]["size"]
+    found = f"Found {(sizes > 1).sum():,} communities (modularity {modularity:.2f})." if network.ties.height else "There are no ties between users."
+    silent = f"{churn['rate']:.0%} of those who acted have been silent for {churn['horizon']}." if churn["horizon"] else churn["reason"]
+    details = {
+        "says": [f"{found} {silent}"],
+        "edges": list(network.kinds),
+        "modularity": modularity,
+        "churn": churn,
+        "methods": methods | {"suggestions": suggested.method, "communities": {"method": settings.communities, "resolution": settings.resolution, "seed": window.seed}},
+    }
+    return Result(tables, details)
+
+
+def _with_churn(users: pl.DataFrame, activity: Activity, network: Network, labels: Ints, window: Window) -> tuple[pl.DataFrame, dict[str, Any]]:
+    try:
+        horizon = horizon_for(activity, window.horizon)
+    except NotEnoughDataError as reason:
+        return users.with_columns(churned=pl.lit(None, pl.Boolean)), {"horizon": None, "reason": str(reason)}
+    assert activity.end
+    status = churn_status(users["last_active"], activity.end - horizon)
+    shares = pl.DataFrame(neighbourhood_churn(network.graph.undirected, status, labels), nan_to_null=True)
+    return users.with_columns(status, *shares), {"horizon": spelled(horizon), "chosen": window.horizon is None, "rate": status.mean()}

@@ -1,0 +1,72 @@
+"""Social closeness, in our reading of Hsieh, Li and Tripathi's petition recommender: interaction plus similarity."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+import polars as pl
+
+from groundswell.analytics.compiled import Floats, Ints, ratio
+from groundswell.analytics.network.kernels.cohesion import jaccard, rarity
+from groundswell.analytics.network.kernels.csr import Rows, positions
+from groundswell.analytics.network.kernels.similar import most_similar, shared_entries
+from groundswell.analytics.network.ties import Network
+
+
+class Pairs(NamedTuple):
+    table: pl.DataFrame
+    method: dict[str, Any]
+
+
+def social_closeness(network: Network) -> Floats:
+    """For each entry (u, v) of `network.circles`: their weight both ways over u's total, plus their Jaccard index."""
+    rows, owners = network.circles, network.circles.owners()
+    interaction = np.nan_to_num(ratio(rows.weights, rows.strengths()[owners]))
+    degrees = rows.degrees()
+    return interaction + jaccard(network.circle_overlap.common, degrees[owners], degrees[rows.neighbours])
+
+
+def tie_table(network: Network, closeness: Floats, tag_vectors: Rows) -> pl.DataFrame:
+    rows, shared = network.circles, network.circle_overlap
+    sources, targets = (network.ties[end].to_numpy() for end in ("source", "target"))
+    there, back = positions(rows, sources, targets), positions(rows, targets, sources)
+    details = _pair_details(rows, sources, targets, shared.common[there], shared.adamic_adar[there], tag_vectors)
+    return network.ties.with_columns(*details, closeness=closeness[there], closeness_back=closeness[back])
+
+
+def closest_ties(network: Network, closeness: Floats, top: int) -> pl.DataFrame:
+    """Each user's `top` ties, closest first."""
+    rows = network.circles
+    entries = pl.DataFrame({"source": rows.owners(), "target": rows.neighbours, "score": closeness})
+    ranked = entries.sort("source", "score", descending=[False, True], maintain_order=True)
+    return ranked.filter(np.arange(ranked.height) - np.repeat(rows.offsets[:-1], rows.degrees()) < top)
+
+
+def suggestions(network: Network, top: int, tag_vectors: Rows) -> Pairs:
+    """Each user's closest people at two hops. With no interaction between them, closeness is similarity alone."""
+    rows = network.circles
+    sources, targets, breadth = most_similar(rows, top)
+    common, adamic_adar = shared_entries(rows._replace(weights=np.sqrt(rarity(rows))[rows.neighbours]), sources, targets)
+    table = pl.DataFrame({"source": sources, "target": targets}).with_columns(_pair_details(rows, sources, targets, common, adamic_adar, tag_vectors))
+    table = table.sort("source", "similarity", "target", descending=[False, True, False]).with_columns(
+        rank=np.arange(len(sources)) - np.searchsorted(sources, sources) + 1, closeness="similarity"
+    )
+    return Pairs(table, {"exact": True} if breadth is None else {"exact": False, "tried_per_neighbour": breadth})
+
+
+def unit_tag_vectors(size: int, uses: pl.DataFrame) -> Rows:
+    """Each user's hashtag counts, scaled to length one."""
+    uses = uses.sort("user", "hashtag")
+    users, counts = uses["user"].to_numpy(), uses["uses"].to_numpy().astype(np.float64)
+    offsets = np.searchsorted(users, np.arange(size + 1, dtype=users.dtype))
+    return Rows(offsets, uses["hashtag"].to_numpy().astype(np.int32), counts / np.sqrt(np.bincount(users, counts**2))[users])
+
+
+def _pair_details(rows: Rows, sources: Ints, targets: Ints, common: Ints, adamic_adar: Floats, tag_vectors: Rows) -> list[pl.Series]:
+    degrees, tagged = rows.degrees(), tag_vectors.degrees() > 0
+    cosine = np.where(tagged[sources] & tagged[targets], np.minimum(shared_entries(tag_vectors, sources, targets)[1], 1), np.nan)
+    return [
+        pl.Series("similarity", jaccard(common, degrees[sources], degrees[targets])),
+        pl.Series("common_neighbours", common),
+        pl.Series("adamic_adar", adamic_adar),
+        pl.Series("hashtag_cosine", cosine, nan_to_null=True),
+    ]

@@ -1,0 +1,71 @@
+"""A user's own Cypher, and its answer as plain values."""
+
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import Any
+
+import neo4j
+from neo4j.exceptions import ClientError
+from neo4j.graph import Node, Path, Relationship
+from neo4j.spatial import Point
+from neo4j.time import Date, DateTime, Duration, Time
+
+from groundswell.graph.errors import DatabaseError
+from groundswell.graph.neo.connection import Connection
+
+
+@dataclass
+class Answer:
+    columns: list[str]
+    rows: list[list[Any]] = field(default_factory=list)
+    truncated: bool = False
+    changes: dict[str, int] = field(default_factory=dict)
+    # The nodes and relationships anywhere in the rows, for drawing.
+    nodes: dict[str, dict[str, Any]] = field(default_factory=dict)
+    relationships: dict[str, tuple[str, str, str]] = field(default_factory=dict)
+
+    def records(self) -> list[dict[str, Any]]:
+        return [dict(zip(self.columns, row, strict=True)) for row in self.rows]
+
+    def plain(self, value: Any) -> Any:
+        match value:
+            case str() | int() | float() | None:
+                return value
+            case Node():
+                return self.nodes.setdefault(value.element_id, {"_labels": sorted(value.labels), **self.plain(dict(value))})
+            case Relationship() if value.start_node is not None and value.end_node is not None:
+                self.relationships[value.element_id] = (value.start_node.element_id, value.end_node.element_id, value.type)
+                return {"_type": value.type, **self.plain(dict(value))}
+            case Path():
+                steps = [part for pair in zip(value.relationships, value.nodes[1:], strict=True) for part in pair]
+                return self.plain([value.start_node, *steps])
+            case DateTime() | Date() | Time():
+                return value.to_native()
+            case Duration():
+                return value.iso_format()
+            case list() | Point():
+                return [self.plain(item) for item in value]
+            case dict():
+                return {name: self.plain(item) for name, item in value.items()}
+        return str(value)
+
+
+def ask(connection: Connection, cypher: str, parameters: dict[str, Any], *, write: bool, timeout: float | None, most_rows: int | None) -> Answer:
+    # Never retried, as a user's write may not be safe to repeat; and so `CALL … IN TRANSACTIONS` works.
+    with connection.explained(), connection.session(write=write) as session:
+        try:
+            result = session.run(neo4j.Query(cypher, timeout=timeout), parameters)  # type: ignore[arg-type]
+            answer = Answer(list(result.keys()))
+            answer.rows = [[answer.plain(value) for value in record] for record in islice(result, most_rows)]
+            answer.truncated = result.peek() is not None
+            answer.changes = {name: count for name, count in vars(result.consume().counters).items() if not name.startswith("_") and type(count) is int}
+        except ClientError as error:
+            if "AccessMode" in (error.code or ""):
+                raise DatabaseError("Neo4j refused this query because it writes. Add --write to allow that.") from error
+            if "TimedOut" in (error.code or ""):
+                raise DatabaseError(f"The query was stopped after {timeout:g} seconds.") from error
+            raise
+        except KeyboardInterrupt:
+            connection.close()  # the server ends a query whose client has gone; closing the session would wait for it
+            raise
+    return answer

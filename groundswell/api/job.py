@@ -1,0 +1,148 @@
+"""One verb's work on one state of the data: load, take the window, analyse, store, write."""
+
+import json
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from groundswell.analytics.activity import Activity
+from groundswell.analytics.parallel import workers
+from groundswell.analytics.result import Result
+from groundswell.analytics.settings import NetworkSettings, Window, spelled
+from groundswell.api import loading
+from groundswell.api.options import Cluster, Output
+from groundswell.api.outcome import Outcome
+from groundswell.api.request import Request
+from groundswell.api.session import Session
+from groundswell.exports.catalogue import tidy
+from groundswell.exports.plain import to_json
+from groundswell.exports.pseudonyms import Pseudonyms
+from groundswell.graph import features
+from groundswell.graph.errors import NotEnoughDataError, UsageError
+from groundswell.graph.options import Options
+from groundswell.graph.progress import log, stage, timings
+from groundswell.graph.records import Analysis
+from groundswell.graph.schema import Layer
+from groundswell.loaders.options import LoadOptions
+
+
+class Job:
+    def __init__(self, session: Session, request: Request, seconds: dict[str, float]) -> None:
+        self.session, self.request, self.store = session, request, session.store
+        self.window, self.network_settings, self.output = request[Window], request[NetworkSettings], request[Output]
+        self.summary: dict[str, Any] = {}
+        self.results: dict[Layer, Result] = {}
+        self._seconds = seconds
+
+    def adopt_stored_settings(self) -> None:
+        """With no option of its own, an export or report shows the analysis that was last asked for."""
+        stored = self.store.analysis(features.NETWORK)
+        if stored and not self.request.sets(Window, NetworkSettings):
+            earlier = Request((), {name: value for name, value in stored.settings.items() if value is not None})
+            self.window, self.network_settings = earlier[Window], earlier[NetworkSettings]
+            if self.window.since or self.window.as_of:
+                log.info("Keeping the stored analysis's window, from %s to %s", self.window.since or "the start", self.window.as_of or "the end")
+
+    @cached_property
+    def activity(self) -> Activity:
+        dataset = self.store.dataset()
+        if not dataset.rows:
+            raise NotEnoughDataError("Nothing is loaded yet. Name some files, or run `groundswell load FILES` first.")
+        return Activity(dataset.window(self.window.since, self.window.as_of))
+
+    def analyze(self, *, always_store: bool = False) -> Result:
+        """The network analysis. Computing it again is quicker than reading it back, and gives the same values."""
+        from groundswell.analytics.network.analysis import analyze
+
+        if features.NETWORK not in self.results:
+            activity, earlier = self.activity, self.store.derived(features.NETWORK, features.MEMBER_OF)
+            with stage("analyze", f"Analysing {activity.size:,} users"):
+                result = analyze(activity, self.window, self.network_settings, earlier)
+            current = self._current(features.NETWORK)
+            if always_store or current is None or current.settings != plain(self.window, self.network_settings):
+                self.save(features.NETWORK, result, self.network_settings)
+            self.results[features.NETWORK], self.summary["analysis"] = result, result.details
+        return self.results[features.NETWORK]
+
+    def predict(self, layer: Layer, message: str, compute: Callable[[], Result], *settings: Options) -> Result:
+        _ = self.activity  # reading the graph is a stage of its own
+        with stage(layer.name, message):
+            result = compute()
+        self.save(layer, result, *settings)
+        self.results[layer], self.summary[layer.name] = result, result.details
+        return result
+
+    def save(self, layer: Layer, result: Result, *settings: Options) -> None:
+        self.store.save(layer, result.tables, Analysis(self.store.dataset().fingerprint, plain(self.window, *settings), json.loads(to_json(result.details))))
+
+    def stored(self, layer: Layer) -> Result | None:
+        """This job's result for a layer, else the stored one if it is of this data and window."""
+        if layer not in self.results and (analysis := self._current(layer)):
+            self.results[layer] = Result({table.table: self.store.derived(layer, table) for table in layer.schemas}, analysis.details)
+        return self.results.get(layer)
+
+    def _current(self, layer: Layer) -> Analysis | None:
+        analysis, window = self.store.analysis(layer), plain(self.window)
+        if analysis and analysis.finished and analysis.fingerprint == self.store.dataset().fingerprint:
+            return analysis if all(analysis.settings[name] == window[name] for name in ("since", "as_of")) else None
+        return None
+
+    @cached_property
+    def pseudonyms(self) -> Pseudonyms | None:
+        if not self.output.pseudonymise:
+            return None
+        users = self.store.dataset().users
+        return Pseudonyms(self.session.workspace.secret("pseudonym-key"), pl.concat([users["handle"], users["handles"].explode()]))
+
+    def presentable(self, tables: dict[str, pl.DataFrame]) -> dict[str, pl.DataFrame]:
+        """The tables as they may leave the program."""
+        tables = {name: tidy(name, frame) for name, frame in tables.items()}
+        return {name: self.pseudonyms.table(name, frame) for name, frame in tables.items()} if self.pseudonyms else tables
+
+    def discreet(self, details: dict[str, Any]) -> dict[str, Any]:
+        return self.pseudonyms.details(details) if self.pseudonyms else details
+
+    def wrote(self, folder: Path, names: list[str]) -> None:
+        self.summary["out"] = str(folder)
+        self.summary["written"] = sorted({*self.summary.get("written", ()), *names})
+
+    def take_stock(self) -> None:
+        """Add to the summary what the results rest on."""
+        if "activity" in vars(self):
+            dataset, loads = self.activity.dataset, self.store.loads()
+            self.summary["counts"] = {name: count for name, count in dataset.counts().items() if count} | {"tweets": dataset.own_tweets.height}
+            self.summary["window"] = {name: plain(self.window)[name] for name in ("since", "as_of")}
+            self.summary["includes"] = [load.file for load in loads]
+            self.summary["unfinished_loads"] = [load.file for load in loads if not load.finished]
+
+    def outcome(self, tables: dict[str, pl.DataFrame] | None = None) -> Outcome:
+        return Outcome(self.summary | {"seconds": self._seconds}, tables)
+
+
+@contextmanager
+def job(session: Session, request: Request) -> Iterator[Job]:
+    if session.no_db and not request.files and not session.store.loads():
+        raise UsageError("--no-db works on the files that you name, and there are none.")
+    with timings() as seconds, workers(request[Cluster].scheduler), session.store.job():
+        work = Job(session, request, seconds)
+        if request.files:
+            work.summary["load"] = loading.load(session, request.files, request[LoadOptions])
+        elif not session.no_db and not session.database.is_unborn():
+            session.database.launch()
+        for load in session.store.loads():
+            if not load.finished:
+                log.warning("The load of %s is unfinished. Load it again to complete it.", load.file)
+        yield work
+        work.take_stock()
+
+
+def plain(*options: Options) -> dict[str, Any]:
+    """Options as JSON values that the same options accept."""
+    values = {name: value for each in options for name, value in vars(each).items()}
+    values |= {name: spelled(value) for name, value in values.items() if isinstance(value, timedelta)}
+    return json.loads(to_json(values | {name: "data frame" for name, value in values.items() if hasattr(value, "columns")}))

@@ -1,0 +1,73 @@
+"""The options of the verbs that aren't analyses."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from pathlib import Path
+from typing import Any, Literal
+
+from groundswell.analytics.settings import duration, instant
+from groundswell.graph.errors import UsageError
+from groundswell.graph.options import Options, option, path, table
+
+DEFAULT_OUT = "groundswell-out"
+
+
+@dataclass(frozen=True)
+class Output(Options):
+    out: Path | None = option(None, f"The folder for results. Default: {DEFAULT_OUT}; analyze writes none unless told.", parse=path)
+    format: Literal["parquet", "csv", "xlsx", "gexf", "graphml"] = option(
+        "parquet", "The tables' format. gexf and graphml write the networks instead."
+    )
+    pseudonymise: bool = option(False, "Replace ids and handles by keyed hashes, and leave out names, post text and links.")
+
+    @property
+    def draws_networks(self) -> bool:
+        return self.format in ("gexf", "graphml")
+
+
+@dataclass(frozen=True)
+class Panel(Options):
+    every: timedelta | None = option(None, "Also write users' features as of dates this far apart, such as 7d.", parse=duration)
+
+
+@dataclass(frozen=True)
+class DryRun(Options):
+    dry_run: bool = option(False, "Show the format and columns recognised, and write nothing.")
+
+
+@dataclass(frozen=True)
+class Predicting(Options):
+    no_predict: bool = option(False, "Leave out churn, engagement, petitions and events.")
+
+
+@dataclass(frozen=True)
+class Cluster(Options):
+    scheduler: str | None = option(None, "A Dask scheduler's address. Parsing, path searches, backtests and panels run on its workers.")
+
+
+@dataclass(frozen=True)
+class Demo(Options):
+    tweets: int = option(12_000, "The size of the synthetic campaign.", least=200, most=20_000_000)
+    raw: Literal["v1", "v2"] | None = option(None, "Only write the campaign into --out, as files of this Twitter API version.")
+
+
+@dataclass(frozen=True)
+class Drafts(Options):
+    posts: Any = option(None, "A file of posts to score, which is not loaded. Default: the posts in the graph.", parse=table)
+    text: str | None = option(None, "One draft to score and improve.")
+    author: str | None = option(None, "The draft's author, by id or handle.")
+    at: datetime | None = option(None, "When the draft will be posted.", parse=instant)
+    media: int = option(0, "How many pictures or videos the draft has.", least=0)
+
+    def check(self) -> None:
+        if self.posts is not None and self.text is not None:
+            raise UsageError("Give --posts or --text, not both.")
+        if self.text is not None and not self.text.strip():
+            raise UsageError("--text is empty.")
+        if self.text is None and (self.author or self.at or self.media):
+            raise UsageError("--author, --at and --media describe a draft, so they need --text.")
+
+
+def require_tables(output: Output) -> None:
+    if output.draws_networks:
+        raise UsageError(f"--format {output.format} holds networks, so it goes with export or run.")

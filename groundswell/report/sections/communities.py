@@ -1,0 +1,60 @@
+"""The communities, and the network coloured by them."""
+
+import polars as pl
+
+from groundswell.exports.networks import drawing, network_tables
+from groundswell.report import charts
+from groundswell.report.parts import Block, Material, Missing, Section, Table, Text, called, percent
+from groundswell.report.sections.shared import main_communities, written_posts
+
+NO_TIES = "The data has no retweets, replies, mentions, follows or other ties between users."
+_DRAWN = 700
+_FEWEST_POSTS = 10
+
+
+def communities(material: Material) -> Section:
+    main, users = main_communities(material), material.tables["users"]
+    if main.is_empty():
+        return Section("Communities", [Missing(f"{NO_TIES} Communities need them.")])
+    sizes = material.tables["communities"]["size"]
+    count, label, size = int((sizes > 1).sum()), main["label"][0], main["size"][0]
+    summary = f"People fall into {count:,} communit{'ies' if count > 1 else 'y'}. The largest, {label}, has {size:,} accounts ({size / users.height:.0%})."
+    posts, counted = written_posts(material)
+    rates = posts.join(users.select("community", author="id"), on="author").group_by(id="community").agg(pl.len().alias("posts"), pl.col("engagement").mean())
+    names = dict(users.join(main.select(id="leaders").explode("id"), on="id", how="semi").select("id", called(users).alias("called")).iter_rows())
+    main = main.join(rates, on="id", how="left", maintain_order="left").with_columns(colour=pl.Series(charts.COLOURS[: main.height]))
+    table = main.select(
+        pl.col("label").alias("Community"),
+        pl.col("size").alias("Accounts"),
+        pl.col("leaders").list.head(3).list.eval(pl.element().replace(names)).alias("Leading accounts"),
+        percent(pl.col("conductance")).alias("Ties that leave it"),
+        percent(pl.col("churn_rate")).alias("Gone silent"),
+    )
+    explanation = "A community is a group who deal with each other more than with anyone else. Each is named by the hashtags that set it apart."
+    blocks: list[Block] = [Text(f"{summary} {explanation}"), Table("The largest communities", table.select(column for column in table if column.null_count() < table.height))]
+    findings = [(80, summary)]
+    rated = main.filter(pl.col("posts") >= _FEWEST_POSTS).sort("engagement", descending=True, maintain_order=True)
+    if rated.height > 1 and rated["engagement"][0] > 0:
+        blocks.append(charts.bars("Engagement by community", rated["label"], rated["engagement"], f"{counted} per post", colours=rated["colour"]))
+        findings.append((50, f"Of the large communities, {rated['label'][0]} gets most response: {rated['engagement'][0]:,.1f} {counted} per post, against {posts['engagement'].mean():,.1f} overall."))  # type: ignore[str-bytes-safe]
+    return Section("Communities", blocks, findings)
+
+
+def network(material: Material) -> Section:
+    main = main_communities(material)
+    if main.is_empty():
+        return Section("The network", [Missing(NO_TIES)])
+    users, ties = network_tables(material.tables, "interaction")
+    tied = users.filter(pl.col("in_degree") + pl.col("out_degree") > 0)
+    # By ties rather than by PageRank alone, or the people who link the well-known accounts would be missing.
+    shown = tied.filter(pl.col("component") == 0) if (tied["component"] == 0).sum() > _DRAWN else tied
+    standing = pl.col("pagerank") / pl.col("pagerank").sum() + pl.col("out_degree") / pl.col("out_degree").sum()
+    shown = shown.sort(standing, descending=True, maintain_order=True).head(_DRAWN)
+    among = ties.join(shown.select(source="id"), on="source", how="semi").join(shown.select(target="id"), on="target", how="semi")
+    if among.height:
+        shown = shown.filter(pl.col("id").is_in(pl.concat([among["source"], among["target"]]).implode()))
+    names = material.tables["communities"].select(community="id", group="name")
+    nodes = shown.with_columns(label=called(shown)).join(names, on="community").sort("pagerank", "id", descending=[True, False])
+    nodes = nodes.with_columns(importance="pagerank", hover=pl.format("{}\n{}\n{} accounts point to it", "label", "group", "in_degree"))
+    chart = charts.network(f"The {nodes.height:,} best-connected of {tied.height:,} accounts", drawing(nodes, among, seed=material.window.seed), dict(main.select("id", "label").iter_rows()))
+    return Section("The network", [Text("Each dot is an account, larger if it has more influence. Hover for its name, drag to zoom, and double-click to zoom out."), chart])

@@ -1,0 +1,46 @@
+"""Influencers and brokers."""
+
+import polars as pl
+
+from groundswell.report.parts import Block, Material, Missing, Section, Table, Text, called, listed, shortened
+from groundswell.report.sections.communities import NO_TIES
+from groundswell.report.sections.shared import written_posts
+
+_TITLE = "Influencers and brokers"
+_ROWS = 10
+# A broker has at least about a fifth of their ties outside their own community.
+_SPREAD = 0.3
+
+
+def influence(material: Material) -> Section:
+    users = material.tables["users"]
+    names = material.tables["communities"].select(community="id", Community=shortened(pl.col("name"), 40))
+    users = users.with_columns(Account=called(users)).join(names, on="community", maintain_order="left")
+    leaders = users.filter(pl.col("in_degree") > 0).sort("pagerank", descending=True, maintain_order=True).head(_ROWS)
+    if leaders.is_empty():
+        return Section(_TITLE, [Missing(f"{NO_TIES} Influence is measured on them."), *_top_posts(material, users)])
+    brokers = users.filter(pl.col("betweenness") > 0, pl.col("participation") > _SPREAD).sort("betweenness", descending=True, maintain_order=True).head(_ROWS)
+    first = leaders.head(3)
+    attention = f"{listed(first['Account'].to_list())} {'are' if first.height > 1 else 'is'} the most influential, and draw{'s' * (first.height == 1)} {first['in_strength'].sum() / users['in_strength'].sum():.0%} of all attention."  # type: ignore[operator]
+    findings = [(85, attention)]
+    if brokers.height:
+        findings.append((45, f"{brokers['Account'][0]} is the main bridge between communities: {brokers['betweenness'][0]:.0%} of the shortest paths between other accounts run through it."))
+
+    def per_hundred(name: str, heading: str) -> pl.Expr:
+        return (pl.col(name) * 100).alias(f"{heading}, %")
+
+    blocks: list[Block] = [
+        Text("Influence (PageRank) is attention from accounts that themselves get attention. Brokers connect communities that would otherwise seldom hear each other."),
+        Table("Most influential", leaders.select("Account", "Community", per_hundred("pagerank", "Influence"), pl.col("in_degree").alias("Accounts pointing to it"), Posts="posts")),
+        Table("Brokers", brokers.select("Account", "Community", per_hundred("betweenness", "Paths through it"), pl.col("participation").alias("Spread of ties, 0 to 1"))),
+    ]
+    return Section(_TITLE, blocks + _top_posts(material, users), findings)
+
+
+def _top_posts(material: Material, users: pl.DataFrame) -> list[Block]:
+    posts, counted = written_posts(material)
+    if "text" not in posts.columns:
+        return []
+    best = posts.drop_nulls("text").sort("engagement", descending=True, maintain_order=True).head(5)
+    best = best.join(users.select("Account", author="id"), on="author", how="left", maintain_order="left")
+    return [Table("The posts that went furthest", best.select("Account", shortened(pl.col("text"), 300).alias("Post"), pl.col("engagement").alias(counted.capitalize())))]

@@ -1,0 +1,47 @@
+"""What several sections need."""
+
+from datetime import datetime, timedelta
+from typing import Any
+
+import polars as pl
+
+from groundswell.report.charts import COLOURS
+from groundswell.report.parts import Material, Table, shortened
+
+_STEPS = {"minute": "1m", "hour": "1h", "day": "1d", "week": "1w", "month": "1mo"}
+_LENGTHS = {"minute": timedelta(minutes=1), "hour": timedelta(hours=1), "day": timedelta(days=1), "week": timedelta(weeks=1)}
+
+
+def step_for(span: timedelta, most: int) -> tuple[str, str]:
+    """The finest unit of time that cuts the span into at most so many steps: its name, and polars' name for it."""
+    name = next((name for name, length in _LENGTHS.items() if span / length <= most), "month")
+    return name, _STEPS[name]
+
+
+def day(time: datetime) -> str:
+    return f"{time.day} {time:%B %Y}"
+
+
+def written_posts(material: Material) -> tuple[pl.DataFrame, str]:
+    """Posts other than retweets with their `engagement`, and what that counts: the platform's figure, if most have one."""
+    posts = material.tables["tweets"].filter(pl.col("kind") != "retweet")
+    if posts["retweets"].null_count() < posts.height / 2 and posts["retweets"].sum() >= posts["retweets_received"].sum() / 2:
+        return posts.with_columns(engagement="retweets").drop_nulls("engagement"), "retweets"
+    return posts.with_columns(engagement=pl.col("retweets_received") + pl.col("replies_received")), "retweets and replies"
+
+
+def main_communities(material: Material) -> pl.DataFrame:
+    """The largest communities, as many as there are colours, each with a `label` of its own."""
+    largest = material.tables["communities"].filter(pl.col("size") > 1).sort("size", "id", descending=[True, False]).head(len(COLOURS))
+    name = shortened(pl.col("name"), 44)
+    return largest.with_columns(label=pl.when(name.is_duplicated()).then(pl.format("{} ({})", name, "id")).otherwise(name))
+
+
+def interval(score: dict[str, Any] | None) -> str | None:
+    return score and f"{score['value']:.3f} ({score['low']:.3f}–{score['high']:.3f})"  # type: ignore[return-value]
+
+
+def score_table(title: str, rows: dict[str, dict[str, Any]], first: str, measures: dict[str, str]) -> Table:
+    """A row for each model, with each measure's 95% interval."""
+    frame = pl.DataFrame([{first: name} | {heading: interval(scores.get(key)) for key, heading in measures.items()} for name, scores in rows.items()])
+    return Table(title, frame)
