@@ -97,7 +97,7 @@ SOURCE_HANDLE = Column("source_handle", TEXT, "The handle through which the star
 TARGET_HANDLE = Column("target_handle", TEXT, "The handle through which the end was found, if the file gave no id")
 AT = Column("at", TIME, "When it happened")
 
-POSTS = Relationship("posts", "POSTS", USER, TWEET, (SOURCE_HANDLE,))
+POSTS = Relationship("posts", "POSTS", USER, TWEET, (Column("assumed", FLAG, "The author is known only from the handle that opens a reply"), SOURCE_HANDLE))
 FOLLOWS = Relationship("follows", "FOLLOWS", USER, USER, (AT, SOURCE_HANDLE, TARGET_HANDLE))
 INTERACTED = Relationship(
     "interactions",

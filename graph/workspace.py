@@ -6,11 +6,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
-
-from filelock import FileLock, Timeout
+from typing import TYPE_CHECKING
 
 from groundswell.graph.files import write_text
 from groundswell.graph.progress import log
+
+if TYPE_CHECKING:
+    from filelock import FileLock
 
 DEFAULT_WORKSPACE = ".groundswell"
 
@@ -31,21 +33,26 @@ class Workspace:
     def secret(self, name: str) -> str:
         """A random value, made once and kept."""
         path = self.folder("secrets") / name
-        with FileLock(self.folder("locks") / "secrets"):
+        with self._lock("secrets"):
             if not path.exists():
                 write_text(path, secrets.token_hex(24), private=True)
         return path.read_text()
 
+    def _lock(self, name: str) -> "FileLock":
+        from filelock import FileLock  # a quarter of the time that `--help` may take
+
+        return FileLock(self.folder("locks") / name)
+
     @cached_property
-    def _write_lock(self) -> FileLock:
-        return FileLock(self.folder("locks") / "write")
+    def _write_lock(self) -> "FileLock":
+        return self._lock("write")
 
     @contextmanager
     def exclusive(self) -> Iterator[None]:
         """Keep other commands from changing the graph meanwhile. The system frees the lock if we are killed."""
         try:
             self._write_lock.acquire(blocking=False)
-        except Timeout:
+        except TimeoutError:
             log.info("Waiting for another command that is using %s", self.path)
             self._write_lock.acquire()
         try:

@@ -5,7 +5,8 @@ import io
 import lzma
 import zipfile
 import zlib
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import IO, Any
 
@@ -25,8 +26,8 @@ from groundswell.loaders.tables.frames import Table, frame_table, pandas_table
 from groundswell.loaders.tables.load import load_table, unrecognised
 from groundswell.loaders.tables.workbook import read_workbook
 
-_HEAD_BYTES = 1 << 18
-_WORKBOOK_MAGIC = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+HEAD_BYTES = 1 << 18
+WORKBOOK_MAGIC = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 # Words in a file's name that can settle what its rows are.
 _TELLING_WORDS = ("follow", "share")
 
@@ -45,8 +46,16 @@ def source_digest(source: Source, options: LoadOptions) -> str:
 
 def read_source(source: Source, options: LoadOptions) -> Reading:
     ledger = Ledger(source.name, options)
-    try:
+    with explained(source, ledger):
         return _checked(_read(source, ledger), ledger)
+
+
+@contextmanager
+def explained(source: Source, ledger: Ledger) -> Iterator[None]:
+    """Turn the ways in which reading any file can fail into messages."""
+    options = ledger.options
+    try:
+        yield
     except UnicodeError as error:
         fix = "--encoding utf-16" if source.head()[:2] in (b"\xff\xfe", b"\xfe\xff") else "its encoding, such as --encoding cp1252"
         raise ledger.error(f"this is not {options.encoding.removesuffix('-sig')} text. Save it as UTF-8, or give {fix}.") from error
@@ -77,10 +86,10 @@ def _read_table(table: Table, name: str, ledger: Ledger) -> list[Dataset]:
 
 def _read(source: Source, ledger: Ledger) -> list[Dataset]:
     magic = source.head()
-    if magic.startswith(_WORKBOOK_MAGIC):
+    if magic.startswith(WORKBOOK_MAGIC):
         return read_workbook(source, ledger)
     if magic.startswith(b"PAR1"):
-        return _read_table(_parquet(source, ledger), "Parquet table", ledger)
+        return _read_table(parquet_table(source, ledger), "Parquet table", ledger)
     with source.open() as stream:
         start = _start(stream)
     if b"\x00" in start[:512] and b"\n" not in start[: start.index(b"\x00")] and not start.startswith((b"\xff\xfe", b"\xfe\xff")) and "16" not in ledger.options.encoding:
@@ -101,12 +110,12 @@ def _start(stream: IO[bytes]) -> bytes:
     """The first bytes, also of a compressed file that is cut short within them."""
     start = b""
     with suppress(EOFError):
-        while len(start) < _HEAD_BYTES and (more := stream.read1(_HEAD_BYTES)):  # type: ignore[attr-defined]
+        while len(start) < HEAD_BYTES and (more := stream.read1(HEAD_BYTES)):  # type: ignore[attr-defined]
             start += more
     return start
 
 
-def _parquet(source: Source, ledger: Ledger) -> Table:
+def parquet_table(source: Source, ledger: Ledger) -> Table:
     try:
         with source.open() as stream:
             return frame_table(pl.read_parquet(io.BytesIO(stream.read())))

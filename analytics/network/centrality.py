@@ -13,10 +13,10 @@ from groundswell.analytics.network.kernels.pivots import Pivots
 from groundswell.analytics.network.kernels.ranking import Iterated, hits, pagerank
 from groundswell.analytics.network.kernels.spread import squared_weights_by_group
 
-# Sources times edges that a search may take. A search for closeness costs an eighth of one for betweenness.
-_BETWEENNESS_BUDGET = 600_000_000
-_FEWEST_PIVOTS, _MOST_PIVOTS = 256, 2048
-_CLOSENESS_FACTOR = 4
+# Sources times edges that a search may take. A source costs closeness a thirtieth of what it costs betweenness.
+_BETWEENNESS_BUDGET = 150_000_000
+_FEWEST_PIVOTS, _MOST_PIVOTS = 256, 1024
+_CLOSENESS_FACTOR = 8
 
 
 def default_pivots(graph: Graph) -> int:

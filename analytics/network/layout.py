@@ -30,7 +30,7 @@ def layout(rows: Rows, communities: Ints, seed: int = 0) -> Floats:
         placed |= fresh
     # What is cut off from the core goes in a ring around it, each community in one spot.
     spots = np.unique(communities[~placed], return_inverse=True)[1]
-    radius = 1.15 + 0.2 * spots / max(spots.max(initial=0), 1)
+    radius = 1.06 + 0.1 * spots / max(spots.max(initial=0), 1)
     places[~placed] = radius[:, None] * np.c_[np.cos(spots * _GOLDEN_ANGLE), np.sin(spots * _GOLDEN_ANGLE)] + scatter[~placed] / 2
     return places
 
@@ -55,6 +55,8 @@ def _force_directed(rows: Rows, communities: Ints, seed: int) -> tuple[Ints, Flo
         places = np.array(graph.layout_fruchterman_reingold(weights="weight", niter=200, grid=False).coords)
         igraph.set_random_number_generator(random)
     places -= np.median(places, axis=0)
-    # Stragglers are drawn in, so that the middle fills the picture.
+    # The crowded middle is spread and stragglers are drawn in, so that the nodes fill the picture.
     distance = np.maximum(np.hypot(*places.T), 1e-9)
-    return np.array(graph.vs["node"]), places * (np.tanh(distance / np.quantile(distance, 0.8)) / distance)[:, None]
+    even = np.sqrt(np.searchsorted(np.sort(distance), distance, "right") / len(distance))
+    radius = (np.tanh(distance / np.quantile(distance, 0.8)) + even) / 2
+    return np.array(graph.vs["node"]), places * (radius / distance)[:, None]

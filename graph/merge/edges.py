@@ -5,7 +5,7 @@ import polars as pl
 from groundswell.graph import model
 from groundswell.graph.dataset import Dataset
 from groundswell.graph.merge.sightings import combine
-from groundswell.graph.schema import ENDS, Node, Relationship, Table
+from groundswell.graph.schema import ENDS, FLAG, Node, Relationship, Table
 
 REPEAT = "_repeat"
 
@@ -33,7 +33,7 @@ def distinct(frame: pl.DataFrame, rel: Relationship) -> pl.DataFrame:
     kept = []
     for column in rel.columns:
         value = pl.col(column.name)
-        if column.name.endswith("_handle") or column.name == "leading":
+        if column.name.endswith("_handle") or column.dtype == FLAG:
             kept.append(pl.when(value.null_count() == 0).then(value.min()))
         else:
             kept.append(value.min() if column is model.AT else value.max())

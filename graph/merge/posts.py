@@ -27,7 +27,8 @@ def settle(dataset: Dataset) -> tuple[Dataset, pl.DataFrame]:
 
 def _one_each(frame: pl.DataFrame, owner: str, value: str, stand_in: str) -> pl.DataFrame:
     repeated = frame[owner].is_duplicated()
-    best = frame.filter(repeated).sort(pl.col(value).str.starts_with(stand_in), value).unique(owner, keep="first")
+    assumed = [pl.col("assumed").is_not_null()] if "assumed" in frame.columns else []
+    best = frame.filter(repeated).sort(*assumed, pl.col(value).str.starts_with(stand_in), value).unique(owner, keep="first")
     return pl.concat([frame.filter(~repeated), best])
 
 

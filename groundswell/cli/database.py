@@ -22,6 +22,7 @@ def confirm(question: str, yes: bool) -> None:
     print(f"{question} [y/N] ", end="", file=sys.stderr, flush=True)
     answer = sys.stdin.readline()
     if not answer:
+        print(file=sys.stderr)
         raise UsageError("Nobody answered, so nothing was changed. Add --yes to go ahead.")
     if answer.strip().lower() not in ("y", "yes"):
         raise GroundswellError("Nothing was changed.")

@@ -23,7 +23,13 @@ def sightings(frame: pl.DataFrame, key: str, name: str, seen: pl.Expr | None = N
 
 def _with_handles(users: pl.DataFrame) -> pl.DataFrame:
     paired = ~pl.col("id").str.starts_with(model.HANDLE) & pl.col("screen_name").is_not_null()
-    return users.with_columns(handles=pl.when(paired).then(pl.concat_list(pl.col("screen_name").str.to_lowercase())))
+    # A bare handle says nothing of which of an account's handles is the latest.
+    details = pl.exclude("id", "screen_name", "observed_at")
+    informative = ~pl.col("id").str.starts_with(model.HANDLE) | pl.any_horizontal(details.is_not_null(), False)
+    return users.with_columns(
+        handles=pl.when(paired).then(pl.concat_list(pl.col("screen_name").str.to_lowercase())),
+        observed_at=pl.when(informative).then("observed_at"),
+    )
 
 
 def with_user(frame: pl.DataFrame, key: str, user_id: str, name: str, namespace: str | None = None) -> pl.DataFrame:

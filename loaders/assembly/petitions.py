@@ -37,16 +37,15 @@ def build_petitions(frame: pl.DataFrame, ledger: Ledger) -> Dataset:
     frame = _with_plain_text(fields.with_counts(frame, ["goal", "signatures"], ledger), ["title", "text"])
     nameless = pl.all_horizontal(pl.col("petition", "title", "text").is_null())
     frame = ledger.reject_rows(frame, nameless, "the petition has no id, address, title or text")
-    own = fields.extras(frame, model.PETITION)
     # People post the same text again, and then only a number of the table's own may tell the two apart.
-    serials = [pl.lit(column) for column in own if re.search(r"(?i)(^|_)(id|serial|number|no)$", column.name)]
+    serials = [filled(pl.col(name)) for name in sorted(frame.columns) if re.search(rf"(?i)^{fields.EXTRA}(.*_)?(id|serial|number|no)$", name)]
     content = [*map(pl.col, ("title", "text", "created_at", "deadline")), *serials]
     derived = ids.derive_ids(frame, pl.col("petition").is_null(), model.DERIVED, *content)
     tags = pl.col("tags").list.eval(ids.key(tidy(pl.element())).drop_nulls()).list.unique().list.sort()
     worded = pl.col("successful").str.strip_chars().str.to_lowercase().replace_strict(_OUTCOMES, default=None)
     petitions = frame.select(
         *("url", "title", "text", "created_at", "deadline", "observed_at", "signatures"),
-        *own,
+        *fields.extras(frame, model.PETITION),
         id=pl.coalesce("petition", derived),
         tags=pl.when(tags.list.len() > 0).then(tags),
         goal=pl.when(pl.col("goal") > 0).then("goal"),

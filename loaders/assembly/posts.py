@@ -4,6 +4,7 @@ import polars as pl
 
 from groundswell.graph import model
 from groundswell.graph.dataset import Dataset
+from groundswell.graph.schema import ENDS
 from groundswell.loaders.assembly import fields, people, petitions
 from groundswell.loaders.assembly.entities import build_entities
 from groundswell.loaders.ledger import Ledger
@@ -45,7 +46,7 @@ def build_posts(frame: pl.DataFrame, ledger: Ledger) -> Dataset:
             ],
             how="diagonal",
         ),
-        posts=pl.concat(frame.select(source=f"{role}author", target=f"{role}id").drop_nulls() for role in _prefixes()),
+        posts=pl.concat(frame.select(source=f"{role}author", target=f"{role}id", assumed="assumed" if role == "reply_" else pl.lit(None, pl.Boolean)).drop_nulls(ENDS) for role in _prefixes()),
         **{rel.table: frame.select(source="id", target=f"{role}_id").drop_nulls() for role, rel in model.RESPONSES.items()},
         mentions=entities.mentions,
         tags=entities.tags,
@@ -113,6 +114,7 @@ def _with_targets(frame: pl.DataFrame) -> pl.DataFrame:
         text=pl.when(own).then(text).otherwise(texts.tidy(text.str.replace(texts.RETWEET_PREFIX, ""))),
         retweet_screen_name=pl.coalesce(filled(pl.col("retweet_screen_name")), credited),
         is_reply=own & pl.coalesce("is_reply", addressed),
+        assumed=pl.when(~addressed).then(True),
         is_quote=own & pl.col("is_quote").fill_null(False),
         reply_screen_name=pl.when(addressed).then("reply_screen_name").when("is_reply").then(text.str.extract(texts.ADDRESSEE)),
     )

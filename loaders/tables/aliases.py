@@ -154,6 +154,15 @@ _ALIASES = {
         "text": "text update body description content",
         "created_at": f"updated_at {_TIME}",
     },
+    # Tables that an option names, which are never loaded into the graph.
+    "departures": {"user": f"{_USER_ID} id {_HANDLE}", "at": f"left_at left departed_at departed departure {_EDGE_TIME}"},
+    "labels": {"id": "id_str status_id tweet_id post_id id", "sentiment": "sentiment label polarity class"},
+    "events": {"hashtag": "hashtag hashtags tag", "start": "start start_date starts_at from begin date", "end": "end end_date ends_at to until"},
+    "transcript": {
+        "text": "text paragraph speech utterance content transcript line words",
+        "speaker": "speaker name who",
+        "start": "start start_time time timestamp begin at",
+    },
 }
 
 

@@ -85,6 +85,10 @@ def _is_enough(kind: str, fields: set[str]) -> bool:
             "petitions": fields & {"id", "url", "title", "text"},
             "signatures": person and petition,
             "updates": petition,
+            "departures": fields >= {"user", "at"},
+            "labels": fields >= {"id", "sentiment"},
+            "events": fields >= {"hashtag", "start"},
+            "transcript": "text" in fields,
         }[kind]
     )
 

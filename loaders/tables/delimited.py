@@ -15,6 +15,7 @@ from groundswell.loaders import limits
 from groundswell.loaders.ledger import Ledger
 from groundswell.loaders.options import LoadOptions
 from groundswell.loaders.sources import Source
+from groundswell.loaders.tables.frames import Table
 from groundswell.loaders.tables.grid import SAMPLE_ROWS, Layout, Rows, find_layout, gather
 from groundswell.loaders.tables.load import load_table, unrecognised
 
@@ -55,6 +56,14 @@ class _Dialect:
 
 
 def read_delimited(source: Source, head: str, ledger: Ledger) -> list[Dataset]:
+    table, layout, name = delimited_table(source, head, ledger)
+    parts = load_table(table, source.base_name, ledger, columns=layout.columns)
+    ledger.format = f"{layout.columns.collector or name} table of {ledger.format}"
+    return parts
+
+
+def delimited_table(source: Source, head: str, ledger: Ledger, kind: str | None = None) -> tuple[Table, Layout, str]:
+    """The cells, their meaning, and the name of the separator's format."""
     lines = io.StringIO(head).readlines()
     options = ledger.options
     candidates = []
@@ -62,7 +71,7 @@ def read_delimited(source: Source, head: str, ledger: Ledger) -> list[Dataset]:
         sample: Rows = []
         with suppress(InputError):
             sample.extend(islice(dialect.rows(lines, Ledger(ledger.file, LoadOptions())), SAMPLE_ROWS))
-        if layout := find_layout(sample, source.base_name, options):
+        if layout := find_layout(sample, source.base_name, options, kind):
             # Split at spaces, any sentence may have a word like "text" in it.
             wordy = dialect.separator == " " and sum(len(cells) == len(layout.header) for line, cells in sample if line > layout.after) < 0.8 * sum(line > layout.after for line, _ in sample) - 1
             if not wordy:
@@ -75,9 +84,7 @@ def read_delimited(source: Source, head: str, ledger: Ledger) -> list[Dataset]:
         dialect = _Dialect("\t", quoted=False)
     with source.text(options.encoding) as stream:
         table = gather(dialect.rows(_bounded_lines(stream, ledger), ledger), layout, ledger)
-    parts = load_table(table, source.base_name, ledger, columns=layout.columns)
-    ledger.format = f"{layout.columns.collector or _SEPARATORS[dialect.separator]} table of {ledger.format}"
-    return parts
+    return table, layout, _SEPARATORS[dialect.separator]
 
 
 def _has_bare_quotes(source: Source, layout: Layout, encoding: str) -> bool:

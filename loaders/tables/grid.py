@@ -39,7 +39,7 @@ def is_comment(cells: list[str]) -> bool:
     return bool(re.match(r"[#%](\s|$|[#%])|```", cells[0]))
 
 
-def find_layout(sample: Rows, file_name: str, options: LoadOptions) -> Layout | None:
+def find_layout(sample: Rows, file_name: str, options: LoadOptions, kind: str | None = None) -> Layout | None:
     """The row that names the most fields is the header. With none, the rows may be an edge list."""
     rows = [(line, cells) for line, cells in sample if any(cell.strip() for cell in cells)]
     widest = _usual_width([cells for _, cells in rows if not is_comment(cells)])
@@ -48,9 +48,9 @@ def find_layout(sample: Rows, file_name: str, options: LoadOptions) -> Layout | 
         if cells[0].strip() in ("#", "%") and len(cells) > widest:
             cells = cells[1:]  # a header in a comment, as SNAP writes it
         # One cell of a sentence or title is no header, and neither is a row much narrower than the data.
-        if 2 * len(cells) > widest and (columns := recognise(cells, file_name, options)):
+        if 2 * len(cells) > widest and (columns := recognise(cells, file_name, options, kind)):
             found.append(Layout([cell.strip() for cell in cells], columns, line))
-    return max(found, key=lambda layout: layout.strength) if found else _headerless(rows, file_name, options)
+    return max(found, key=lambda layout: layout.strength) if found else None if kind else _headerless(rows, file_name, options)
 
 
 def _usual_width(rows: list[list[str]]) -> int:

@@ -16,7 +16,7 @@ _ROUNDED_FROM = 1e15
 
 def read_workbook(source: Source, ledger: Ledger) -> list[Dataset]:
     parts, kinds = [], []
-    sheets = _sheets(source, ledger)
+    sheets = sheets_of(source, ledger)
     for name, rows in sheets.items():
         hint = f"{source.base_name} {name}" if len(sheets) == 1 else name
         if layout := find_layout(rows[:SAMPLE_ROWS], hint, ledger.options):
@@ -30,12 +30,12 @@ def read_workbook(source: Source, ledger: Ledger) -> list[Dataset]:
     return parts
 
 
-def _sheets(source: Source, ledger: Ledger) -> dict[str, Rows]:
+def sheets_of(source: Source, ledger: Ledger) -> dict[str, Rows]:
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
     try:
         with source.open() as stream:
-            book = CalamineWorkbook.from_filelike(io.BytesIO(stream.read()))
+            book = CalamineWorkbook.from_filelike(io.BytesIO(stream.read()), load_merged_cells=False)
         visible = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
         sheets = {name: book.get_sheet_by_name(name) for name in visible}
         return {

@@ -9,6 +9,8 @@ from groundswell.report.sections.shared import main_communities, written_posts
 
 NO_TIES = "The data has no retweets, replies, mentions, follows or other ties between users."
 _DRAWN = 700
+_FAVOUR_NAMED = 3
+_SIZEABLE = 10
 _FEWEST_POSTS = 10
 
 
@@ -17,8 +19,9 @@ def communities(material: Material) -> Section:
     if main.is_empty():
         return Section("Communities", [Missing(f"{NO_TIES} Communities need them.")])
     sizes = material.tables["communities"]["size"]
-    count, label, size = int((sizes > 1).sum()), main["label"][0], main["size"][0]
-    summary = f"People fall into {count:,} communit{'ies' if count > 1 else 'y'}. The largest, {label}, has {size:,} accounts ({size / users.height:.0%})."
+    count, label, size = int((sizes >= _SIZEABLE).sum()), main["label"][0], main["size"][0]
+    many = f"{count:,} communities of {_SIZEABLE} or more" if count > 1 else f"{(sizes > 1).sum():,} group{'s' * (main.height > 1)}"
+    summary = f"People fall into {many}. The largest, {label}, has {size:,} accounts ({size / users.height:.0%})."
     posts, counted = written_posts(material)
     rates = posts.join(users.select("community", author="id"), on="author").group_by(id="community").agg(pl.len().alias("posts"), pl.col("engagement").mean())
     names = dict(users.join(main.select(id="leaders").explode("id"), on="id", how="semi").select("id", called(users).alias("called")).iter_rows())
@@ -49,6 +52,7 @@ def network(material: Material) -> Section:
     # By ties rather than by PageRank alone, or the people who link the well-known accounts would be missing.
     shown = tied.filter(pl.col("component") == 0) if (tied["component"] == 0).sum() > _DRAWN else tied
     standing = pl.col("pagerank") / pl.col("pagerank").sum() + pl.col("out_degree") / pl.col("out_degree").sum()
+    standing *= pl.when(pl.col("community").is_in(main["id"].implode())).then(_FAVOUR_NAMED).otherwise(1)
     shown = shown.sort(standing, descending=True, maintain_order=True).head(_DRAWN)
     among = ties.join(shown.select(source="id"), on="source", how="semi").join(shown.select(target="id"), on="target", how="semi")
     if among.height:
@@ -56,5 +60,5 @@ def network(material: Material) -> Section:
     names = material.tables["communities"].select(community="id", group="name")
     nodes = shown.with_columns(label=called(shown)).join(names, on="community").sort("pagerank", "id", descending=[True, False])
     nodes = nodes.with_columns(importance="pagerank", hover=pl.format("{}\n{}\n{} accounts point to it", "label", "group", "in_degree"))
-    chart = charts.network(f"The {nodes.height:,} best-connected of {tied.height:,} accounts", drawing(nodes, among, seed=material.window.seed), dict(main.select("id", "label").iter_rows()))
+    chart = charts.network(f"{nodes.height:,} of the best-connected among {tied.height:,} accounts", drawing(nodes, among, seed=material.window.seed), dict(main.select("id", "label").iter_rows()))
     return Section("The network", [Text("Each dot is an account, larger if it has more influence. Hover for its name, drag to zoom, and double-click to zoom out."), chart])

@@ -1,0 +1,132 @@
+import polars as pl
+import pytest
+from hypothesis import given, settings
+from polars.testing import assert_frame_equal
+
+import groundswell
+from groundswell.graph.local import bulk
+from groundswell.graph.merge import merge
+from groundswell.graph.neo.read import read_snapshot
+from groundswell.graph.neo.records import read_extras
+from samples import day, tweet, user, village, write
+from strategies import datasets
+
+
+def stored(opened):
+    connection = opened.session.database.connect()
+    return read_snapshot(connection, read_extras(connection)).dataset
+
+
+def everything(opened):
+    """Every node and relationship with all its properties, read without the product's reader."""
+    nodes = opened.query("MATCH (n) WHERE NOT n:GroundswellLoad RETURN labels(n) AS labels, properties(n) AS properties")
+    edges = opened.query("MATCH (a)-[r]->(b) RETURN coalesce(a.id, a.name) AS a, type(r) AS type, properties(r) AS properties, coalesce(b.id, b.name, b.url) AS b")
+    return [sorted(repr([sorted(v.items()) if isinstance(v, dict) else v for v in row]) for row in frame.itertuples(index=False)) for frame in (nodes, edges)]
+
+
+@settings(max_examples=10)
+@given(first=datasets(), second=datasets())
+def test_what_is_written_in_two_loads_reads_back_as_their_merge(graph, first, second):
+    graph.query("MATCH (n) DETACH DELETE n", write=True)
+    graph.session.store.add([first], [])
+    assert stored(graph) == first
+    graph.session.store.add([second], [])
+    assert stored(graph) == merge(first, second).dataset
+
+
+def test_the_importer_and_bolt_write_the_same_graph(graph, monkeypatch):
+    awkward = write("users.csv", 'user_id,name,bio,Region: name,score\n1,"Say ""hi"",\nback\\slash\\", \\n ,north,1.5\n9,😀,"a\rb",,\n')
+    files = [*village(), awkward, write("edges.csv", "source,target,weight,time\n1,2,0.1,2024-03-05T01:02:03.456Z\n1,2,,\n")]
+    graph.analyze(files, horizon="7d")
+    monkeypatch.setattr(bulk, "WORTHWHILE_ROWS", 1)
+    with groundswell.open("another workspace") as imported:
+        assert "index" in imported.analyze(files, horizon="7d").summary["seconds"]
+        assert everything(imported) == everything(graph)
+        assert imported.loads()["finished"].all()
+        # The importer's ids are the ones that the next load uses.
+        later = write("later.jsonl", [tweet(200, user(2, "bob"), "hi @cai", day(21), mentions=[user(3, "cai")])])
+        for each in (imported, graph):
+            each.load(later)
+        assert stored(imported) == stored(graph)
+    with groundswell.open("another workspace") as reopened:
+        assert "read" not in reopened.export().summary["seconds"]
+
+
+def test_files_in_another_order_and_loaded_twice_give_the_same_graph(graph):
+    files = village()
+    graph.load(files)
+    expected = everything(graph)
+    graph.query("MATCH (n) DETACH DELETE n", write=True)
+    for file in [*reversed(files), files[0]]:
+        graph.load(file, reload=True)
+    assert everything(graph) == expected
+
+
+def test_the_database_and_no_db_give_equal_tables(graph, memory, campaign):
+    graph.load(campaign)
+    with_database, without = graph.export(out="a").polars, memory.export(campaign, out="b").polars
+    assert with_database.keys() == without.keys()
+    for name, table in with_database.items():
+        assert_frame_equal(table, without[name], check_exact=True)
+
+
+def test_the_next_analysis_follows_an_edit_made_with_cypher_and_a_repeated_load_does_not_undo_it(graph):
+    files = village()
+    assert graph.analyze(files).users.set_index("id").loc["1", "in_degree"] == 2
+    graph.query("MATCH (u:User {id: '2'}) DETACH DELETE u", write=True)
+    outcome = graph.export(files)
+    assert outcome.summary["load"]["already_loaded"] == list(map(str, files))
+    assert "2" not in set(outcome.users["id"])
+    assert graph.query("MATCH (u:User {id: '1'}) RETURN u.in_degree AS n")["n"].tolist() == [1]
+
+
+def test_a_new_analysis_replaces_the_old_and_leaves_a_users_own_things(graph):
+    graph.analyze(village(), horizon="7d")
+    graph.query("MATCH (a:User {id: '1'}), (b:User {id: '6'}) SET a.note = 'mine' CREATE (a)-[:CLOSE_TO {mine: true}]->(b), (:Community {name: 'mine'})", write=True)
+    graph.analyze(as_of=day(0.75))
+    assert graph.query("MATCH (u:User) WHERE u.pagerank IS NOT NULL RETURN u.id AS id ORDER BY id")["id"].tolist() == ["1", "2", "3", "4", "5"]
+    assert graph.query("MATCH (u:User) WHERE u.churned IS NOT NULL RETURN u").empty
+    ties = graph.query("MATCH (a)-[r:CLOSE_TO]->(b) WHERE r.mine OR b.id = '6' RETURN a.note AS note")
+    assert ties["note"].tolist() == ["mine"]
+    assert len(graph.query("MATCH (c:Community) WHERE c.name = 'mine' OR NOT (c)<-[:MEMBER_OF]-() RETURN c")) == 1
+
+
+def test_community_ids_survive_more_data(graph):
+    before = graph.analyze(village()).users.set_index("id")["community"]
+    crowd = write("crowd.csv", "source,target\n" + "".join(f"{a},{b}\n" for a in range(20, 30) for b in range(20, a)))
+    after = graph.analyze(crowd, resolution=2).users.set_index("id")["community"]
+    assert after[before.index].tolist() == before.tolist()
+    assert after["20"] not in set(before)
+
+
+def test_notes_on_a_handle_move_to_the_id_that_it_joins(graph):
+    graph.load(pl.DataFrame({"id": ["1"], "screen_name": ["zoe"], "text": ["hi"]}))
+    graph.query("MATCH (u:User)-[p:POSTS]->() SET u:Volunteer, u.phone = '555', p.checked = true CREATE (u)-[:LEADS]->(:Team)", write=True)
+    graph.load(write("a.jsonl", [tweet(2, user(7, "zoe"))]))
+    found = graph.query("MATCH (:Team)<-[:LEADS]-(u:Volunteer)-[p:POSTS {checked: true}]->(t) RETURN u.id, u.phone, t.id")
+    assert found.values.tolist() == [["7", "555", "1"]]
+
+
+def test_a_newer_format_is_refused_untouched(graph, server):
+    graph.load(village())
+    graph.query("MATCH (m:GroundswellMeta) SET m.format = 99", write=True)
+    before = everything(server)
+    with groundswell.open(graph.session.workspace.path) as newer, pytest.raises(groundswell.DatabaseError, match="format 99"):
+        newer.load(write("edges.txt", "8 9\n"))
+    assert everything(server) == before
+
+
+def test_reset_removes_only_what_is_ours(graph):
+    graph.analyze(village())
+    graph.query("MATCH (u:User {id: '1'}) CREATE (:Invoice {total: 5})-[:FOR]->(u), (:User {email: 'other app'})", write=True)
+    graph.db.reset()
+    left = graph.query("MATCH (n) RETURN properties(n) AS properties")["properties"].tolist()
+    assert sorted(map(str, left)) == sorted(map(str, [{"id": "1"}, {"total": 5}, {"email": "other app"}]))
+
+
+def test_another_server_is_reached_by_its_address(graph, monkeypatch):
+    status = graph.db.status(show_password=True)
+    monkeypatch.setenv("NEO4J_PASSWORD", status["password"])
+    with groundswell.open(status["uri"].replace("bolt", "neo4j")) as remote:
+        remote.analyze(village())
+    assert graph.query("overview")["tweets"].tolist() == [13]
