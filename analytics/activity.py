@@ -32,6 +32,14 @@ class Activity:
         """The frame with users' ids in place of their numbers."""
         return frame.with_columns(self.users["id"].gather(frame[column]).alias(column) for column in columns)
 
+    def find(self, names: pl.Series) -> pl.Series:
+        """The number of the user with each id, else with that handle; null if there is none, or two have used it."""
+        handles = pl.concat([self.users.select("user", "handle"), self.users.select("user", handle="handles").explode("handle")])
+        handles = handles.drop_nulls().unique().unique("handle", keep="none")
+        by_id = pl.first().replace_strict(self.users["id"], self.users["user"], default=None)
+        by_handle = pl.first().str.strip_chars().str.strip_prefix(model.HANDLE).str.to_lowercase().replace_strict(handles["handle"], handles["user"], default=None)
+        return names.cast(pl.String).to_frame().select(pl.coalesce(by_id, by_handle).cast(pl.UInt32)).to_series()
+
     def per_user(self, frame: pl.DataFrame) -> pl.DataFrame:
         """The frame's row for each user, in order, with nulls for those it lacks."""
         return self.users.select("user").join(frame, on="user", how="left", maintain_order="left").drop("user")

@@ -35,7 +35,8 @@ bit_count: Any = _bit_count
 
 def on_threads(function: Callable[[Item], None], items: Iterable[Item]) -> None:
     """Run work that fills its own part of shared arrays."""
-    list(in_order(function, items, THREADS))
+    items = list(items)
+    list(in_order(function, items, THREADS) if len(items) > 1 else map(function, items))
 
 
 def spans(count: int, parts: int = 16) -> list[tuple[int, int]]:

@@ -97,10 +97,11 @@ class Dataset:
             untimed = untimed.filter(~among("id", copied) & (pl.col("text").is_not_null() | ~among("id", answered)))
         return pl.concat([timed.filter(_inside("created_at", self.since, self.as_of)), untimed])
 
-    def window(self, since: datetime | None = None, as_of: datetime | None = None) -> "Dataset":
+    def window(self, since: datetime | None = None, as_of: datetime | None = None, *, collected: bool = False) -> "Dataset":
         """What happened in `[since, as_of)`, with whatever has no time, and the things that these refer to.
 
         With `as_of`, values read at collection time are null: even which of them are known would tell who came back.
+        `collected` keeps them, for a model whose outcomes they are.
         """
         if since is None and as_of is None:
             return self
@@ -128,7 +129,7 @@ class Dataset:
             _inside("created_at", None, as_of) | among("id", view.referred(model.PETITION))
         )
         view = view.having(frames)
-        return view if as_of is None else view.having({t: _uncollected(view[t], t) for t in model.TABLES})
+        return view if as_of is None or collected else view.having({t: _uncollected(view[t], t) for t in model.TABLES})
 
 
 def among(column: str, keys: pl.Series) -> pl.Expr:

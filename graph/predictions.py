@@ -9,6 +9,7 @@ CHURN_FEATURES = (
     Column("churn_risk", NUMBER, "Probability of leaving in the next horizon, for a user active in the last"),
     Column("reasons", TEXT, "What most raises that risk"),
     Column("contact", TEXT, "Id of the closest tie who is active and at lower risk"),
+    Column("influence", NUMBER, "PageRank among the ties of the last four horizons: how much their leaving matters"),
 )
 CHURN = Layer("churn", ((USER, CHURN_FEATURES),))
 
@@ -34,6 +35,8 @@ TOPIC = Node(
     ),
 )
 ENGAGEMENT = Layer("engagement", ((TWEET, SCORES),), (TOPIC,))
+# Only its scores are stored.
+EXPLANATION = Layer("explanation")
 
 PETITION_SCORES = (
     Column("issue", INTEGER, "Likeliest issue"),
@@ -113,4 +116,4 @@ SENTIMENT = Layer("sentiment", ((TWEET, FEELING),))
 JOINING = (Column("p_join", NUMBER, "Probability of posting about the latest event, as known at its start"),)
 PARTICIPATION = Layer("participation", ((USER, JOINING),))
 
-LAYERS = (CHURN, ENGAGEMENT, PETITIONS, RECOMMENDATIONS, EVENTS, ALIGNMENT, SENTIMENT, PARTICIPATION)
+LAYERS = (CHURN, ENGAGEMENT, EXPLANATION, PETITIONS, RECOMMENDATIONS, EVENTS, ALIGNMENT, SENTIMENT, PARTICIPATION)

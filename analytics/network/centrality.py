@@ -9,7 +9,7 @@ from groundswell.analytics.network.kernels.betweenness import betweenness
 from groundswell.analytics.network.kernels.cohesion import Overlap, clustering, core_numbers
 from groundswell.analytics.network.kernels.csr import Graph, Rows
 from groundswell.analytics.network.kernels.distances import closeness
-from groundswell.analytics.network.kernels.pivots import Pivots
+from groundswell.analytics.network.kernels.pivots import EXACT_UP_TO, Pivots
 from groundswell.analytics.network.kernels.ranking import Iterated, hits, pagerank
 from groundswell.analytics.network.kernels.spread import squared_weights_by_group
 
@@ -24,12 +24,12 @@ def default_pivots(graph: Graph) -> int:
     return min(max(affordable // _FEWEST_PIVOTS * _FEWEST_PIVOTS, _FEWEST_PIVOTS), _MOST_PIVOTS)
 
 
-def centralities(graph: Graph, shared: Overlap, pivots: int | None, seed: int) -> tuple[dict[str, Any], dict[str, Any]]:
+def centralities(graph: Graph, shared: Overlap, pivots: int | None, seed: int, exact_up_to: int = EXACT_UP_TO) -> tuple[dict[str, Any], dict[str, Any]]:
     """The measures, and for each that iterates or samples, how it went."""
     rows = graph.undirected
     rank, (hub, authority) = pagerank(graph), hits(graph)
-    between = betweenness(graph, pivots or default_pivots(graph), seed)
-    near = closeness(graph, pivots or default_pivots(graph) * _CLOSENESS_FACTOR, seed)
+    between = betweenness(graph, pivots or default_pivots(graph), seed, exact_up_to)
+    near = closeness(graph, pivots or default_pivots(graph) * _CLOSENESS_FACTOR, seed, exact_up_to)
     directed_ties = graph.incoming.degrees() + graph.outgoing.degrees()
     measures = {
         "in_degree": graph.incoming.degrees(),

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from groundswell.analytics.settings import ChurnSettings, NetworkSettings, TextSettings, Window
+from groundswell.analytics.settings import AlignSettings, ChurnSettings, NetworkSettings, PetitionSettings, SentimentSettings, TextSettings, Window
 from groundswell.api import options
 from groundswell.api.groups import ANALYSING, Db, Engagement, Events, Petitions, Verbs
 from groundswell.api.outcome import Outcome
@@ -42,7 +42,7 @@ class Groundswell(Verbs):
         """Run everything on a synthetic campaign, in a workspace of its own."""
         return self._do("demo.demo", request)
 
-    @verb(*ANALYSING, NetworkSettings, options.Predicting, options.Panel, TextSettings)
+    @verb(*ANALYSING, NetworkSettings, options.Predicting, options.Panel, TextSettings, PetitionSettings, AlignSettings, SentimentSettings)
     def run(self, request: Request) -> Outcome:
         """Load, analyse, predict what the data supports, export and report."""
         return self._do("analysing.run", request)

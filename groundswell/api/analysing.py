@@ -2,7 +2,7 @@
 
 from groundswell.api import loading, publishing
 from groundswell.api.job import job
-from groundswell.api.options import Cluster, DryRun, Output, Predicting, require_tables
+from groundswell.api.options import DryRun, Predicting
 from groundswell.api.outcome import Outcome
 from groundswell.api.request import Request
 from groundswell.api.session import Session
@@ -22,8 +22,7 @@ def load(session: Session, request: Request) -> Outcome:
 
 
 def analyze(session: Session, request: Request) -> Outcome:
-    require_tables(request[Output])
-    with job(session, request) as work:
+    with job(session, request, tables_only=True) as work:
         result = work.analyze(always_store=True)
         tables = publishing.publish(work, "analysis", {name: frame for name, frame in result.tables.items() if name in TABLES})
     return work.outcome(tables)

@@ -6,16 +6,16 @@ from contextlib import contextmanager
 from datetime import timedelta
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import polars as pl
 
 from groundswell.analytics.activity import Activity
 from groundswell.analytics.parallel import workers
 from groundswell.analytics.result import Result
-from groundswell.analytics.settings import NetworkSettings, Window, spelled
+from groundswell.analytics.settings import NetworkSettings, TextSettings, Window, spelled
 from groundswell.api import loading
-from groundswell.api.options import Cluster, Output
+from groundswell.api.options import Cluster, Output, require_tables
 from groundswell.api.outcome import Outcome
 from groundswell.api.request import Request
 from groundswell.api.session import Session
@@ -28,16 +28,27 @@ from groundswell.graph.options import Options
 from groundswell.graph.progress import log, stage, timings
 from groundswell.graph.records import Analysis
 from groundswell.graph.schema import Layer
+from groundswell.graph.store import Store
 from groundswell.loaders.options import LoadOptions
+
+if TYPE_CHECKING:
+    from groundswell.analytics.text.lexicon import Lexicon
+
+Made = TypeVar("Made")
 
 
 class Job:
     def __init__(self, session: Session, request: Request, seconds: dict[str, float]) -> None:
-        self.session, self.request, self.store = session, request, session.store
+        self.session, self.request = session, request
         self.window, self.network_settings, self.output = request[Window], request[NetworkSettings], request[Output]
         self.summary: dict[str, Any] = {}
         self.results: dict[Layer, Result] = {}
         self._seconds = seconds
+        self._made: dict[Any, Any] = {}
+
+    @property
+    def store(self) -> Store:
+        return self.session.store
 
     def adopt_stored_settings(self) -> None:
         """With no option of its own, an export or report shows the analysis that was last asked for."""
@@ -54,6 +65,26 @@ class Job:
         if not dataset.rows:
             raise NotEnoughDataError("Nothing is loaded yet. Name some files, or run `groundswell load FILES` first.")
         return Activity(dataset.window(self.window.since, self.window.as_of))
+
+    @cached_property
+    def activity_with_counts(self) -> Activity:
+        """The same window with the counts read at collection time, from which retweets and petitions' outcomes are learned."""
+        usual = self.activity
+        return Activity(self.store.dataset().window(self.window.since, self.window.as_of, collected=True)) if self.window.as_of else usual
+
+    @cached_property
+    def lexicon(self) -> "Lexicon":
+        from groundswell.analytics.text.lexicon import Lexicon
+        from groundswell.loaders.word_lists import read_dic
+
+        dic = self.request[TextSettings].dic
+        return Lexicon(dic and read_dic(dic, self.request[LoadOptions]))
+
+    def once(self, key: Any, make: Callable[[], Made]) -> Made:
+        """Work that several predictions build on."""
+        if key not in self._made:
+            self._made[key] = make()
+        return self._made[key]
 
     def analyze(self, *, always_store: bool = False) -> Result:
         """The network analysis. Computing it again is quicker than reading it back, and gives the same values."""
@@ -73,12 +104,13 @@ class Job:
         _ = self.activity  # reading the graph is a stage of its own
         with stage(layer.name, message):
             result = compute()
+        result = Result(result.tables, json.loads(to_json(result.details)))  # as they will read back
         self.save(layer, result, *settings)
         self.results[layer], self.summary[layer.name] = result, result.details
         return result
 
     def save(self, layer: Layer, result: Result, *settings: Options) -> None:
-        self.store.save(layer, result.tables, Analysis(self.store.dataset().fingerprint, plain(self.window, *settings), json.loads(to_json(result.details))))
+        self.store.save(layer, result.tables, Analysis(self.store.dataset().fingerprint, plain(self.window, *settings), result.details))
 
     def stored(self, layer: Layer) -> Result | None:
         """This job's result for a layer, else the stored one if it is of this data and window."""
@@ -125,7 +157,13 @@ class Job:
 
 
 @contextmanager
-def job(session: Session, request: Request) -> Iterator[Job]:
+def job(session: Session, request: Request, *, tables_only: bool = False, needs_data: bool = True) -> Iterator[Job]:
+    if tables_only:
+        require_tables(request[Output])
+    if not needs_data:
+        with timings() as seconds:
+            yield Job(session, request, seconds)
+        return
     if session.no_db and not request.files and not session.store.loads():
         raise UsageError("--no-db works on the files that you name, and there are none.")
     with timings() as seconds, workers(request[Cluster].scheduler), session.store.job():

@@ -57,7 +57,8 @@ class Drafts(Options):
     text: str | None = option(None, "One draft to score and improve.")
     author: str | None = option(None, "The draft's author, by id or handle.")
     at: datetime | None = option(None, "When the draft will be posted.", parse=instant)
-    media: int = option(0, "How many pictures or videos the draft has.", least=0)
+    media: int | None = option(None, "How many pictures or videos the draft has.", least=0, most=100)
+    no_advice: bool = option(False, "Only score the draft, which is quicker.")
 
     def check(self) -> None:
         if self.posts is not None and self.text is not None:

@@ -35,6 +35,9 @@ def gathered(job: Job) -> Tables:
         for node, _ in layer.properties:
             values = result.tables[node.table].select(name for name in layer.schemas[node] if name in result.tables[node.table].columns)
             tables[node.table] = tables[node.table].join(values, on=node.key, how="left", maintain_order="left")
+        if layer is predictions.CHURN:
+            columns = [column.name for column in catalogue.TABLES["churn"]]
+            tables["churn"] = tables["users"].drop_nulls("churn_risk").select(columns).sort("churn_risk", "id", descending=[True, False])
         tables |= {node.table: result.tables[node.table].sort(node.key) for node in layer.nodes}
         for rel in layer.relationships:
             ordered = result.tables[rel.table].sort("source", *(column.name for column in rel.columns[:1]), "target")

@@ -9,6 +9,8 @@ from groundswell.graph.schema import FLAG, INTEGER, NUMBER, TEXT, TIME, TYPE_NAM
 _USER_ID = Column("id", TEXT, "The user's id")
 _TWEET_ID = Column("id", TEXT, "The tweet's id")
 _SCREEN_NAME = model.USER.columns[1]
+_INTERVAL = (Column("low", NUMBER, "Lower end of its 95% interval"), Column("high", NUMBER, "Upper end"))
+_FEATURES = Column("features", TEXT, "Which features the model had")
 _FEELING = (Column("tweets", INTEGER, "Tweets that count towards it"), *predictions.FEELING)
 
 
@@ -31,6 +33,30 @@ TABLES: dict[str, tuple[Column, ...]] = {
     **{rel.table: _of_relationship(rel) for layer in predictions.LAYERS for rel in layer.relationships},
     "churn": (_USER_ID, _SCREEN_NAME, *predictions.CHURN_FEATURES),
     "scores": (_TWEET_ID, *predictions.SCORES),
+    "schemes": (
+        Column("scheme", TEXT, "Which groups of features the SVM had"),
+        Column("accounts", TEXT, "`all` or `verified`"),
+        Column("accuracy", NUMBER, "On balanced classes from the latest fifth of posts"),
+        *_INTERVAL,
+        Column("f1", NUMBER, "F1 of the retweeted class"),
+        Column("mcnemar_p", NUMBER, "McNemar's test against the scheme All"),
+        Column("cases", INTEGER, "Test posts"),
+    ),
+    "feature_groups": (
+        Column("experiment", TEXT, "`added`, `left out` or `model`"),
+        _FEATURES,
+        Column("auc", NUMBER, "On the latest fifth of posts"),
+        *_INTERVAL,
+        Column("average_precision", NUMBER, "On the same posts"),
+    ),
+    "precision_recall": (_FEATURES, Column("recall", NUMBER, "Share of responses found"), Column("precision", NUMBER, "At that recall")),
+    "weights": (
+        Column("group", TEXT, "The group of features"),
+        Column("name", TEXT, "The feature; a topic or cluster by its top terms"),
+        Column("weight", NUMBER, "Change in log odds for one standard deviation more"),
+        Column("standard_error", NUMBER, "Of the weight"),
+        Column("p_value", NUMBER, "Wald's test that the weight is zero"),
+    ),
     "people_to_ask": (
         Column("petition", TEXT, "The petition's id"),
         Column("user", TEXT, "The user's id"),

@@ -12,9 +12,9 @@ from groundswell.graph.schema import TEXT, TEXTS
 _USERS = {"source", "target", "user", "author", "mentions", "suggested", "leaders", "contact"}
 _TWEETS = {"tweet", "retweet_of", "reply_to", "quote_of"}
 _IDS = dict.fromkeys(("users", "panel", "churn"), "u") | dict.fromkeys(("tweets", "scores", "alignment", "sentiment"), "t")
-_HARMLESS = {"kind", "lang", "hashtags", "terms", "reason", "reasons", "sentiment", "timing", "volume", "petition", "status", "tags"}
+_HARMLESS = {"kind", "lang", "hashtags", "terms", "reason", "reasons", "sentiment", "timing", "volume", "petition", "status", "tags", "scheme", "accounts", "experiment", "features", "group"}
 # These tables are about things, not people.
-_HARMLESS_IN = {"hashtags": {"name"}, "hashtag_ties": {"source", "target"}, "communities": {"name"}, "petitions": {"id", "title"}, "topics": {"id"}}
+_HARMLESS_IN = {"hashtags": {"name"}, "hashtag_ties": {"source", "target"}, "communities": {"name"}, "petitions": {"id", "title"}, "topics": {"id"}, "weights": {"name"}}
 # Beside an exact time, each of these is enough to find a post or account again.
 _TELLING = {"users": {"created_at"}, "tweets": {"latitude", "longitude"}}
 

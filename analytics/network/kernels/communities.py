@@ -20,7 +20,7 @@ class Partition(NamedTuple):
     modularity: float
 
 
-def communities(rows: Rows, method: Method = "leiden", resolution: float = 1.0, seed: int = 0) -> Partition:
+def communities(rows: Rows, method: Method = "leiden", resolution: float = 1.0, seed: int = 0, *, thorough: bool = True) -> Partition:
     """Connected communities of a weighted undirected graph, numbered from the largest."""
     strengths = rows.strengths()
     if not strengths.any():
@@ -36,7 +36,7 @@ def communities(rows: Rows, method: Method = "leiden", resolution: float = 1.0, 
         labels = connected_parts(rows.offsets, rows.neighbours, labels)
         return Partition(labels, modularity(rows, labels, resolution))
 
-    best = max(in_order(attempt, range(max(2, min(effort, _MOST_STARTS))), THREADS), key=lambda found: found.modularity)
+    best = max(in_order(attempt, range(max(2, min(effort, _MOST_STARTS)) if thorough else 1), THREADS), key=lambda found: found.modularity)
     return Partition(by_size(best.labels), best.modularity)
 
 

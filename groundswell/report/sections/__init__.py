@@ -1,6 +1,6 @@
 """The report's sections, in order. Each is one function from the material to a `Section`."""
 
-from groundswell.report.sections import activity, communities, hashtags, influence, retention
+from groundswell.report.sections import activity, churn, communities, engagement, events, hashtags, influence, petitions, retention
 
 DESCRIPTIVE = (
     activity.over_time,
@@ -12,4 +12,13 @@ DESCRIPTIVE = (
     retention.neighbourhood,
 )
 # By the name of the analysis that each shows.
-PREDICTIVE = {}
+PREDICTIVE = {
+    "churn": churn.churn,
+    "engagement": engagement.engagement,
+    "explanation": engagement.explanation,
+    "petitions": petitions.success,
+    "recommendations": petitions.recommendations,
+    "events": events.timeline,
+    "participation": events.joining,
+    "alignment": events.transcript,
+}

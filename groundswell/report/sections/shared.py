@@ -5,9 +5,10 @@ from typing import Any
 
 import polars as pl
 
-from groundswell.report.charts import COLOURS
-from groundswell.report.parts import Material, Table, shortened
+from groundswell.report.charts import COLOURS, lines, share_axis
+from groundswell.report.parts import Chart, Material, Table, shortened
 
+MEASURES = {"auc": "AUC", "average_precision": "Average precision", "brier": "Brier score", "lift": "Lift in the top tenth"}
 _STEPS = {"minute": "1m", "hour": "1h", "day": "1d", "week": "1w", "month": "1mo"}
 _LENGTHS = {"minute": timedelta(minutes=1), "hour": timedelta(hours=1), "day": timedelta(days=1), "week": timedelta(weeks=1)}
 
@@ -45,3 +46,14 @@ def score_table(title: str, rows: dict[str, dict[str, Any]], first: str, measure
     """A row for each model, with each measure's 95% interval."""
     frame = pl.DataFrame([{first: name} | {heading: interval(scores.get(key)) for key, heading in measures.items()} for name, scores in rows.items()])
     return Table(title, frame)
+
+
+def calibration_chart(points: dict[str, list[float]]) -> Chart:
+    series = {"the model": (points["predicted"], points["observed"]), "perfect": ([0, 1], [0, 1])}
+    return lines("Calibration: did things happen as often as predicted?", series, share_axis("predicted"), share_axis("happened"))
+
+
+def records_table(title: str, rows: list[dict[str, Any]]) -> Table:
+    """Rows from an analysis's details, in which a score comes with its interval."""
+    shown = [{name[0].upper() + name[1:].replace("_", " "): interval(value) if isinstance(value, dict) else value for name, value in row.items()} for row in rows]
+    return Table(title, pl.DataFrame(shown, strict=False, infer_schema_length=None))

@@ -1,0 +1,1 @@
+"""Who will leave, why, and whether the network tells us."""

@@ -1,0 +1,129 @@
+"""Each eligible user's risk of leaving, with its backtest."""
+
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from groundswell.analytics.activity import Activity
+from groundswell.analytics.churn import reasons
+from groundswell.analytics.churn.backtest import BLEND, Backtest, backtest, test_cutoffs
+from groundswell.analytics.churn.history import History
+from groundswell.analytics.churn.labels import Labels
+from groundswell.analytics.churn.language import Language
+from groundswell.analytics.churn.model import FEWEST_OF_A_CLASS, NETWORK, RECENCY, Examples, feature_sets, fit
+from groundswell.analytics.churn.snapshots import Snapshot, plan_cutoffs, take_snapshots
+from groundswell.analytics.churn.surroundings import Surroundings
+from groundswell.analytics.compiled import Floats, Ints
+from groundswell.analytics.learning.linear import Calibration
+from groundswell.analytics.learning.scores import spoken
+from groundswell.analytics.network.closeness import closest_ties, social_closeness
+from groundswell.analytics.network.kernels.ranking import pagerank
+from groundswell.analytics.result import Result
+from groundswell.analytics.settings import ChurnSettings, Window, spelled
+from groundswell.analytics.silence import horizon_for
+from groundswell.analytics.text.lexicon import Lexicon
+from groundswell.analytics.timeline import milliseconds
+from groundswell.graph.errors import NotEnoughDataError
+
+_FEWEST_IN_A_GROUP = 20
+_CONTACTS_TRIED = 20
+
+
+def predict_churn(activity: Activity, window: Window, settings: ChurnSettings, lexicon: Lexicon, departures: pl.DataFrame | None = None) -> Result:
+    horizon = horizon_for(activity, window.horizon)
+    history = History(activity, milliseconds(horizon))
+    labels, end = Labels(history, settings, departures), history.end
+    has_text = activity.posts.drop_nulls(["user", "at", "text"]).height > 0
+    cutoffs, step = plan_cutoffs(labels)
+    tests = test_cutoffs(cutoffs, history.horizon)
+    # On their own clocks, the users at risk are those whose watch ended less than a horizon ago.
+    now = (end, end) if settings.clock == "calendar" else (end - history.horizon, end + 1)
+    spans = [*((cutoff, cutoff + step) for cutoff in cutoffs), now]
+    *past, present = take_snapshots(labels, Language(history, lexicon) if has_text else None, spans, [*tests, end], window.seed)
+    if (examples := Examples.known_at(end, past, history.horizon)) is None:
+        raise NotEnoughDataError(
+            f"Churn needs earlier cutoffs at which at least {FEWEST_OF_A_CLASS} users left and {FEWEST_OF_A_CLASS} stayed, and with a horizon of "
+            f"{spelled(horizon)} this data has too few. Try a shorter --horizon."
+        )
+    if not len(present.cases.users):
+        raise NotEnoughDataError(f"Nobody who could leave was active in the last {spelled(horizon)}.")
+
+    tested = backtest(past, tests, history.horizon, end, window.seed)
+    gain = tested.network_gain() if tested else None
+    # The blend is the safer choice, unless the backtest shows that the network clearly helps.
+    chosen = NETWORK if gain and gain["low"] > 0 else BLEND
+    sets = {name: used for name, used in feature_sets(present.features).items() if name != RECENCY and chosen in (BLEND, name)}
+    models = [fit(examples, used, window.seed) for used in sets.values()]
+    calibration = Calibration.of(tested.logits[chosen], tested.churned) if tested else Calibration()
+    risk = calibration(np.mean([model.logits(present.columns) for model in models], axis=0))
+    credit = reasons.by_theme(present, np.mean([model.contributions(present.columns) for model in models], axis=0))
+
+    users, surroundings = present.cases.users, Surroundings(history, end, window.seed)
+    table = activity.users.select("id", "screen_name")[users].with_columns(
+        churn_risk=risk,
+        reasons=reasons.reasons(history, present, credit),
+        contact=activity.users["id"].gather(_contacts(surroundings, users, risk)),
+        influence=pagerank(surroundings.network.graph).values[users],
+    )
+    details = {
+        "horizon": spelled(horizon),
+        "label": settings.label,
+        "eligible": len(users),
+        "expected_to_leave": float(risk.sum()),
+        "model": chosen,
+        "trained_on": {"cutoffs": len(cutoffs), "cases": len(examples.churned), "churned": int(examples.churned.sum())},
+        "backtest": tested.summary() if tested else None,
+        "drivers": dict(sorted(((theme, float(np.abs(values).mean())) for theme, values in credit.items()), key=lambda each: -each[1])),
+        "by_neighbours": _by_neighbours(present, examples),
+        "loyal_share": _loyal_share(surroundings),
+        "uses_collected_counts": activity.users["followers"].null_count() < activity.size,
+    }
+    table = table.sort("churn_risk", "id", descending=[True, False])
+    return Result({"users": table, "churn": table}, details | _in_words(details, tested))
+
+
+def _contacts(surroundings: Surroundings, users: Ints, risk: Floats) -> pl.Series:
+    """For each user, the closest tie who is active and at lower risk."""
+    risks = pl.DataFrame({"source": users.astype(np.int32), "risk": risk})
+    ties = closest_ties(surroundings.network, social_closeness(surroundings.network), _CONTACTS_TRIED)
+    ties = ties.join(risks, on="source", maintain_order="left").join(risks.rename({"source": "target"}), on="target", maintain_order="left")
+    best = ties.filter(pl.col("risk_right") < pl.col("risk")).unique("source", keep="first").select("source", "target")
+    return risks.join(best, on="source", how="left", maintain_order="left")["target"]
+
+
+def _by_neighbours(present: Snapshot, examples: Examples) -> list[dict[str, Any]]:
+    """How often users left, by the share of their neighbours who had, for all and at equal activity."""
+    columns = dict(zip((feature.name for feature in present.features), examples.columns.T, strict=True))
+    if "neighbour churn share" not in columns:
+        return []
+    days = np.expm1(columns["active days in 1 horizons"]).round()
+    level = np.select([days <= 1, days <= 3], ["active on 1 day", "on 2 or 3 days"], "on 4 days or more")
+    cases = pl.DataFrame({"share": columns["neighbour churn share"], "activity": level, "churned": examples.churned}, nan_to_null=True).drop_nulls()
+    groups = pl.concat([cases.with_columns(activity=pl.lit("everyone")), cases]).group_by("activity", band=(pl.col("share") * 4).ceil())
+    rates = groups.agg(pl.col("share", "churned").mean(), cases=pl.len()).filter(pl.col("cases") >= _FEWEST_IN_A_GROUP)
+    return rates.sort("activity", "band").drop("band").to_dicts()
+
+
+def _loyal_share(surroundings: Surroundings) -> float | None:
+    had_group, loyal = surroundings.loyalty(surroundings.cutoff - 2 * surroundings.history.horizon)
+    return float(loyal.sum() / had_group.sum()) if had_group.any() else None
+
+
+def _in_words(details: dict[str, Any], tested: Backtest | None) -> dict[str, Any]:
+    says = [f"Churn: about {details['expected_to_leave']:,.0f} of {details['eligible']:,} active users are expected to leave within {details['horizon']}."]
+    if summary := details["backtest"]:
+        best, plain = summary["models"][details["model"]], summary["models"][RECENCY]
+        says.append(f"Backtest on {best['cases']:,} cases ({best['positives']:,} left): AUC {spoken(best['auc'])}; recency alone {spoken(plain['auc'])}.")
+        if gain := summary["network_gain"]:
+            verdict = "helps" if gain["low"] > 0 else "adds nothing clear"
+            says.append(f"The network {verdict}: it changes the AUC by {spoken(gain)}.")
+    else:
+        says.append("There is too little history for a backtest, so these risks are unchecked.")
+    if details["uses_collected_counts"]:
+        says.append("Follower counts are as collected, so the backtest saw them early; --as-of leaves them out.")
+    method = (
+        f"Churn risk blends logistic regression and boosted trees, trained on {details['trained_on']['cutoffs']} earlier cutoffs with a horizon of "
+        f"{details['horizon']}" + (f" and backtested on the latest {len(tested.cutoffs)}." if tested else ".")
+    )
+    return {"says": says, "method": method}

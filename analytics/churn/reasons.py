@@ -1,0 +1,62 @@
+"""A user's risk, in words."""
+
+import numpy as np
+import polars as pl
+
+from groundswell.analytics.churn.history import History
+from groundswell.analytics.churn.snapshots import Snapshot
+from groundswell.analytics.compiled import Floats
+from groundswell.analytics.timeline import DAY
+
+_GIVEN = 3
+_WORTH_SAYING = 0.05
+_PLAIN = {
+    "trend": "their activity is not growing",
+    "attention": "little attention from others",
+    "answers": "how they have been answered",
+    "kind": "their mix of retweets and replies",
+    "style": "the form of their posts",
+    "tone": "the tone of their posts",
+    "wording": "their wording beside others'",
+    "first post": "how they began",
+    "tone of answers": "the tone of the answers they get",
+    "neighbours": "few active neighbours",
+    "position": "their place in the network",
+    "community": "the size and pace of their community",
+}
+
+
+def by_theme(snapshot: Snapshot, contributions: Floats) -> dict[str, Floats]:
+    """Related features share their credit at random, so it is summed by theme."""
+    themes = np.array([feature.theme for feature in snapshot.features])
+    return {theme: contributions[:, themes == theme].sum(axis=1) for theme in dict.fromkeys(themes.tolist())}
+
+
+def reasons(history: History, snapshot: Snapshot, credit: dict[str, Floats]) -> pl.Series:
+    users, at = snapshot.cases.users, snapshot.cases.at
+    start = at - history.horizon
+    named = {feature.name: column for feature, column in zip(snapshot.features, snapshot.columns.T, strict=True)}
+
+    def counted(values: Floats, thing: str) -> pl.Expr:
+        number = pl.lit(pl.Series(np.nan_to_num(values).round().astype(np.int64)))
+        return pl.format("{} {}", number, pl.when(number == 1).then(pl.lit(thing)).otherwise(pl.lit(f"{thing}s")))
+
+    lately = f"in the last {history.horizon / DAY:.3g} days"
+    silent = pl.lit(pl.Series(named.get("neighbour churn share", np.zeros(len(users))), nan_to_null=True))
+    phrases = {theme: pl.lit(text) for theme, text in _PLAIN.items()} | {
+        "recency": pl.when(pl.Series(at - history.acts.latest(users, at) >= 2 * DAY))
+        .then(pl.format("last active {} ago", counted((at - history.acts.latest(users, at)) / DAY, "day")))
+        .otherwise(pl.lit("a long gap before their latest visit")),
+        "volume": pl.format("{} " + lately, counted(history.acts.count(users, start, at), "action")),
+        "regularity": pl.format("active on {} " + lately, counted(history.days.count(users, start, at), "day")),
+        "tenure": pl.format("first seen {} ago", counted((at - history.acts.earliest(users, at)) / DAY, "day")),
+        "neighbours": pl.when(silent >= 0.3)
+        .then(pl.format("{}% of their neighbours have gone silent", (silent * 100).round().cast(pl.Int64)))
+        .otherwise(pl.lit(_PLAIN["neighbours"])),
+    }
+    amounts = np.array(list(credit.values())).T
+    order = np.argsort(-amounts, axis=1, kind="stable")[:, :_GIVEN]
+    worded = pl.DataFrame({"row": np.arange(len(users))}).with_columns(phrases[theme].alias(theme) for theme in credit).drop("row")
+    flat, rows = pl.concat(worded.get_columns()), np.arange(len(users))
+    chosen = [pl.when(pl.Series(amounts[rows, place] > _WORTH_SAYING)).then(flat.gather(place * len(users) + rows)) for place in order.T]
+    return pl.select(pl.concat_str(chosen, separator="; ", ignore_nulls=True).replace("", "nothing raises their risk")).to_series()

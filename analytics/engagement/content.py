@@ -1,0 +1,101 @@
+"""Features that a post has by itself: its author's profile, its form, its tone, its topics and its hashtags' clusters."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from groundswell.analytics.compiled import Floats, Ints, ratio
+from groundswell.analytics.engagement.posts import PROFILE
+from groundswell.analytics.network.hashtags import cooccurrence
+from groundswell.analytics.network.kernels.communities import communities
+from groundswell.analytics.text.lexicon import Lexicon, sentiment
+from groundswell.analytics.text.style import style
+from groundswell.analytics.text.tokens import Corpus, usual_spellings
+from groundswell.analytics.text.topics import Topics, learn_topics, with_bigrams
+from groundswell.analytics.timeline import DAY, NEVER, epoch
+
+# Features by group, then by name.
+Groups = dict[str, dict[str, Floats]]
+_TOPICS, _CLUSTERS = 15, 10
+_MOST_FOR_CLUSTERS = 50_000
+
+
+class Batch:
+    """Posts, each read once."""
+
+    def __init__(self, posts: pl.DataFrame) -> None:
+        self.posts, self.size = posts, posts.height
+        self.corpus, self.tags = Corpus.of(posts["text"]), Corpus.of_lists(posts["hashtags"])
+        self.times = epoch(posts["at"])
+
+    def numbers(self, name: str) -> Floats:
+        return self.posts[name].cast(pl.Float64).to_numpy()
+
+    @cached_property
+    def local_times(self) -> Floats:
+        """In the author's zone where that is known, else in UTC."""
+        return np.where(self.times == NEVER, np.nan, self.times + np.nan_to_num(self.numbers("utc_offset")) * 1000)
+
+
+@dataclass(frozen=True)
+class Subjects:
+    """What the campaign talks about, learned from training posts."""
+
+    topics: Topics
+    soft: Topics
+    # Hashtags in the largest co-occurrence communities, and the community of each.
+    hashtags: list[str]
+    hard: Ints
+    terms: dict[str, list[list[str]]]
+
+    @classmethod
+    def learn(cls, batch: Batch, rows: int, seed: int) -> "Subjects":
+        """From the batch's first `rows` posts."""
+        chosen = np.arange(rows)[:: rows // _MOST_FOR_CLUSTERS + 1]
+        words, tags = batch.corpus.take(chosen), batch.tags.take(chosen)
+        topics, soft = learn_topics(with_bigrams(words.stems), _TOPICS, seed), learn_topics(tags, _CLUSTERS, seed)
+        tags = tags.respelled([tag if used else None for tag, used in zip(tags.vocabulary, np.bincount(tags.ids, minlength=len(tags.vocabulary)), strict=True)])
+        graph = cooccurrence(pl.DataFrame({"tweet": tags.owners, "hashtag": tags.ids}), len(tags.vocabulary))
+        labels, uses = communities(graph.outgoing, "louvain", seed=seed).labels, np.bincount(tags.ids, minlength=len(tags.vocabulary))
+        kept = np.array([tag for tag in np.argsort(-uses, kind="stable") if labels[tag] < _CLUSTERS], np.int64)
+        names = [tags.vocabulary[tag] for tag in kept]
+        hard = [[f"#{name}" for name, label in zip(names, labels[kept], strict=True) if label == cluster][:5] for cluster in range(labels[kept].max(initial=-1) + 1)]
+        terms = {"topic": topics.terms(5, usual_spellings(words)), "soft_cluster": [[f"#{tag}" for tag in each] for each in soft.terms(5)], "hard_cluster": hard}
+        return cls(topics, soft, names, labels[kept], terms)
+
+    @cached_property
+    def _lookups(self) -> tuple[set[str], dict[str, int]]:
+        return set(self.topics.vocabulary), dict(zip(self.hashtags, self.hard.tolist(), strict=True))
+
+    def mixtures(self, batch: Batch) -> dict[str, Floats]:
+        known, cluster_of = self._lookups
+        count = len(self.terms["hard_cluster"])
+        clusters = batch.tags.each_word(lambda tag: cluster_of.get(tag, count), np.int64)[batch.tags.ids]
+        hard = np.bincount(batch.tags.owners.astype(np.int64) * (count + 1) + clusters, minlength=batch.size * (count + 1)).reshape(batch.size, -1)[:, :count]
+        return {
+            "topic": self.topics.mixtures(with_bigrams(batch.corpus.stems, known)),
+            "soft_cluster": self.soft.mixtures(batch.tags),
+            "hard_cluster": hard / np.maximum(batch.tags.lengths, 1)[:, None],
+        }
+
+
+def content_features(batch: Batch, lexicon: Lexicon, mixtures: dict[str, Floats]) -> Groups:
+    corpus, tags, local = batch.corpus, batch.tags, batch.local_times
+    profile = {name: np.log1p(batch.numbers(name).clip(0)) for name in PROFILE[:-1]}
+    joined = epoch(batch.posts["joined"])
+    return {
+        "user": profile | {"followers per followed": profile["followers"] - profile["following"], "account age": np.where(joined == NEVER, np.nan, np.log1p(((local - joined) / DAY).clip(0)))},
+        "fine content": style(batch.posts["text"], corpus)
+        | {name.replace("is_", "is a "): batch.numbers(name) for name in ("links", "media", "mentions", "is_reply", "is_quote")}
+        | {
+            "opens with a handle": batch.posts["text"].str.starts_with("@").to_numpy(),
+            "hashtags": tags.lengths,
+            "hashtags' mean length": ratio(tags.total(tags.each_word(len, np.float64)), tags.lengths),
+            "hour": local % DAY / DAY * 24,
+            "weekday": (local // DAY + 3) % 7,
+        },
+        "lexicon": {"sentiment": sentiment(corpus)} | {f"{name} words": column for name, column in zip(lexicon.names, lexicon.shares(corpus).T, strict=True)},
+        **{kind: {f"{kind}:{number}": column for number, column in enumerate(shares.T)} for kind, shares in mixtures.items()},
+    }

@@ -1,0 +1,31 @@
+"""Each author's place in the network before they posted."""
+
+import numpy as np
+import polars as pl
+
+from groundswell.analytics.activity import Activity
+from groundswell.analytics.compiled import Floats, Ints
+from groundswell.analytics.network.kernels.cohesion import core_numbers
+from groundswell.analytics.network.kernels.ranking import pagerank
+from groundswell.analytics.network.ties import Network
+from groundswell.analytics.timeline import ALWAYS, NEVER
+
+NAMES = ("author's in-degree", "author's out-degree", "author's PageRank", "author's core")
+_SNAPSHOTS = 12
+
+
+def standing_at(activity: Activity, time: int = ALWAYS) -> Floats:
+    """Users by `NAMES`, from the interactions before the time. The last row stands for an unknown author."""
+    graph = Network(activity.size, activity.events.filter(pl.col("at").dt.epoch("ms") < time), activity.follows.clear()).graph
+    ranks = pagerank(graph).values
+    measures = [graph.incoming.degrees(), graph.outgoing.degrees(), ranks / ranks.min(initial=1) - 1, core_numbers(graph.undirected)]
+    return np.vstack([np.log1p(measures).T, np.full(len(NAMES), np.nan)]).astype(np.float32)
+
+
+def standing_before(activity: Activity, authors: Ints, times: Ints) -> Floats:
+    """For posts in order of time: their authors' standing at the latest of a few snapshots that precedes each."""
+    found = np.full((len(times), len(NAMES)), np.nan, np.float32)
+    for rows in np.array_split(np.flatnonzero(times != NEVER), _SNAPSHOTS):
+        if len(rows):
+            found[rows] = standing_at(activity, int(times[rows[0]]))[authors[rows]]
+    return found

@@ -1,0 +1,1 @@
+"""Models as plain arrays, and honest ways to score them."""

@@ -1,0 +1,1 @@
+"""Which petitions will succeed, and whom to ask."""

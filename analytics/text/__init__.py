@@ -1,0 +1,1 @@
+"""Tokens, word lists and topics, for every analysis that reads text."""
