@@ -21,5 +21,9 @@ class DatabaseError(GroundswellError):
     """Neo4j cannot be fetched, started or reached, or refused a query."""
 
 
+class QueryError(DatabaseError):
+    """Neo4j refused a user's own query."""
+
+
 class NotEnoughDataError(GroundswellError):
     """The data cannot support what was asked."""

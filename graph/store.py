@@ -1,6 +1,6 @@
 """Where a dataset and its analyses are kept. This base keeps them in memory, for `--no-db`."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
@@ -32,15 +32,20 @@ class Store:
     def loads(self) -> list[Load]:
         return list(self._loads.values())
 
-    def add(self, parts: list[Dataset], loads: list[Load]) -> dict[Table, Change]:
-        """Merge the parts into what is stored, and return what that changed."""
+    def add(self, parts: list[Dataset], loads: list[Load], sift: Callable[[Dataset], Dataset] | None = None) -> dict[Table, Change]:
+        """Merge the parts into what is stored, and return what that changed. `sift` takes out what must not be stored."""
         with self.job():
             before = self.dataset()
             with stage("merge", "Merging"):
                 merged = merge(before, *parts)
+                merged = replace(merged, dataset=sift(merged.dataset)) if sift else merged
                 changed = changes(before, merged.dataset)
             self._write(merged, changed, loads)
         return changed
+
+    def replace(self, dataset: Dataset) -> None:
+        with self.job():
+            self._write(Merged(dataset, {}), changes(self.dataset(), dataset), [])
 
     def analysis(self, layer: Layer) -> Analysis | None:
         """The record of the layer's last analysis."""

@@ -9,7 +9,7 @@ from scipy.special import expit
 
 from groundswell.analytics.churn.model import NETWORK, RECENCY, Examples, feature_sets, fit
 from groundswell.analytics.churn.snapshots import Snapshot, instant
-from groundswell.analytics.compiled import Floats, Ints
+from groundswell.analytics.compiled import THREADS, Floats, Ints
 from groundswell.analytics.learning import scores
 from groundswell.analytics.parallel import each
 
@@ -50,7 +50,7 @@ def test_cutoffs(cutoffs: list[int], horizon: int) -> list[int]:
 
 def backtest(snapshots: list[Snapshot], cutoffs: list[int], horizon: int, end: int, seed: int) -> Backtest | None:
     tests = [snapshot for snapshot in snapshots if snapshot.cutoff in cutoffs and len(snapshot.churned.get(end, ()))]
-    done = [(test, logits) for test, logits in zip(tests, each(partial(_predict, snapshots, horizon, seed), tests), strict=True) if logits]
+    done = [(test, logits) for test, logits in zip(tests, each(partial(_predict, snapshots, horizon, seed), tests, threads=THREADS), strict=True) if logits]
     churned = np.concatenate([np.empty(0, bool), *(test.churned[end] for test, _ in done)])
     if len(set(churned)) < 2:
         return None

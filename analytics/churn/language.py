@@ -2,14 +2,13 @@
 
 import numpy as np
 import polars as pl
-from scipy.sparse import csr_array
 
 from groundswell.analytics.churn.history import History, Themes
 from groundswell.analytics.compiled import Floats, Ints, kernel, ratio
 from groundswell.analytics.text.lexicon import Lexicon, sentiment
 from groundswell.analytics.text.style import style
 from groundswell.analytics.text.tokens import Corpus, is_content
-from groundswell.analytics.text.weighting import unit_rows
+from groundswell.analytics.text.weighting import summed, unit_rows
 from groundswell.analytics.text.word_lists import EMOTIONS
 from groundswell.analytics.timeline import DAY, NEVER, Timeline, epoch
 
@@ -72,8 +71,8 @@ class Language:
         terms = corpus.counts()
         terms.sum_duplicates()
         rarity = np.log(max(corpus.size, 1) / np.maximum(np.bincount(terms.indices, minlength=terms.shape[1]), 1)) * self._is_content
-        by_user = unit_rows(_summed(terms, authors, size), rarity)
-        by_group = _summed(by_user, communities, size)
+        by_user = unit_rows(summed(terms, authors, size), rarity)
+        by_group = summed(by_user, communities, size)
         entries = by_user.tocoo()
         shared = np.bincount(entries.row, entries.data * (by_group[communities[entries.row], entries.col] if entries.nnz else 0), size)
         own = np.bincount(entries.row, entries.data**2, size)
@@ -99,10 +98,6 @@ class Language:
     def _likeness(self, owners: Ints, numbers: Ints, firsts: Ints) -> Floats:
         offsets = np.searchsorted(owners, np.arange(len(self.users) + 1))
         return _jaccard_to_recent(offsets, numbers, np.argsort(self.users, kind="stable"), self.users.astype(np.int64), len(firsts))
-
-
-def _summed(rows: csr_array, groups: Ints, size: int) -> csr_array:
-    return csr_array((np.ones(len(groups), np.float32), (groups, np.arange(len(groups)))), shape=(size, len(groups))) @ rows
 
 
 @kernel

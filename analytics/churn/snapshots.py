@@ -10,7 +10,7 @@ from groundswell.analytics.churn.habits import habits
 from groundswell.analytics.churn.labels import Cases, Labels
 from groundswell.analytics.churn.language import Language
 from groundswell.analytics.churn.surroundings import Surroundings
-from groundswell.analytics.compiled import Floats, Ints
+from groundswell.analytics.compiled import THREADS, Floats, Ints
 from groundswell.analytics.parallel import each
 from groundswell.analytics.silence import is_covered
 
@@ -57,7 +57,7 @@ def instant(time: int) -> datetime:
 
 def take_snapshots(labels: Labels, language: Language | None, spans: list[tuple[int, int]], known_at: list[int], seed: int) -> list[Snapshot]:
     """`spans` holds each cutoff with the next."""
-    return list(each(partial(_snapshot, labels, language, known_at, seed), spans))
+    return list(each(partial(_snapshot, labels, language, known_at, seed), spans, threads=THREADS))
 
 
 def _snapshot(labels: Labels, language: Language | None, known_at: list[int], seed: int, span: tuple[int, int]) -> Snapshot:

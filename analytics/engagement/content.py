@@ -56,7 +56,7 @@ class Subjects:
         chosen = np.arange(rows)[:: rows // _MOST_FOR_CLUSTERS + 1]
         words, tags = batch.corpus.take(chosen), batch.tags.take(chosen)
         topics, soft = learn_topics(with_bigrams(words.stems), _TOPICS, seed), learn_topics(tags, _CLUSTERS, seed)
-        tags = tags.respelled([tag if used else None for tag, used in zip(tags.vocabulary, np.bincount(tags.ids, minlength=len(tags.vocabulary)), strict=True)])
+        tags = tags.compact()
         graph = cooccurrence(pl.DataFrame({"tweet": tags.owners, "hashtag": tags.ids}), len(tags.vocabulary))
         labels, uses = communities(graph.outgoing, "louvain", seed=seed).labels, np.bincount(tags.ids, minlength=len(tags.vocabulary))
         kept = np.array([tag for tag in np.argsort(-uses, kind="stable") if labels[tag] < _CLUSTERS], np.int64)

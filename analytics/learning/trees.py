@@ -1,9 +1,11 @@
 """Boosted trees. scikit-learn grows them; they are then plain arrays, which are saved without pickle."""
 
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Any
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from groundswell.analytics.compiled import Floats, Ints, kernel, on_threads, spans
 
@@ -51,9 +53,16 @@ def fit_trees(columns: Floats, truth: Any, *, counts: bool = False, case_weights
         binned[:, number] = np.where(np.isnan(column) & (len(own) > 0), np.nan, np.searchsorted(own, column))
     settings = {"early_stopping": False, "random_state": seed, "max_bins": _BINS} | shape
     model = HistGradientBoostingRegressor(loss="poisson", **settings) if counts else HistGradientBoostingClassifier(**settings)
-    trees = as_arrays(model.fit(binned, truth, sample_weight=case_weights))
+    # OpenMP's threads wait for each other by spinning, which is fifty times slower when another program has a core.
+    with _thread_pools().limit(limits=1, user_api="openmp"):
+        trees = as_arrays(model.fit(binned, truth, sample_weight=case_weights))
     table = np.array([np.r_[own, np.full(_BINS - len(own), np.inf)] for own in edges])
     return replace(trees, thresholds=table[trees.features, np.minimum(trees.thresholds, _BINS - 1).astype(int)])
+
+
+@cache
+def _thread_pools() -> ThreadpoolController:
+    return ThreadpoolController()
 
 
 def _edges(column: Floats) -> Floats:

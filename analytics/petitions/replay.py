@@ -14,7 +14,7 @@ from groundswell.analytics.timeline import NEVER
 
 NAMES = COMMON + PERSONAL
 # What is assumed until the data says otherwise.
-PRIOR = np.array([{"trend 1": 0.5, "success": 1, "preference": 2, "contacts shared": 0.7, "contacts signed": 0.7, "similar text": 2}.get(name, 0.0) for name in NAMES])
+PRIOR = np.array([{"trend 1": 0.9, "success": 0.3, "preference": 0.5, "contacts shared": 0.7, "contacts signed": 0.7, "similar text": 0.5}.get(name, 0.0) for name in NAMES])
 BLOCKS = 5
 _MOST_CELLS = 3_000_000
 _MOST_TESTS = 4000

@@ -54,7 +54,7 @@ class Scoring:
         title_words = Corpus.of(titles)
         terms = hstack([hashed_terms(self.corpus), hashed_terms(self.corpus.stems, bigrams=False), hashed_terms(title_words.stems, bigrams=False)], format="csr")
         folds = success.make_folds(terms, self.outcome, np.log1p(petitions["signatures"].cast(pl.Float64).to_numpy().clip(0)), self.seed)
-        form = [*style(petitions["text"], Corpus.of(petitions["text"].str.head(5000))).values(), *style(titles, title_words).values(), petitions["tags"].list.len().fill_null(0).to_numpy()]
+        form = [*style(petitions["text"], Corpus.of(petitions["text"].str.head(5000))).values(), *style(titles, title_words).values()]
         text = np.c_[np.log1p(np.array(form, float).T), sentiment(self.corpus), self.lexicon.shares(self.corpus)]
         case, social = _numbers(self.case), _numbers(self.social)
         goal = np.log(petitions.select("goal").cast(pl.Float64).to_numpy())

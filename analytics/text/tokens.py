@@ -80,6 +80,11 @@ class Corpus:
         ids = np.fromiter((places.get(spelling or "", -1) for spelling in spellings), np.int32, len(spellings))[self.ids]
         return Corpus(np.r_[0, np.cumsum(ids >= 0)][self.offsets], ids[ids >= 0], vocabulary)
 
+    def compact(self) -> "Corpus":
+        """The same texts, with only the words that they use in the vocabulary."""
+        used, ids = np.unique(self.ids, return_inverse=True)
+        return Corpus(self.offsets, ids.astype(np.int32), [self.vocabulary[word] for word in used.tolist()])
+
     @cached_property
     def words(self) -> "Corpus":
         """Only what is spelled with letters or digits: no links, handles, hashtags or marks."""

@@ -64,14 +64,14 @@ def with_bigrams(corpus: Corpus, known: "set[str] | dict[str, int] | None" = Non
     return Corpus(offsets, np.r_[corpus.ids, number[which][kept]][np.argsort(all_owners, kind="stable")], words + list(spelled.values()))
 
 
-def learn_topics(corpus: Corpus, count: int, seed: int, *, least: int = 3) -> Topics:
+def learn_topics(corpus: Corpus, count: int, seed: int, *, least: int = 3, commonest: float = _COMMONEST, sweeps: int = _SWEEPS) -> Topics:
     """Topics over the terms that are in `least` texts and not in most. A large corpus is sampled."""
     chosen = np.random.default_rng(seed).permutation(corpus.size)
     sample = corpus.take(np.sort(chosen[np.cumsum(corpus.lengths[chosen]) <= _MOST_TOKENS]))
     present = sample.counts()
     present.sum_duplicates()
     texts = np.bincount(present.indices, minlength=len(corpus.vocabulary))
-    usable = (texts >= min(least, max(sample.size // 20, 1))) & (texts <= max(_COMMONEST * sample.size, least))
+    usable = (texts >= min(least, max(sample.size // 20, 1))) & (texts <= max(commonest * sample.size, least))
     usable[np.argsort(-texts * usable, kind="stable")[_MOST_TERMS:]] = False
     sample = sample.respelled([term if use else None for term, use in zip(corpus.vocabulary, usable, strict=True)])
     if len(sample.vocabulary) < 2:
@@ -84,7 +84,7 @@ def learn_topics(corpus: Corpus, count: int, seed: int, *, least: int = 3) -> To
         for ids in np.split(sample.ids, sample.offsets[1:-1]):
             if len(ids):
                 model.add_doc([sample.vocabulary[term] for term in ids.tolist()])
-        model.train(_SWEEPS, workers=1)  # with more workers, no two runs are alike
+        model.train(sweeps, workers=1)  # with more workers, no two runs are alike
     return Topics(list(model.used_vocabs), np.array([model.get_topic_word_dist(topic) for topic in range(model.k)], np.float32).T)
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from groundswell.analytics.compiled import Floats
+from groundswell.analytics.compiled import Floats, Ints
 from groundswell.analytics.text.tokens import Corpus
 
 BUCKETS = 1 << 18
@@ -32,3 +32,8 @@ def unit_rows(terms: csr_array, weights: Floats) -> csr_array:
     owners = np.repeat(np.arange(terms.shape[0]), np.diff(terms.indptr))
     lengths = np.sqrt(np.bincount(owners, data**2, terms.shape[0])).astype(np.float32)
     return csr_array((data / np.maximum(lengths, 1e-9)[owners], terms.indices, terms.indptr), shape=terms.shape)
+
+
+def summed(rows: csr_array, groups: Ints, size: int) -> csr_array:
+    """The sum of the rows of each group."""
+    return csr_array((np.ones(len(groups), np.float32), (groups, np.arange(len(groups)))), shape=(size, len(groups))) @ rows

@@ -15,6 +15,8 @@ from groundswell.graph.local.jars import PINNED, cache_folder, fetch
 
 NEO4J_VERSION = "2026.08.1"
 OPENED_PACKAGES = ("java.nio", "java.io", "sun.nio.ch", "java.util.concurrent")
+# Without its optimising compiler Java starts a quarter sooner and leaves a core free, which suits a short command.
+QUICK_START = ("-XX:TieredStopAtLevel=1",)
 MEGABYTE = 1 << 20
 
 

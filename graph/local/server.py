@@ -28,9 +28,10 @@ class LocalServer:
         self.workspace = workspace
         self.home = workspace.path / "neo4j"
         self.process = ServerProcess(self.home)
-        self._java_options = java_options
+        self.java_options = java_options
         self._lease: FileLock | None = None
         self._console = self.home / "console.log"
+        self._next_store = self.home / "data.next"
         self._unfinished_import = self.home / "importing"
 
     @property
@@ -39,7 +40,7 @@ class LocalServer:
 
     @property
     def exists(self) -> bool:
-        return (self.home / "data" / "databases").exists() and not self._unfinished_import.exists()
+        return self._next_store.exists() or ((self.home / "data" / "databases").exists() and not self._unfinished_import.exists())
 
     @property
     def scratch(self) -> Path:
@@ -116,8 +117,33 @@ class LocalServer:
         yield
         self._unfinished_import.unlink()
 
+    @contextmanager
+    def spare(self) -> Iterator["LocalServer"]:
+        """A second server, in which a store can be made ready while this one's stays as it is."""
+        folder = self.workspace.path / "spare"
+        shutil.rmtree(folder, ignore_errors=True)
+        self.workspace.folder(folder.name)
+        spare = LocalServer(Workspace(folder))
+        try:
+            yield spare
+        finally:
+            spare.release()
+            shutil.rmtree(folder, ignore_errors=True)
+
+    def take_store_of(self, spare: "LocalServer") -> None:
+        """With both stopped. One rename commits to the new store; the next start completes the swap if this is killed."""
+        # Without the spare's own users and password, the first start makes ours.
+        for part in ("dbms", "databases/system", "transactions/system"):
+            shutil.rmtree(spare.home / "data" / part, ignore_errors=True)
+        (spare.home / "data").rename(self._next_store)
+        self._clean_up()
+
     def _clean_up(self) -> None:
         shutil.rmtree(self.scratch)
+        if self._next_store.exists():
+            self._unfinished_import.unlink(missing_ok=True)
+            shutil.rmtree(self.home / "data", ignore_errors=True)
+            self._next_store.rename(self.home / "data")
         if self._unfinished_import.exists():
             shutil.rmtree(self.home / "data", ignore_errors=True)
             self._unfinished_import.unlink()
@@ -133,7 +159,7 @@ class LocalServer:
         if not (self.home / "data" / "dbms" / "auth.ini").exists():
             run_admin(self.home, "dbms", "set-initial-password", self.password)
         server = [
-            *java_command(self.home, self._java_options, browser=browser),
+            *java_command(self.home, self.java_options, browser=browser),
             "org.neo4j.server.Neo4jCommunity",
             self.process.home_argument,
             f"--config-dir={self.home / 'conf'}",

@@ -1,17 +1,19 @@
 """A user's own Cypher, and its answer as plain values."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any
 
 import neo4j
-from neo4j.exceptions import ClientError
+from neo4j.exceptions import AuthError, Neo4jError
 from neo4j.graph import Node, Path, Relationship
 from neo4j.spatial import Point
 from neo4j.time import Date, DateTime, Duration, Time
 
-from groundswell.graph.errors import DatabaseError
-from groundswell.graph.neo.connection import Connection
+from groundswell.graph.errors import QueryError
+from groundswell.graph.neo.connection import Connection, first_line
 
 
 @dataclass
@@ -52,20 +54,32 @@ class Answer:
 
 def ask(connection: Connection, cypher: str, parameters: dict[str, Any], *, write: bool, timeout: float | None, most_rows: int | None) -> Answer:
     # Never retried, as a user's write may not be safe to repeat; and so `CALL … IN TRANSACTIONS` works.
-    with connection.explained(), connection.session(write=write) as session:
+    with connection.explained(), connection.session(write=write) as session, refusals(timeout):
         try:
-            result = session.run(neo4j.Query(cypher, timeout=timeout), parameters)  # type: ignore[arg-type]
+            result = session.run(neo4j.Query(cypher, timeout=timeout), parameters)
             answer = Answer(list(result.keys()))
             answer.rows = [[answer.plain(value) for value in record] for record in islice(result, most_rows)]
             answer.truncated = result.peek() is not None
             answer.changes = {name: count for name, count in vars(result.consume().counters).items() if not name.startswith("_") and type(count) is int}
-        except ClientError as error:
-            if "AccessMode" in (error.code or ""):
-                raise DatabaseError("Neo4j refused this query because it writes. Add --write to allow that.") from error
-            if "TimedOut" in (error.code or ""):
-                raise DatabaseError(f"The query was stopped after {timeout:g} seconds.") from error
-            raise
         except KeyboardInterrupt:
             connection.close()  # the server ends a query whose client has gone; closing the session would wait for it
             raise
     return answer
+
+
+@contextmanager
+def refusals(timeout: float | None) -> Iterator[None]:
+    """Tell a fault in the query from one in the database."""
+    try:
+        yield
+    except Neo4jError as error:
+        code = error.code or ""
+        if "AccessMode" in code:
+            raise QueryError("Neo4j refused this query because it writes. Add --write to allow that.") from error
+        if "TimedOut" in code:
+            raise QueryError(f"The query was stopped after {timeout or 0:g} seconds.") from error
+        if isinstance(error, AuthError) or "Unavailable" in code:
+            raise
+        raise QueryError(f"Neo4j says: {first_line(error.message)}") from error
+    except (OverflowError, TypeError, ValueError) as error:
+        raise QueryError(f"A value can't pass to or from Neo4j: {error}") from error

@@ -88,14 +88,14 @@ class Connection:
         except AuthError as error:
             raise DatabaseError(f"Neo4j at {uri} refused the login. Check NEO4J_USERNAME and NEO4J_PASSWORD.") from error
         except Neo4jError as error:
-            raise DatabaseError(f"Neo4j says: {_first_line(error.message)}") from error
+            raise DatabaseError(f"Neo4j says: {first_line(error.message)}") from error
         except ConfigurationError as error:
-            raise UsageError(f"{uri} is not a usable Neo4j address: {_first_line(str(error))}") from error
+            raise UsageError(f"{uri} is not a usable Neo4j address: {first_line(str(error))}") from error
         except DriverError as error:
             raise DatabaseError(f"Cannot reach Neo4j at {uri}. Check that it is running and the address is right.") from error
 
 
-def _first_line(message: str | None) -> str:
+def first_line(message: str | None) -> str:
     return (message or "unknown error").strip().splitlines()[0]
 
 

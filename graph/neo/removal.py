@@ -2,12 +2,13 @@
 
 from groundswell.graph import model
 from groundswell.graph.database import Database
-from groundswell.graph.layers import LAYERS, computed_columns
+from groundswell.graph.layers import LAYERS
 from groundswell.graph.neo import records
 from groundswell.graph.neo.connection import Connection, quoted
 from groundswell.graph.neo.indexes import PREFIX, index_names
 from groundswell.graph.neo.meta import META, read_meta
 from groundswell.graph.neo.results import MARK
+from groundswell.graph.schema import Node
 
 _BATCHED = "IN TRANSACTIONS OF 20000 ROWS"
 
@@ -21,27 +22,42 @@ def remove_ours(database: Database) -> int:
     if not read_meta(connection):
         return 0
     before = _count(connection)
-    for layer in LAYERS:
-        for node in layer.nodes:
-            _each(connection, f"MATCH (x:{node.label}) WHERE x.{MARK} = '{layer.name}'", "DETACH DELETE x")
-        for rel in layer.relationships:
-            _each(connection, f"MATCH ()-[x:{rel.type}]->() WHERE x.{MARK} = '{layer.name}'", "DELETE x")
+    remove_results(connection)
     for rel in model.RELATIONSHIPS:
         ends = f"a.{rel.source.key} IS :: STRING NOT NULL AND b.{rel.target.key} IS :: STRING NOT NULL"
         _each(connection, f"MATCH (a:{rel.source.label})-[x:{rel.type}]->(b:{rel.target.label}) WHERE {ends}", "DELETE x")
     extras = records.read_extras(connection)
     for node in model.NODES:
-        ours = f"MATCH (x:{node.label}) WHERE x.{node.key} IS :: STRING NOT NULL"
-        _each(connection, f"{ours} AND NOT EXISTS {{ (x)--() }}", "DELETE x")
-        names = {*node.schema, *extras[node], *(column.name for column in computed_columns(node))} - {node.key}
-        if names:
-            _each(connection, ours, "REMOVE " + ", ".join(f"x.{quoted(name)}" for name in sorted(names)))
-    _each(connection, f"MATCH (x:{records.LOAD.label}|{records.ANALYSIS.label})", "DELETE x")
+        _each(connection, f"{_with_our_key(node)} AND NOT EXISTS {{ (x)--() }}", "DELETE x")
+        if names := [*node.schema, *extras[node]][1:]:
+            _remove_properties(connection, node, names)
+    _each(connection, f"MATCH (x:{records.LOAD.label})", "DELETE x")
     for name in index_names(connection):
         if name.startswith(PREFIX):
             connection.write(f"DROP {'CONSTRAINT' if name.endswith('_key') else 'INDEX'} {quoted(name)} IF EXISTS")
     _each(connection, f"MATCH (x:{META})", "DELETE x")
     return before - _count(connection)
+
+
+def remove_results(connection: Connection) -> None:
+    """Delete what every analysis stored."""
+    _each(connection, f"MATCH (x:{records.ANALYSIS.label})", "DELETE x")
+    for layer in LAYERS:
+        for node in layer.nodes:
+            _each(connection, f"MATCH (x:{node.label}) WHERE x.{MARK} = '{layer.name}'", "DETACH DELETE x")
+        for rel in layer.relationships:
+            _each(connection, f"MATCH ()-[x:{rel.type}]->() WHERE x.{MARK} = '{layer.name}'", "DELETE x")
+    for node in model.NODES:
+        if names := [column.name for layer in LAYERS for owner, columns in layer.properties if owner is node for column in columns]:
+            _remove_properties(connection, node, names)
+
+
+def _with_our_key(node: Node) -> str:
+    return f"MATCH (x:{node.label}) WHERE x.{node.key} IS :: STRING NOT NULL"
+
+
+def _remove_properties(connection: Connection, node: Node, names: list[str]) -> None:
+    _each(connection, _with_our_key(node), "REMOVE " + ", ".join(f"x.{quoted(name)}" for name in names))
 
 
 def _count(connection: Connection) -> int:

@@ -90,7 +90,7 @@ class Neo4jStore(Store):
                 self._write_layer(layer, tables, analysis)
 
     def _write(self, merged: Merged, changed: dict[Table, Change], loads: list[Load]) -> None:
-        if self._loads or (merged.dataset.rows >= bulk.WORTHWHILE_ROWS and self._is_importable()):
+        if self._loads or (loads and merged.dataset.rows >= bulk.WORTHWHILE_ROWS and self._is_importable()):
             super()._write(merged, changed, loads)
         else:
             self._write_by_bolt(merged, changed, loads)

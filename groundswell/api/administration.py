@@ -11,6 +11,7 @@ from groundswell.graph.local.warmup import install
 
 def start(session: Session) -> dict[str, Any]:
     server = session.database.local("db start")
+    session.database.expect_long_work()
     session.database.connect()
     server.hold()
     return status(session)
@@ -42,6 +43,7 @@ def status(session: Session, show_password: bool = False) -> dict[str, Any]:
 def browse(session: Session) -> dict[str, Any]:
     server = session.database.local("db browse")
     install()
+    session.database.expect_long_work()
     with session.workspace.exclusive():
         if (running := server.process.find()) and running.http_port is None:
             session.database.disconnect()

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import polars as pl
+from threadpoolctl import threadpool_limits
 
 from groundswell.analytics.activity import Activity
 from groundswell.analytics.parallel import workers
@@ -43,6 +44,7 @@ class Job:
         self.window, self.network_settings, self.output = request[Window], request[NetworkSettings], request[Output]
         self.summary: dict[str, Any] = {}
         self.results: dict[Layer, Result] = {}
+        self.may_be_empty = False
         self._seconds = seconds
         self._made: dict[Any, Any] = {}
 
@@ -62,7 +64,7 @@ class Job:
     @cached_property
     def activity(self) -> Activity:
         dataset = self.store.dataset()
-        if not dataset.rows:
+        if not dataset.rows and not self.may_be_empty:
             raise NotEnoughDataError("Nothing is loaded yet. Name some files, or run `groundswell load FILES` first.")
         return Activity(dataset.window(self.window.since, self.window.as_of))
 
@@ -102,7 +104,8 @@ class Job:
 
     def predict(self, layer: Layer, message: str, compute: Callable[[], Result], *settings: Options) -> Result:
         _ = self.activity  # reading the graph is a stage of its own
-        with stage(layer.name, message):
+        # On one thread, linear algebra sums in one order, and doesn't crawl when the database has a core.
+        with stage(layer.name, message), threadpool_limits(1, "blas"):
             result = compute()
         result = Result(result.tables, json.loads(to_json(result.details)))  # as they will read back
         self.save(layer, result, *settings)
@@ -157,17 +160,22 @@ class Job:
 
 
 @contextmanager
-def job(session: Session, request: Request, *, tables_only: bool = False, needs_data: bool = True) -> Iterator[Job]:
+def job(session: Session, request: Request, *, tables_only: bool = False, needs_data: bool = True, may_be_empty: bool = False) -> Iterator[Job]:
     if tables_only:
         require_tables(request[Output])
     if not needs_data:
         with timings() as seconds:
             yield Job(session, request, seconds)
         return
-    if session.no_db and not request.files and not session.store.loads():
+    if session.no_db and not may_be_empty and not request.files and not session.store.loads():
         raise UsageError("--no-db works on the files that you name, and there are none.")
+    if not session.no_db and (session.workspace.path / "records").exists():
+        from groundswell.api.forgetting import finish_forgetting
+
+        finish_forgetting(session)
     with timings() as seconds, workers(request[Cluster].scheduler), session.store.job():
         work = Job(session, request, seconds)
+        work.may_be_empty = may_be_empty
         if request.files:
             work.summary["load"] = loading.load(session, request.files, request[LoadOptions])
         elif not session.no_db and not session.database.is_unborn():

@@ -17,6 +17,7 @@ from groundswell.graph import model
 from groundswell.graph.changes import Change
 from groundswell.graph.errors import UnknownFormatError, UsageError
 from groundswell.graph.files import atomic
+from groundswell.graph.forgotten import Forgotten, erased
 from groundswell.graph.progress import bar, log, stage
 from groundswell.graph.records import Load
 from groundswell.graph.schema import Node, Table
@@ -29,7 +30,7 @@ from groundswell.loaders.tables.aliases import normalised
 from groundswell.loaders.tables.columns import is_mappable
 
 # Files smaller than this are likely to go in by Bolt, so the server may as well start while they are parsed.
-_SMALL_BYTES = 2 << 20
+_SMALL_BYTES, _LONG_BYTES = 2 << 20, 200 << 20
 
 
 def load(session: Session, files: tuple[Any, ...], options: LoadOptions, *, dry_run: bool = False) -> dict[str, Any]:
@@ -38,6 +39,8 @@ def load(session: Session, files: tuple[Any, ...], options: LoadOptions, *, dry_
     with ExitStack() as cleanup:
         sources = [source for file in files if isinstance(file, str | Path) for source in find_sources(file, cleanup)]
         store = Store() if dry_run else session.store
+        if not (dry_run or session.no_db) and sum(source.size for source in sources) > _LONG_BYTES and not session.database.is_unborn():
+            session.database.expect_long_work()
         if not (dry_run or session.no_db) and (sum(source.size for source in sources) < _SMALL_BYTES or not session.database.is_unborn()):
             session.database.launch()
         digests = {source_digest(source, options): source for source in reversed(sources)}
@@ -48,11 +51,11 @@ def load(session: Session, files: tuple[Any, ...], options: LoadOptions, *, dry_
     readings |= {digest: reading for digest, reading in frames.items() if digest not in done}
     ledgers = [reading.ledger for reading in readings.values()]
     _require_mapped_columns(options, ledgers)
-    if not (dry_run or session.no_db):
-        readings = _without_forgotten(session, readings)
+    forgotten = Forgotten(session.workspace)
+    sift = (lambda dataset: erased(dataset, forgotten.traces_in(dataset))) if forgotten else None
     now = datetime.now(UTC)
     loads = [Load(digest, r.ledger.file, r.ledger.format, r.ledger.records, len(r.ledger.left_out), now) for digest, r in readings.items()]
-    changed = store.add([part for reading in readings.values() for part in reading.parts], loads) if loads else {}
+    changed = store.add([part for reading in readings.values() for part in reading.parts], loads, sift) if loads else {}
     return {
         "files": [_account(ledger) for ledger in ledgers],
         "already_loaded": [source.name for digest, source in reversed(digests.items()) if digest in done] + ["data frame"] * len(done & frames.keys()),
@@ -91,10 +94,6 @@ def _try(options: LoadOptions, source: Source) -> Reading | UnknownFormatError:
         if not source.incidental:
             raise
         return error
-
-
-def _without_forgotten(session: Session, readings: dict[str, Reading]) -> dict[str, Reading]:
-    return readings
 
 
 def _require_mapped_columns(options: LoadOptions, ledgers: list[Ledger]) -> None:

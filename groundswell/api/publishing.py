@@ -16,9 +16,9 @@ from groundswell.exports.folder import MANIFEST, staged
 from groundswell.exports.graph_xml import write_network
 from groundswell.exports.plain import to_json
 from groundswell.exports.tables import write_table
-from groundswell.graph import features, predictions
+from groundswell.graph import features, model, predictions
 from groundswell.graph.progress import log, stage
-from groundswell.graph.schema import Layer
+from groundswell.graph.schema import Layer, Relationship, conform
 from groundswell.synthetic import FOLDER
 
 Tables = dict[str, pl.DataFrame]
@@ -28,21 +28,39 @@ def gathered(job: Job) -> Tables:
     """The analysis's tables, with every current prediction joined in."""
     tables = {name: frame for name, frame in job.analyze().tables.items() if name in catalogue.TABLES}
     for layer in predictions.LAYERS:
-        if (result := job.stored(layer)) is None:
-            if job.store.analysis(layer):
-                log.warning("The stored %s results are of other data or another window, and are left out.", layer.name)
-            continue
-        for node, _ in layer.properties:
-            values = result.tables[node.table].select(name for name in layer.schemas[node] if name in result.tables[node.table].columns)
-            tables[node.table] = tables[node.table].join(values, on=node.key, how="left", maintain_order="left")
-        if layer is predictions.CHURN:
-            columns = [column.name for column in catalogue.TABLES["churn"]]
-            tables["churn"] = tables["users"].drop_nulls("churn_risk").select(columns).sort("churn_risk", "id", descending=[True, False])
-        tables |= {node.table: result.tables[node.table].sort(node.key) for node in layer.nodes}
-        for rel in layer.relationships:
-            ordered = result.tables[rel.table].sort("source", *(column.name for column in rel.columns[:1]), "target")
-            tables[rel.table] = ordered.rename(dict(zip(rel.ends, rel.names, strict=True)))
+        if result := job.stored(layer):
+            _join(tables, layer, result.tables)
+        elif job.store.analysis(layer):
+            log.warning("The stored %s results are of other data or another window, and are left out.", layer.name)
+    if "churn_risk" in tables["users"].columns:
+        columns = [column.name for column in catalogue.TABLES["churn"]]
+        tables["churn"] = tables["users"].drop_nulls("churn_risk").select(columns).sort("churn_risk", "id", descending=[True, False])
     return tables
+
+
+def last_stored(job: Job) -> Tables:
+    """Users, petitions and their results as last stored, even if posts have come since. With none stored, it analyses."""
+    if job.store.analysis(features.NETWORK) is None and job.store.dataset().rows:
+        job.analyze()
+    tables = {node.table: job.store.dataset()[node] for node in (model.USER, model.PETITION)}
+    for layer in (features.NETWORK, predictions.CHURN, predictions.RECOMMENDATIONS, predictions.EVENTS):
+        if layer is features.NETWORK or job.store.analysis(layer):
+            wanted = [table for table in layer.schemas if table not in (model.HASHTAG, features.MEMBER_OF, predictions.ABOUT)]
+            _join(tables, layer, {table.table: job.store.derived(layer, table) for table in wanted})
+    return job.presentable(tables)
+
+
+def _join(tables: Tables, layer: Layer, results: Tables) -> None:
+    for table, schema in layer.schemas.items():
+        if table.table not in results:
+            continue
+        frame = conform(results[table.table], schema).select(list(schema))
+        if isinstance(table, Relationship):
+            tables[table.table] = frame.sort("source", *(column.name for column in table.columns[:1]), "target").rename(dict(zip(table.ends, table.names, strict=True)))
+        elif table in layer.nodes:
+            tables[table.table] = frame.sort(table.key)
+        else:
+            tables[table.table] = tables[table.table].join(frame, on=table.key, how="left", maintain_order="left")
 
 
 def export(job: Job, *, with_report: bool = False) -> Tables:
@@ -63,7 +81,7 @@ def export(job: Job, *, with_report: bool = False) -> Tables:
                 tables["dictionary"] = catalogue.dictionary(tables)
                 _write_tables(tables, scratch, suffix)
         if with_report:
-            _write_report(job, tables, scratch / "report.html")
+            (scratch / "report.html").write_text(report_page(job, tables), encoding="utf-8")
         names = sorted(path.name for path in scratch.iterdir())
         _write_json(_manifest(job, tables, names), scratch / MANIFEST)
     job.wrote(folder, [*names, MANIFEST])
@@ -71,9 +89,9 @@ def export(job: Job, *, with_report: bool = False) -> Tables:
 
 
 def report(job: Job) -> None:
-    folder, tables = job.output.out or Path(DEFAULT_OUT), job.presentable(gathered(job))
+    folder, page = job.output.out or Path(DEFAULT_OUT), report_page(job)
     with staged(folder) as scratch:
-        _write_report(job, tables, scratch / "report.html")
+        (scratch / "report.html").write_text(page, encoding="utf-8")
     job.wrote(folder, ["report.html"])
 
 
@@ -86,7 +104,7 @@ def publish(job: Job, name: str, tables: Tables, layers: Sequence[Layer] = ()) -
                 _write_tables(tables, scratch, job.output.format)
                 _write_json(job.discreet({key: value for key, value in job.summary.items() if key != "load"}), scratch / f"{name}.json")
             if layers:
-                _write_report(job, tables, scratch / f"{name}.html", only=layers)
+                (scratch / f"{name}.html").write_text(report_page(job, tables, layers), encoding="utf-8")
             job.wrote(folder, [path.name for path in scratch.iterdir()])
     return tables
 
@@ -137,14 +155,14 @@ def is_synthetic(job: Job) -> bool:
     return any(Path(load.file).parent.name == FOLDER for load in job.store.loads())
 
 
-def _write_report(job: Job, tables: Tables, path: Path, only: Sequence[Layer] = ()) -> None:
+def report_page(job: Job, tables: Tables | None = None, only: Sequence[Layer] = ()) -> str:
     from groundswell.report.page import render
     from groundswell.report.parts import Material
 
+    tables = tables or job.presentable(gathered(job))
     with stage("report", "Writing the report"):
         details = job.discreet({layer.name: result.details for layer, result in job.results.items()})
         network = job.results.get(features.NETWORK)
         communities = network.tables["users"]["community"] if network else None
-        material = Material(job.activity, tables, details, job.window, _sources(job), job.summary.get("not_predicted", {}), communities)
-        page = render(material, synthetic=is_synthetic(job), only=[layer.name for layer in only if layer is not features.NETWORK])
-        path.write_text(page, encoding="utf-8")
+        material = Material(job.activity, tables, details, job.window, _sources(job), job.summary.get("not_predicted", {}), job.output.pseudonymise, communities)
+        return render(material, synthetic=is_synthetic(job), only=[layer.name for layer in only])

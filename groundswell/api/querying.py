@@ -10,22 +10,27 @@ from groundswell.api.session import Session
 from groundswell.cypher.catalogue import named_queries
 from groundswell.graph.errors import InputError, UsageError
 from groundswell.graph.neo.answers import Answer, ask
+from groundswell.graph.neo.plans import require_only_reads
 from groundswell.graph.options import pairs
 
 
 def query(session: Session, text: str | Path, parameters: dict[str, Any], *, write: bool, timeout: float | None, most_rows: int | None = None) -> Answer:
-    cypher, parameters = resolve(text, parameters)
-    return ask(session.database.connect(), cypher, parameters, write=write, timeout=timeout, most_rows=most_rows)
+    """With `most_rows` the text is a stranger's: it names no file of ours, and may only read the graph."""
+    cypher, parameters = resolve(text, parameters, files=most_rows is None)
+    connection = session.database.connect()
+    if most_rows is not None:
+        require_only_reads(connection, cypher, parameters)
+    return ask(connection, cypher, parameters, write=write, timeout=timeout, most_rows=most_rows)
 
 
-def resolve(text: str | Path, parameters: dict[str, Any]) -> tuple[str, dict[str, Any]]:
+def resolve(text: str | Path, parameters: dict[str, Any], *, files: bool = True) -> tuple[str, dict[str, Any]]:
     given = str(text).strip()
     if named := named_queries().get(given.replace("-", "_")):
         try:
             return named.cypher, named.bind(parameters)
         except ValueError as error:
             raise UsageError(str(error)) from None
-    if isinstance(text, Path) or (given.endswith((".cypher", ".cql", ".cyp", ".txt")) and "\n" not in given):
+    if files and (isinstance(text, Path) or (given.endswith((".cypher", ".cql", ".cyp", ".txt")) and "\n" not in given)):
         try:
             return Path(given).read_text(encoding="utf-8-sig"), parameters
         except (OSError, UnicodeError) as error:

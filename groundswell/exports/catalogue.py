@@ -11,7 +11,7 @@ _TWEET_ID = Column("id", TEXT, "The tweet's id")
 _SCREEN_NAME = model.USER.columns[1]
 _INTERVAL = (Column("low", NUMBER, "Lower end of its 95% interval"), Column("high", NUMBER, "Upper end"))
 _FEATURES = Column("features", TEXT, "Which features the model had")
-_FEELING = (Column("tweets", INTEGER, "Tweets that count towards it"), *predictions.FEELING)
+_FEELING = (Column("tweets", INTEGER, "Tweets that count towards it"), *predictions.FEELING, Column("socsent", NUMBER, "The positive share in the plain factorisation"))
 
 
 def _of_node(node: Node) -> tuple[Column, ...]:

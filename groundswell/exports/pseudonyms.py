@@ -7,8 +7,10 @@ from typing import Any
 import polars as pl
 
 from groundswell.exports.catalogue import TABLES
+from groundswell.graph.features import CLOSE_TO
 from groundswell.graph.schema import TEXT, TEXTS
 
+_SERVED = {CLOSE_TO.table: (*TABLES["ties"][:2], *CLOSE_TO.columns)}
 _USERS = {"source", "target", "user", "author", "mentions", "suggested", "leaders", "contact"}
 _TWEETS = {"tweet", "retweet_of", "reply_to", "quote_of"}
 _IDS = dict.fromkeys(("users", "panel", "churn"), "u") | dict.fromkeys(("tweets", "scores", "alignment", "sentiment"), "t")
@@ -29,7 +31,7 @@ class Pseudonyms:
         return f"{kind}_{hashlib.blake2b(value.encode(), key=self._key, person=kind.encode(), digest_size=10).hexdigest()}"
 
     def table(self, name: str, frame: pl.DataFrame) -> pl.DataFrame:
-        declared = {column.name for column in TABLES.get(name, ())} - _TELLING.get(name, set())
+        declared = {column.name for column in (TABLES | _SERVED).get(name, ())} - _TELLING.get(name, set())
         if name == "communities":
             frame = frame.with_columns(name=pl.when(pl.col("hashtags").is_null()).then(pl.format("community {}", "id")).otherwise("name"))
         columns = []

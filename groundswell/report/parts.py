@@ -20,6 +20,7 @@ class Material:
     sources: list[str]
     # Why a prediction was not made.
     not_predicted: dict[str, str]
+    pseudonymised: bool
     # Each of the activity's users' community, where the network was analysed.
     communities: pl.Series | None = None
 

@@ -1,0 +1,1 @@
+"""Events: detection, alignment with a transcript, sentiment, and who joins. After Hu, Event Analytics on Social Media."""

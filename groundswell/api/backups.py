@@ -1,0 +1,72 @@
+"""One file that holds the whole local database, with the models and the pseudonym key."""
+
+import shutil
+import zipfile
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from groundswell.api.session import Session
+from groundswell.graph.errors import DatabaseError, InputError, NotEnoughDataError, UsageError
+from groundswell.graph.files import atomic, write_text
+from groundswell.graph.local.java import run_admin
+from groundswell.graph.local.server import DATABASE
+from groundswell.graph.local.warmup import install
+from groundswell.graph.neo.meta import FORMAT_VERSION
+from groundswell.graph.progress import stage
+
+_DUMP, _FORMAT, _KEY = f"{DATABASE}.dump", "format", "secrets/pseudonym-key"
+
+
+def backup(session: Session, file: str | Path | None) -> dict[str, Any]:
+    server, workspace = session.database.local("db backup"), session.workspace
+    path = Path(file or f"groundswell-backup-{datetime.now(UTC):%Y%m%d-%H%M%S}.zip").expanduser()
+    if path.exists():
+        raise UsageError(f"{path} exists. Name a new file.")
+    if not server.exists:
+        raise NotEnoughDataError(f"{workspace.path} has no database to back up.")
+    with workspace.exclusive(), stage("backup", "Backing up"):
+        session.database.connect()  # a store that a kill left open can't be dumped until the server has recovered it
+        session.database.disconnect()
+        with server.stopped(), server.spare() as spare, atomic(path, private=True) as scratch, zipfile.ZipFile(scratch, "w") as archive:
+            run_admin(server.home, "database", "dump", DATABASE, f"--to-path={spare.workspace.path}")
+            archive.writestr(_FORMAT, str(FORMAT_VERSION))
+            archive.write(spare.workspace.path / _DUMP, _DUMP)
+            for kept in [*workspace.path.glob("models/*.npz"), *workspace.path.glob(_KEY)]:
+                archive.write(kept, kept.relative_to(workspace.path).as_posix())
+        write_text(workspace.folder("records") / "backups", "\n".join([*known_backups(session), str(path.resolve())]))
+    return {"backup": str(path), "bytes": path.stat().st_size}
+
+
+def known_backups(session: Session) -> list[str]:
+    record = session.workspace.path / "records" / "backups"
+    return record.read_text(encoding="utf-8").splitlines() if record.exists() else []
+
+
+def restore(session: Session, file: str | Path) -> dict[str, Any]:
+    """The backup is loaded beside the database and takes its place only when it has opened."""
+    server, workspace, path = session.database.local("db restore"), session.workspace, Path(file).expanduser()
+    if not path.is_file():
+        raise InputError(f"{path}: no such file.")
+    install()
+    try:
+        with workspace.exclusive(), stage("restore", "Restoring"), zipfile.ZipFile(path) as archive:
+            if (version := int(archive.read(_FORMAT))) > FORMAT_VERSION:
+                raise DatabaseError(f"{path} is in format {version}, and this Groundswell reads up to {FORMAT_VERSION}. Upgrade Groundswell.")
+            session.database.disconnect()
+            with server.stopped(), server.spare() as spare:
+                archive.extract(_DUMP, spare.workspace.path)
+                with spare.stopped():
+                    run_admin(spare.home, "database", "load", DATABASE, f"--from-path={spare.workspace.path}")
+                kept = {name: archive.read(name) for name in archive.namelist() if name == _KEY or Path(name).parent == Path("models")}
+                server.take_store_of(spare)
+            for folder in ("cache", "models"):
+                shutil.rmtree(workspace.path / folder, ignore_errors=True)
+            for name, content in kept.items():
+                with atomic(workspace.folder(Path(name).parent.name) / Path(name).name, private=True) as scratch:
+                    scratch.write_bytes(content)
+    except (zipfile.BadZipFile, KeyError, ValueError) as error:
+        raise InputError(f"{path} is damaged, or is no backup made by `groundswell db backup`. Nothing was changed.") from error
+    from groundswell.api.forgetting import forget_again
+
+    return {"restored": str(path), "forgotten_again": forget_again(session)}
