@@ -34,10 +34,18 @@ class Activity:
 
     def find(self, names: pl.Series) -> pl.Series:
         """The number of the user with each id, else with that handle; null if there is none, or two have used it."""
-        handles = pl.concat([self.users.select("user", "handle"), self.users.select("user", handle="handles").explode("handle")])
+        handles = pl.concat(
+            [self.users.select("user", "handle"), self.users.select("user", handle="handles").explode("handle")]
+        )
         handles = handles.drop_nulls().unique().unique("handle", keep="none")
         by_id = pl.first().replace_strict(self.users["id"], self.users["user"], default=None)
-        by_handle = pl.first().str.strip_chars().str.strip_prefix(model.HANDLE).str.to_lowercase().replace_strict(handles["handle"], handles["user"], default=None)
+        by_handle = (
+            pl.first()
+            .str.strip_chars()
+            .str.strip_prefix(model.HANDLE)
+            .str.to_lowercase()
+            .replace_strict(handles["handle"], handles["user"], default=None)
+        )
         return names.cast(pl.String).to_frame().select(pl.coalesce(by_id, by_handle).cast(pl.UInt32)).to_series()
 
     def per_user(self, frame: pl.DataFrame) -> pl.DataFrame:
@@ -58,13 +66,23 @@ class Activity:
         numbers = self._ordered.select("id", "tweet")
         authors = self.by_tweet(self.numbered(self.dataset.posts, "source").select(user="source", source="target"))
         links = {"user": authors.rename({"user": "target"})}
-        links |= {PARENT[kind]: _recoded(self.by_tweet(self.dataset[rel]), "target", numbers) for kind, rel in model.RESPONSES.items()}
+        links |= {
+            PARENT[kind]: _recoded(self.by_tweet(self.dataset[rel]), "target", numbers)
+            for kind, rel in model.RESPONSES.items()
+        }
         tweets = self._ordered
         for name, link in links.items():
             # A user's own Cypher may have given a tweet two authors or parents.
             link = link.group_by("tweet").agg(pl.col("target").min())
-            tweets = tweets.with_columns(pl.repeat(None, tweets.height, dtype=pl.UInt32, eager=True).scatter(link["tweet"], link["target"]).alias(name))
-        kind = pl.coalesce(*(pl.when(pl.col(parent).is_not_null()).then(pl.lit(kind)) for kind, parent in PARENT.items()), pl.lit("original"))
+            tweets = tweets.with_columns(
+                pl.repeat(None, tweets.height, dtype=pl.UInt32, eager=True)
+                .scatter(link["tweet"], link["target"])
+                .alias(name)
+            )
+        kind = pl.coalesce(
+            *(pl.when(pl.col(parent).is_not_null()).then(pl.lit(kind)) for kind, parent in PARENT.items()),
+            pl.lit("original"),
+        )
         return tweets.with_columns(
             kind=kind, content=pl.coalesce("retweet_of", "tweet"), own=among("id", self.dataset.own_tweets["id"])
         )
@@ -115,11 +133,15 @@ class Activity:
 
     @cached_property
     def signatures(self) -> pl.DataFrame:
-        return self.numbered(self.dataset.signatures, "source").select("at", "comment", "likes", user="source", petition="target")
+        return self.numbered(self.dataset.signatures, "source").select(
+            "at", "comment", "likes", user="source", petition="target"
+        )
 
     @cached_property
     def follows(self) -> pl.DataFrame:
-        return self.numbered(self.dataset.follows.select(*ENDS, "at"), *ENDS).filter(pl.col("source") != pl.col("target"))
+        return self.numbered(self.dataset.follows.select(*ENDS, "at"), *ENDS).filter(
+            pl.col("source") != pl.col("target")
+        )
 
     @cached_property
     def bare_edges(self) -> pl.DataFrame:
@@ -130,14 +152,20 @@ class Activity:
     @cached_property
     def events(self) -> pl.DataFrame:
         """Every interaction from one user to another."""
-        mentions = self.mentions.join(self.posts.select("tweet", "at", source="user"), on="tweet").with_columns(kind=pl.lit("mention"))
+        mentions = self.mentions.join(self.posts.select("tweet", "at", source="user"), on="tweet").with_columns(
+            kind=pl.lit("mention")
+        )
         spoken = [frame.select(*ENDS, "at", "kind", weight=pl.lit(1.0)) for frame in (self.responses, mentions)]
         return pl.concat([*spoken, self.bare_edges]).filter(pl.col("source") != pl.col("target"), pl.col("weight") > 0)
 
     @cached_property
     def actions(self) -> pl.DataFrame:
         """When each user posted, interacted or signed, in order of time."""
-        frames = [self.posts.select("user", "at"), self.bare_edges.select(user="source", at="at"), self.signatures.select("user", "at")]
+        frames = [
+            self.posts.select("user", "at"),
+            self.bare_edges.select(user="source", at="at"),
+            self.signatures.select("user", "at"),
+        ]
         return pl.concat(frames).drop_nulls().sort("at", "user")
 
     @cached_property

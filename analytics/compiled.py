@@ -1,7 +1,7 @@
 """How inner loops are compiled, and how their work is shared between threads."""
 
 from collections.abc import Callable, Iterable
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
@@ -11,8 +11,9 @@ from numpy.typing import NDArray
 
 from groundswell.analytics.parallel import in_order
 
+# The names say what an array holds. Widths vary with what each kernel needs.
 Ints = NDArray[Any]
-Floats = NDArray[np.float64]
+Floats = NDArray[Any]
 Function = TypeVar("Function", bound=Callable[..., Any])
 Item = TypeVar("Item")
 
@@ -22,7 +23,7 @@ lowest_bit: Any = trailing_zeros
 
 def kernel(function: Function) -> Function:
     """Compile on first use, keep the result on disk, and run without the interpreter's lock."""
-    return numba.njit(cache=True, nogil=True, error_model="numpy")(function)
+    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
 
 
 @intrinsic
@@ -47,4 +48,6 @@ def spans(count: int, parts: int = 16) -> list[tuple[int, int]]:
 
 def ratio(numerator: Any, denominator: Any) -> Floats:
     """A share with no denominator is unknown."""
-    return np.divide(numerator, denominator, out=np.full(np.broadcast(numerator, denominator).shape, np.nan), where=denominator != 0)
+    return np.divide(
+        numerator, denominator, out=np.full(np.broadcast(numerator, denominator).shape, np.nan), where=denominator != 0
+    )

@@ -39,7 +39,10 @@ def workers(scheduler: str | None) -> Iterator[None]:
 
 
 def each(
-    function: Callable[[Item], Result], items: Iterable[Item], portable: Callable[[Item], Item] | None = None, threads: int = 1
+    function: Callable[[Item], Result],
+    items: Iterable[Item],
+    portable: Callable[[Item], Item] | None = None,
+    threads: int = 1,
 ) -> Iterator[Result]:
     """`map`, here or on workers. `portable` makes an item fit to send to another machine."""
     if (client := _client.get()) is None:
@@ -48,7 +51,8 @@ def each(
 
 
 def _on_workers(client: Any, function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-    # The function and its data go as a task, not as scattered data, so the scheduler can make them again for a lost worker.
+    # The function and its data go as a task, not as scattered data, so the scheduler can make them again for a lost
+    # worker.
     shared = client.submit(_unwrap, _Sealed(function), pure=False)
     futures = deque(client.submit(_call, shared, _Sealed(item), pure=False) for item in items)
     while futures:

@@ -11,7 +11,13 @@ from groundswell.graph.errors import UsageError
 from groundswell.graph.options import Options, option, path, table
 
 EdgeKind = Literal["retweet", "reply", "quote", "mention", "interaction", "follow"]
-_UNITS = {"w": timedelta(weeks=1), "d": timedelta(days=1), "h": timedelta(hours=1), "m": timedelta(minutes=1), "s": timedelta(seconds=1)}
+_UNITS = {
+    "w": timedelta(weeks=1),
+    "d": timedelta(days=1),
+    "h": timedelta(hours=1),
+    "m": timedelta(minutes=1),
+    "s": timedelta(seconds=1),
+}
 _DURATION = r"(\d{1,6}(?:\.\d+)?)\s*(w|weeks?|d|days?|h|hours?|m|mins?|minutes?|s|secs?|seconds?)"
 _LONGEST = timedelta(days=36_500)
 
@@ -52,7 +58,9 @@ class Window(Options):
     since: datetime | None = option(None, "Leave out what happened before this date or time.", parse=instant)
     as_of: datetime | None = option(None, "Leave out what happened at or after this date or time.", parse=instant)
     horizon: timedelta | None = option(
-        None, "The silence that counts as leaving, such as 28d. Default: chosen from the gaps between users' posts.", parse=duration
+        None,
+        "The silence that counts as leaving, such as 28d. Default: chosen from the gaps between users' posts.",
+        parse=duration,
     )
     seed: int = option(0, "The seed of every random choice.", least=0, most=2**31 - 1)
 
@@ -65,20 +73,25 @@ class Window(Options):
 class NetworkSettings(Options):
     edges: tuple[str, ...] | None = option(
         None,
-        "The kinds of tie, from retweet,reply,quote,mention,interaction,follow. Default: all but follow, or follow if there is no other.",
+        "The kinds of tie, from retweet,reply,quote,mention,interaction,follow. Default: all but follow, "
+        "or follow if there is no other.",
         parse=_edge_kinds,
     )
     communities: Literal["leiden", "louvain"] = option("leiden", "How communities are found.")
     resolution: float = option(1.0, "Above 1 gives smaller communities, below 1 larger ones.", least=0.001, most=1000)
     closest: int = option(5, "How many closest ties and people to connect with each user keeps.", least=0, most=1000)
     pivots: int | None = option(
-        None, "Sources sampled for betweenness and closeness in a component of over 10,000 users. Default: by size.", least=16
+        None,
+        "Sources sampled for betweenness and closeness in a component of over 10,000 users. Default: by size.",
+        least=16,
     )
 
 
 @dataclass(frozen=True)
 class TextSettings(Options):
-    dic: Path | None = option(None, "A word list in LIWC's .dic format, whose categories join the built-in ones.", parse=path)
+    dic: Path | None = option(
+        None, "A word list in LIWC's .dic format, whose categories join the built-in ones.", parse=path
+    )
 
 
 @dataclass(frozen=True)
@@ -86,13 +99,17 @@ class ChurnSettings(Options):
     label: Literal["window", "drop", "rate", "hashtag", "account", "loyalty", "departure"] = option(
         "window", "What counts as leaving. With the other defaults, window means silence for a whole horizon."
     )
-    threshold: int = option(0, "For window, hashtag and account: a user with more activities than this has stayed.", least=0)
+    threshold: int = option(
+        0, "For window, hashtag and account: a user with more activities than this has stayed.", least=0
+    )
     clock: Literal["calendar", "first", "posts"] = option(
         "calendar", "For window: watch the last horizon, each user's own first horizon, or their first --observe posts."
     )
     observe: int = option(5, "For --clock posts: how many posts are watched.", least=1)
     unbounded: bool = option(False, "For window: count activity at any later time, not only in the next horizon.")
-    fraction: float = option(0.5, "For drop: activity under this share of the last horizon's is leaving.", least=0, most=1)
+    fraction: float = option(
+        0.5, "For drop: activity under this share of the last horizon's is leaving.", least=0, most=1
+    )
     rate: Literal["retweets", "answers"] = option("retweets", "For rate: retweets per tweet, or answers per question.")
     campaign: str | None = option(None, "For hashtag: the hashtag. For account: the id or handle that is retweeted.")
     departures: Any = option(None, "For departure: a table of users and the dates on which they left.", parse=table)
@@ -109,13 +126,17 @@ class ChurnSettings(Options):
 @dataclass(frozen=True)
 class EngagementSettings(Options):
     within: timedelta | None = option(
-        None, "Where responses have times, how long a post has to get one. Default: 14d, or a tenth of a shorter collection.", parse=duration
+        None,
+        "Where responses have times, how long a post has to get one. Default: 14d, or a tenth of a shorter collection.",
+        parse=duration,
     )
 
 
 @dataclass(frozen=True)
 class PetitionSettings(Options):
-    success_at: int | None = option(None, "The signatures that count as success, where the data has no goal or outcome.", least=1)
+    success_at: int | None = option(
+        None, "The signatures that count as success, where the data has no goal or outcome.", least=1
+    )
     final: bool = option(False, "Take the signature counts as final, so a petition short of its goal has failed.")
     issues: int = option(12, "How many issues the petitions' texts are sorted into.", least=2, most=200)
 
@@ -123,22 +144,34 @@ class PetitionSettings(Options):
 @dataclass(frozen=True)
 class RecommendSettings(Options):
     top: int = option(10, "How many petitions each user gets.", least=1, most=1000)
-    blend: Literal["learned", "paper"] = option("learned", "Weights learned from earlier shares, or the paper's preference and success.")
+    blend: Literal["learned", "paper"] = option(
+        "learned", "Weights learned from earlier shares, or the paper's preference and success."
+    )
     own_weight: float = option(0.5, "The paper's a: own preference against that of close contacts.", least=0, most=1)
-    preference_weight: float = option(0.5, "The paper's b: preference against the probability of success.", least=0, most=1)
+    preference_weight: float = option(
+        0.5, "The paper's b: preference against the probability of success.", least=0, most=1
+    )
     petition: str | None = option(None, "Give the people to ask for this petition, by id or address.")
-    user: str | None = option(None, "Recommend to this user alone, by id or handle. A stranger gets what suits a newcomer.")
+    user: str | None = option(
+        None, "Recommend to this user alone, by id or handle. A stranger gets what suits a newcomer."
+    )
 
 
 @dataclass(frozen=True)
 class DetectSettings(Options):
-    bin: timedelta | None = option(None, "The step of time, such as 1m, 1h or 1d. Default: chosen from the rate of posts.", parse=duration)
+    bin: timedelta | None = option(
+        None, "The step of time, such as 1m, 1h or 1d. Default: chosen from the rate of posts.", parse=duration
+    )
 
 
 @dataclass(frozen=True)
 class AlignSettings(Options):
-    transcript: Any = option(None, "The event's transcript: text, CSV, SRT or WebVTT. Default: segment the tweets themselves.", parse=table)
-    starts_at: datetime | None = option(None, "When the event began, for a transcript whose times count from its start.", parse=instant)
+    transcript: Any = option(
+        None, "The event's transcript: text, CSV, SRT or WebVTT. Default: segment the tweets themselves.", parse=table
+    )
+    starts_at: datetime | None = option(
+        None, "When the event began, for a transcript whose times count from its start.", parse=instant
+    )
     topics: int | None = option(None, "The number of topics. Default: chosen by likelihood.", least=2, most=200)
 
 

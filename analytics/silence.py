@@ -23,10 +23,14 @@ _QUIET = 0.02
 def horizon_for(activity: Activity, given: timedelta | None) -> timedelta:
     """The given horizon, else one within which nine in ten returns happen. Raises if silence would mean nothing."""
     if activity.start is None or activity.end is None or activity.actions.is_empty():
-        raise NotEnoughDataError("Churn needs posts, interactions or signatures with a user and a time, and there are none.")
+        raise NotEnoughDataError(
+            "Churn needs posts, interactions or signatures with a user and a time, and there are none."
+        )
     span = activity.end - activity.start
     if given and activity.end - activity.actions["at"][0] <= given:
-        raise NotEnoughDataError(f"The collection is too short for churn: it spans less than the horizon of {spelled(given)}.")
+        raise NotEnoughDataError(
+            f"The collection is too short for churn: it spans less than the horizon of {spelled(given)}."
+        )
     horizon = given or _from_gaps(activity, span)
     _require_continuity(activity, activity.start, activity.end, horizon)
     return horizon
@@ -43,11 +47,15 @@ def is_covered(times: pl.Series, start: datetime, end: datetime) -> bool:
 def _from_gaps(activity: Activity, span: timedelta) -> timedelta:
     affordable = [days for days in _HORIZON_DAYS if days * DAY * _HORIZONS_IN_SPAN <= span]
     if not affordable:
-        raise NotEnoughDataError(f"The collection is too short for churn: it spans {span / DAY:.1f} days, and needs 8 or a --horizon.")
+        raise NotEnoughDataError(
+            f"The collection is too short for churn: it spans {span / DAY:.1f} days, and needs 8 or a --horizon."
+        )
     days = activity.actions.select("user", day=pl.col("at").dt.epoch("d")).unique().sort("user", "day")
     gaps = days.select("user", gap=pl.col("day").diff()).filter(pl.col("user") == pl.col("user").shift())
     if gaps.height < _FEWEST_RETURNS:
-        raise NotEnoughDataError("Too few users came back on another day to tell how long a silence means leaving. Give a --horizon.")
+        raise NotEnoughDataError(
+            "Too few users came back on another day to tell how long a silence means leaving. Give a --horizon."
+        )
     # Each user counts once, or a few daily bots would set the pace for everyone.
     usual = gaps.group_by("user").agg(pl.col("gap").median())["gap"].quantile(_RETURNS_COVERED) or 0
     return next((days for days in affordable if days >= usual), affordable[-1]) * DAY
@@ -60,6 +68,11 @@ def _require_continuity(activity: Activity, start: datetime, end: datetime, hori
         bins = int(min((end - start) / min(horizon / 2, 7 * DAY), len(recent) / _ACTIONS_PER_BIN))
         counts = np.histogram(recent[int(len(recent) * 0.005) :], max(bins, 1))[0]
         if (counts <= _QUIET * counts.mean()).mean() > 0.5:
-            raise NotEnoughDataError("The collection is separate bursts, so a user's silence between them says nothing about leaving.")
+            raise NotEnoughDataError(
+                "The collection is separate bursts, so a user's silence between them says nothing about leaving."
+            )
     if not is_covered(times, end - horizon, end):
-        raise NotEnoughDataError(f"The collection all but stops in the last {spelled(horizon)}, so silence there says nothing. Try an earlier --as-of.")
+        raise NotEnoughDataError(
+            f"The collection all but stops in the last {spelled(horizon)}, so silence there says nothing. "
+            "Try an earlier --as-of."
+        )

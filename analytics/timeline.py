@@ -34,19 +34,27 @@ class Timeline:
     @classmethod
     def of(cls, frame: pl.DataFrame, owner: str = "user", *values: str) -> "Timeline":
         frame = frame.drop_nulls([owner, "at"])
-        return cls(frame[owner].to_numpy(), epoch(frame["at"]), **{name: frame[name].cast(pl.Float64).to_numpy() for name in values})
+        return cls(
+            frame[owner].to_numpy(),
+            epoch(frame["at"]),
+            **{name: frame[name].cast(pl.Float64).to_numpy() for name in values},
+        )
 
     @staticmethod
     def _running(column: Floats) -> tuple[Floats, Ints]:
         known = np.isfinite(column)
-        return np.r_[0, np.cumsum(np.where(known, column, 0), dtype=np.float64)], np.r_[0, np.cumsum(known, dtype=np.int32)]
+        return np.r_[0, np.cumsum(np.where(known, column, 0), dtype=np.float64)], np.r_[
+            0, np.cumsum(known, dtype=np.int32)
+        ]
 
     def __len__(self) -> int:
         return len(self.times)
 
     def place(self, owners: Ints, time: Any) -> Ints:
         """The index of each owner's first entry at or after the time."""
-        return np.searchsorted(self._keys, owners.astype(np.int64) * (len(self._instants) + 1) + np.searchsorted(self._instants, time))
+        return np.searchsorted(
+            self._keys, owners.astype(np.int64) * (len(self._instants) + 1) + np.searchsorted(self._instants, time)
+        )
 
     def count(self, owners: Ints, start: Any, end: Any) -> Ints:
         return self.place(owners, end) - self.place(owners, start)
@@ -58,7 +66,10 @@ class Timeline:
     def means(self, owners: Ints, start: Any, end: Any) -> dict[str, Floats]:
         """Each value's mean over the entries that have it."""
         first, last = self.place(owners, start), self.place(owners, end)
-        return {name: ratio(sums[last] - sums[first], known[last] - known[first]) for name, (sums, known) in self._sums.items()}
+        return {
+            name: ratio(sums[last] - sums[first], known[last] - known[first])
+            for name, (sums, known) in self._sums.items()
+        }
 
     def latest(self, owners: Ints, before: Any, back: int = 1) -> Floats:
         """The time of each owner's last entry, or of the one so many back; NaN if there is none."""
@@ -71,4 +82,8 @@ class Timeline:
         if not len(self):
             return np.full(len(owners), np.nan)
         inside = np.clip(places, 0, len(self) - 1)
-        return np.where((inside == places) & (self.owners[inside] == owners) & (self.times[inside] < before), self.times[inside], np.nan)
+        return np.where(
+            (inside == places) & (self.owners[inside] == owners) & (self.times[inside] < before),
+            self.times[inside],
+            np.nan,
+        )

@@ -55,4 +55,7 @@ def named_queries() -> dict[str, NamedQuery]:
 
 
 def listing() -> list[dict[str, Any]]:
-    return [{"name": query.name, "purpose": query.purpose, "parameters": query.defaults} for query in named_queries().values()]
+    return [
+        {"name": query.name, "purpose": query.purpose, "parameters": query.defaults}
+        for query in named_queries().values()
+    ]

@@ -20,9 +20,15 @@ class Change:
 def node_change(before: pl.DataFrame, after: pl.DataFrame, node: Node) -> Change:
     if before.is_empty():
         return Change(after, after.clear(), before)
-    both = after.join(conform(before, dict.fromkeys(set(after.columns) - set(before.columns), pl.Null())), on=node.key, suffix=" before")
+    both = after.join(
+        conform(before, dict.fromkeys(set(after.columns) - set(before.columns), pl.Null())),
+        on=node.key,
+        suffix=" before",
+    )
     differences = [
-        pl.col(name).ne_missing(pl.col(f"{name} before")) if both.schema[f"{name} before"] == dtype else pl.col(name).is_not_null()
+        pl.col(name).ne_missing(pl.col(f"{name} before"))
+        if both.schema[f"{name} before"] == dtype
+        else pl.col(name).is_not_null()
         for name, dtype in after.schema.items()
         if name != node.key
     ]

@@ -97,7 +97,9 @@ class Dataset:
             untimed = untimed.filter(~among("id", copied) & (pl.col("text").is_not_null() | ~among("id", answered)))
         return pl.concat([timed.filter(_inside("created_at", self.since, self.as_of)), untimed])
 
-    def window(self, since: datetime | None = None, as_of: datetime | None = None, *, collected: bool = False) -> "Dataset":
+    def window(
+        self, since: datetime | None = None, as_of: datetime | None = None, *, collected: bool = False
+    ) -> "Dataset":
         """What happened in `[since, as_of)`, with whatever has no time, and the things that these refer to.
 
         With `as_of`, values read at collection time are null: even which of them are known would tell who came back.

@@ -77,7 +77,9 @@ MEMBER_OF = Relationship("members", "MEMBER_OF", model.USER, COMMUNITY)
 CLOSE_TO = Relationship(
     "closest", "CLOSE_TO", model.USER, model.USER, (Column("score", NUMBER, "Social closeness, from the start's side"),)
 )
-NETWORK = Layer("network", ((model.USER, USER_FEATURES), (model.HASHTAG, HASHTAG_FEATURES)), (COMMUNITY,), (MEMBER_OF, CLOSE_TO))
+NETWORK = Layer(
+    "network", ((model.USER, USER_FEATURES), (model.HASHTAG, HASHTAG_FEATURES)), (COMMUNITY,), (MEMBER_OF, CLOSE_TO)
+)
 
 _PAIR = (
     Column("similarity", NUMBER, "Jaccard index of the two neighbourhoods, follows and interactions together"),
@@ -89,7 +91,9 @@ _PAIR = (
 TIES = (
     Column("source", TEXT, "The user who acted or follows"),
     Column("target", TEXT, "The user acted on or followed"),
-    Column("weight", NUMBER, "Interactions from source to target; 0 for a follow alone, unless follows are the network"),
+    Column(
+        "weight", NUMBER, "Interactions from source to target; 0 for a follow alone, unless follows are the network"
+    ),
     Column("follows", FLAG, "Whether source follows target"),
     Column("first_at", TIME, "First interaction"),
     Column("last_at", TIME, "Last interaction"),

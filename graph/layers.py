@@ -9,7 +9,9 @@ LAYERS = (features.NETWORK, *predictions.LAYERS)
 def computed_columns(node: Node) -> tuple[Column, ...]:
     """What analyses add to a loaded node's table, in the graph or in its export."""
     exported = {model.TWEET: features.TWEET_FEATURES, model.PETITION: features.PETITION_FEATURES}.get(node, ())
-    return exported + tuple(column for layer in LAYERS for owner, columns in layer.properties if owner is node for column in columns)
+    return exported + tuple(
+        column for layer in LAYERS for owner, columns in layer.properties if owner is node for column in columns
+    )
 
 
 def stored_names(node: Node) -> set[str]:

@@ -10,7 +10,9 @@ DERIVED = "derived:"
 UNDIRECTED = "undirected"
 
 OBSERVED_AT = Column("observed_at", TIME, "When the counts were read: the collection time, else the enclosing tweet's")
-FIELD_TIMES = Column("field_times", TEXTS, "`field=epoch ms` for values that were seen at another time than observed_at")
+FIELD_TIMES = Column(
+    "field_times", TEXTS, "`field=epoch ms` for values that were seen at another time than observed_at"
+)
 
 
 def _count(name: str, meaning: str) -> Column:
@@ -44,7 +46,9 @@ TWEET = Node(
     "tweets",
     "Tweet",
     (
-        Column("id", TEXT, "The platform's id or URI; `derived:…` if the file has none; `unknown:…` if only referred to"),
+        Column(
+            "id", TEXT, "The platform's id or URI; `derived:…` if the file has none; `unknown:…` if only referred to"
+        ),
         Column("text", TEXT, "Full text. In the graph a retweet has none: it is on the original"),
         Column("created_at", TIME, "When it was posted"),
         Column("lang", TEXT, "Language code"),
@@ -97,7 +101,13 @@ SOURCE_HANDLE = Column("source_handle", TEXT, "The handle through which the star
 TARGET_HANDLE = Column("target_handle", TEXT, "The handle through which the end was found, if the file gave no id")
 AT = Column("at", TIME, "When it happened")
 
-POSTS = Relationship("posts", "POSTS", USER, TWEET, (Column("assumed", FLAG, "The author is known only from the handle that opens a reply"), SOURCE_HANDLE))
+POSTS = Relationship(
+    "posts",
+    "POSTS",
+    USER,
+    TWEET,
+    (Column("assumed", FLAG, "The author is known only from the handle that opens a reply"), SOURCE_HANDLE),
+)
 FOLLOWS = Relationship("follows", "FOLLOWS", USER, USER, (AT, SOURCE_HANDLE, TARGET_HANDLE))
 INTERACTED = Relationship(
     "interactions",
@@ -134,7 +144,20 @@ SIGNED = Relationship(
     (AT, Column("comment", TEXT, "The signer's reason"), _count("likes", "Likes of the comment"), SOURCE_HANDLE),
 )
 UPDATES = Relationship("petition_updates", "UPDATES", UPDATE, PETITION)
-RELATIONSHIPS = (POSTS, FOLLOWS, INTERACTED, RETWEETS, REPLY_TO, QUOTES, MENTIONS, TAGS, CONTAINS, SHARES, SIGNED, UPDATES)
+RELATIONSHIPS = (
+    POSTS,
+    FOLLOWS,
+    INTERACTED,
+    RETWEETS,
+    REPLY_TO,
+    QUOTES,
+    MENTIONS,
+    TAGS,
+    CONTAINS,
+    SHARES,
+    SIGNED,
+    UPDATES,
+)
 RESPONSES = {"retweet": RETWEETS, "reply": REPLY_TO, "quote": QUOTES}
 
 TABLES = NODES + RELATIONSHIPS

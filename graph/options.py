@@ -20,7 +20,9 @@ def option(
 ) -> Any:
     """A field. `parse` turns what the user typed into its value, or raises a `UsageError` that says what it takes."""
     metadata = {"help": help, "flag": flag, "parse": parse, "least": least, "most": most}
-    return field(default_factory=dict, metadata=metadata) if default == {} else field(default=default, metadata=metadata)
+    return (
+        field(default_factory=dict, metadata=metadata) if default == {} else field(default=default, metadata=metadata)
+    )
 
 
 def pairs(value: Mapping[str, object] | Iterable[str]) -> dict[str, object]:
@@ -77,7 +79,9 @@ def _parsed(declared: Field[Any], value: Any) -> Any:
     if kind in (int, float):
         number = hasattr(value, "__index__" if kind is int else "__float__")
         if not number or (least is not None and not value >= least) or (most is not None and not value <= most):
-            bounds = "".join(f" {word} {bound:g}" for word, bound in (("from", least), ("to", most)) if bound is not None)
+            bounds = "".join(
+                f" {word} {bound:g}" for word, bound in (("from", least), ("to", most)) if bound is not None
+            )
             raise UsageError(f"takes a {'whole ' * (kind is int)}number{bounds}")
         return kind(value)
     return value

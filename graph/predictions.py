@@ -66,7 +66,9 @@ RECOMMENDED = Relationship(
     ),
     names=("user", "petition"),
 )
-PREFERENCES = (Column("preferred_issue", INTEGER, "The issue that the user and their closest contacts post most about"),)
+PREFERENCES = (
+    Column("preferred_issue", INTEGER, "The issue that the user and their closest contacts post most about"),
+)
 RECOMMENDATIONS = Layer("recommendations", ((USER, PREFERENCES),), relationships=(RECOMMENDED,))
 
 EVENT = Node(
@@ -94,7 +96,11 @@ SEGMENT = Node(
     "Segment",
     (
         Column("id", INTEGER, "From 0, in order"),
-        Column("first_paragraph", INTEGER, "Its first paragraph, from 0; without a transcript, its first slice of the stream"),
+        Column(
+            "first_paragraph",
+            INTEGER,
+            "Its first paragraph, from 0; without a transcript, its first slice of the stream",
+        ),
         Column("last_paragraph", INTEGER, "Its last paragraph"),
         Column("start", TIME, "When it began, where times are known"),
         Column("end", TIME, "When it ended, where times are known"),
@@ -110,7 +116,10 @@ ALIGNED = (
 REFERS_TO = Relationship("segment_tweets", "REFERS_TO", TWEET, SEGMENT, names=("tweet", "segment"))
 ALIGNMENT = Layer("alignment", ((TWEET, ALIGNED),), (SEGMENT,), (REFERS_TO,))
 
-FEELING = (Column("sentiment", TEXT, "`positive` or `negative`"), Column("p_positive", NUMBER, "Probability that it is positive"))
+FEELING = (
+    Column("sentiment", TEXT, "`positive` or `negative`"),
+    Column("p_positive", NUMBER, "Probability that it is positive"),
+)
 SENTIMENT = Layer("sentiment", ((TWEET, FEELING),))
 
 JOINING = (Column("p_join", NUMBER, "Probability of posting about the latest event, as known at its start"),)

@@ -88,8 +88,15 @@ class Layer:
     @property
     def schemas(self) -> dict[Table, dict[str, pl.DataType]]:
         """The columns that it stores in each table, with their keys."""
-        added: dict[Table, dict[str, pl.DataType]] = {node: schema_of((node.columns[0], *columns)) for node, columns in self.properties}
-        return added | {table: table.schema for table in (*self.nodes, *self.relationships)}
+        added: dict[Table, dict[str, pl.DataType]] = {
+            node: schema_of((node.columns[0], *columns)) for node, columns in self.properties
+        }
+        return added | {table: table.schema for table in self.tables}
+
+    @property
+    def tables(self) -> tuple[Table, ...]:
+        """The nodes and relationships that it makes."""
+        return (*self.nodes, *self.relationships)
 
 
 def schema_of(columns: tuple[Column, ...]) -> dict[str, pl.DataType]:

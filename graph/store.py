@@ -32,8 +32,13 @@ class Store:
     def loads(self) -> list[Load]:
         return list(self._loads.values())
 
-    def add(self, parts: list[Dataset], loads: list[Load], sift: Callable[[Dataset], Dataset] | None = None) -> dict[Table, Change]:
-        """Merge the parts into what is stored, and return what that changed. `sift` takes out what must not be stored."""
+    def add(
+        self, parts: list[Dataset], loads: list[Load], sift: Callable[[Dataset], Dataset] | None = None
+    ) -> dict[Table, Change]:
+        """Merge the parts into what is stored, and return what that changed.
+
+        `sift` takes out what must not be stored.
+        """
         with self.job():
             before = self.dataset()
             with stage("merge", "Merging"):
@@ -57,7 +62,10 @@ class Store:
 
     def save(self, layer: Layer, tables: dict[str, pl.DataFrame], analysis: Analysis) -> None:
         """Replace the layer's last analysis. Of the tables, only what the layer declares is kept."""
-        declared = {table.table: conform(tables.get(table.table), schema).select(list(schema)) for table, schema in layer.schemas.items()}
+        declared = {
+            table.table: conform(tables.get(table.table), schema).select(list(schema))
+            for table, schema in layer.schemas.items()
+        }
         self._save(layer, declared, analysis)
 
     def _save(self, layer: Layer, tables: dict[str, pl.DataFrame], analysis: Analysis) -> None:

@@ -33,7 +33,9 @@ def match(links: pl.DataFrame, petitions: pl.DataFrame) -> pl.DataFrame:
     url = pl.col("url")
     wanted = petitions.drop_nulls("url").select(petition="id", page=page(url), needed=parameters(url))
     wanted = wanted.with_columns(probe=pl.col("needed").list.first().fill_null(""))
-    candidates = links.select(url, page=page(url)).join(wanted, on="page", how="semi").with_columns(given=parameters(url))
+    candidates = (
+        links.select(url, page=page(url)).join(wanted, on="page", how="semi").with_columns(given=parameters(url))
+    )
     return (
         candidates.with_columns(probe=pl.col("given").list.concat(pl.lit("")))
         .explode("probe")

@@ -4,4 +4,13 @@ from groundswell.api import Groundswell, open
 from groundswell.api.outcome import Outcome
 from groundswell.graph.errors import DatabaseError, GroundswellError, InputError, NotEnoughDataError, UsageError
 
-__all__ = ["DatabaseError", "Groundswell", "GroundswellError", "InputError", "NotEnoughDataError", "Outcome", "UsageError", "open"]
+__all__ = [
+    "DatabaseError",
+    "Groundswell",
+    "GroundswellError",
+    "InputError",
+    "NotEnoughDataError",
+    "Outcome",
+    "UsageError",
+    "open",
+]

@@ -61,7 +61,9 @@ def _documents(stream: IO[str], ledger: Ledger) -> Iterator[tuple[int, bytes]]:
             value, position = _LENIENT.raw_decode(buffer, position)
         except json.JSONDecodeError as error:
             if error.pos < len(buffer.rstrip()) - 16 and not error.msg.startswith("Unterminated"):
-                raise ledger.error(f"line {line + buffer.count(chr(10), position, error.pos)} is not valid JSON: {error.msg}.") from None
+                raise ledger.error(
+                    f"line {line + buffer.count(chr(10), position, error.pos)} is not valid JSON: {error.msg}."
+                ) from None
             if ended:
                 if position < len(buffer):
                     ledger.records += 1
@@ -102,4 +104,6 @@ def _encoded(value: Any) -> bytes:
 
 
 def _too_large(ledger: Ledger, line: int) -> Exception:
-    return ledger.error(f"the record on line {line} is over {limits.RECORD_CHARACTERS >> 20} MB. Save it as JSON Lines.")
+    return ledger.error(
+        f"the record on line {line} is over {limits.RECORD_CHARACTERS >> 20} MB. Save it as JSON Lines."
+    )

@@ -33,7 +33,9 @@ class Ledger:
             raise InputError(self.first_fault)
         self.left_out.append((line, reason))
 
-    def reject_rows(self, frame: pl.DataFrame, faulty: pl.Expr | pl.Series, reason: str, value: str | None = None) -> pl.DataFrame:
+    def reject_rows(
+        self, frame: pl.DataFrame, faulty: pl.Expr | pl.Series, reason: str, value: str | None = None
+    ) -> pl.DataFrame:
         """The frame without its faulty rows."""
         mask = frame.select(faulty.fill_null(False)).to_series()
         if not mask.any():

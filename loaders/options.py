@@ -30,15 +30,21 @@ def _encoding(name: str) -> str:
 
 @dataclass(frozen=True)
 class LoadOptions(Options):
-    map: dict[str, str] = option({}, "field=column: where a table keeps a field. field= ignores the field.", parse=pairs)
+    map: dict[str, str] = option(
+        {}, "field=column: where a table keeps a field. field= ignores the field.", parse=pairs
+    )
     kind: Literal["tweets", "users", "follows", "interactions", "petitions", "signatures", "updates"] | None = option(
         None, "What a table's rows are.", flag="--as"
     )
-    timezone: str | None = option(None, "The zone of times that name none, such as Europe/Paris. Default: UTC.", parse=_zone)
+    timezone: str | None = option(
+        None, "The zone of times that name none, such as Europe/Paris. Default: UTC.", parse=_zone
+    )
     date_order: Literal["dmy", "mdy"] | None = option(None, "How to read 01/02/2024: day or month first.")
     decimal: Literal[".", ","] | None = option(None, "The decimal mark in weights like 1,234.")
     encoding: str = option("utf-8-sig", "The files' text encoding, such as cp1252 or utf-16.", parse=_encoding)
-    namespace: str | None = option(None, "A prefix that keeps the ids of an edge list or of petitions apart from others'.")
+    namespace: str | None = option(
+        None, "A prefix that keeps the ids of an edge list or of petitions apart from others'."
+    )
     undirected: bool = option(False, "Count each row of an edge list both ways.")
     strict: bool = option(False, "Stop at the first record that can't be read.")
     reload: bool = option(False, "Load files again even if they were loaded before.")

@@ -1,5 +1,6 @@
 """Reading any file that Groundswell knows, recognised by its content."""
 
+import gc
 import hashlib
 import io
 import lzma
@@ -46,8 +47,20 @@ def source_digest(source: Source, options: LoadOptions) -> str:
 
 def read_source(source: Source, options: LoadOptions) -> Reading:
     ledger = Ledger(source.name, options)
-    with explained(source, ledger):
+    with explained(source, ledger), _without_collection():
         return _checked(_read(source, ledger), ledger)
+
+
+@contextmanager
+def _without_collection() -> Iterator[None]:
+    """Parsing makes millions of lists and no cycles; looking for cycles would be a fifth of its time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 @contextmanager
@@ -57,8 +70,14 @@ def explained(source: Source, ledger: Ledger) -> Iterator[None]:
     try:
         yield
     except UnicodeError as error:
-        fix = "--encoding utf-16" if source.head()[:2] in (b"\xff\xfe", b"\xfe\xff") else "its encoding, such as --encoding cp1252"
-        raise ledger.error(f"this is not {options.encoding.removesuffix('-sig')} text. Save it as UTF-8, or give {fix}.") from error
+        fix = (
+            "--encoding utf-16"
+            if source.head()[:2] in (b"\xff\xfe", b"\xfe\xff")
+            else "its encoding, such as --encoding cp1252"
+        )
+        raise ledger.error(
+            f"this is not {options.encoding.removesuffix('-sig')} text. Save it as UTF-8, or give {fix}."
+        ) from error
     except RecursionError:
         raise ledger.error(f"a record is nested more than {limits.NESTING} levels deep.") from None
     except (EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, NotImplementedError) as error:
@@ -92,7 +111,12 @@ def _read(source: Source, ledger: Ledger) -> list[Dataset]:
         return _read_table(parquet_table(source, ledger), "Parquet table", ledger)
     with source.open() as stream:
         start = _start(stream)
-    if b"\x00" in start[:512] and b"\n" not in start[: start.index(b"\x00")] and not start.startswith((b"\xff\xfe", b"\xfe\xff")) and "16" not in ledger.options.encoding:
+    if (
+        b"\x00" in start[:512]
+        and b"\n" not in start[: start.index(b"\x00")]
+        and not start.startswith((b"\xff\xfe", b"\xfe\xff"))
+        and "16" not in ledger.options.encoding
+    ):
         raise unrecognised(ledger, [])
     head = io.TextIOWrapper(io.BytesIO(start), encoding=ledger.options.encoding, errors="replace").read()
     if not head.strip():

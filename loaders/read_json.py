@@ -7,7 +7,16 @@ import msgspec
 
 from groundswell.graph.dataset import Dataset
 from groundswell.graph.errors import UnknownFormatError
-from groundswell.loaders.formats import bluesky, mastodon, petition_sites, snscrape, twitter_archive, twitter_v1, twitter_v2, zeeschuimer
+from groundswell.loaders.formats import (
+    bluesky,
+    mastodon,
+    petition_sites,
+    snscrape,
+    twitter_archive,
+    twitter_v1,
+    twitter_v2,
+    zeeschuimer,
+)
 from groundswell.loaders.json_records import json_records, salvage
 from groundswell.loaders.ledger import Ledger
 from groundswell.loaders.sink import Format, Sink
@@ -21,7 +30,26 @@ FORMATS: tuple[Format, ...] = tuple(
     for each in module.FORMATS
 )
 # Keys under which APIs and scripts wrap their records.
-_ENVELOPES = ("statuses", "orderedItems", "feed", "posts", "thread", "results", "items", "data", "tweets", "users", "petitions", "signatures", "records", "rows", "edges", "links", "ancestors", "descendants")
+_ENVELOPES = (
+    "statuses",
+    "orderedItems",
+    "feed",
+    "posts",
+    "thread",
+    "results",
+    "items",
+    "data",
+    "tweets",
+    "users",
+    "petitions",
+    "signatures",
+    "records",
+    "rows",
+    "edges",
+    "links",
+    "ancestors",
+    "descendants",
+)
 _SINGLE = ("data", "thread")
 
 
@@ -55,7 +83,9 @@ class _Reader:
             values = [msgspec.json.decode(text)]
         except (msgspec.DecodeError, msgspec.ValidationError):
             try:
-                values = [msgspec.json.decode(piece) for piece in salvage(text if isinstance(text, str) else text.decode())]
+                values = [
+                    msgspec.json.decode(piece) for piece in salvage(text if isinstance(text, str) else text.decode())
+                ]
             except ValueError:
                 self._reject("not valid JSON")
                 return

@@ -124,12 +124,18 @@ def schema_of(row: type[Row]) -> dict[str, pl.DataType]:
 
 def completed(frame: pl.DataFrame, row: type[Row]) -> pl.DataFrame:
     """The frame with a null column for each of the row's fields that it lacks."""
-    return frame.with_columns(pl.lit(None, dtype).alias(name) for name, dtype in schema_of(row).items() if name not in frame.columns)
+    return frame.with_columns(
+        pl.lit(None, dtype).alias(name) for name, dtype in schema_of(row).items() if name not in frame.columns
+    )
 
 
-def to_frame(rows: list[Row], row: type[Row]) -> pl.DataFrame:
-    # Through JSON, both steps run in compiled code, and every scalar becomes text.
-    return pl.read_ndjson(msgspec.json.Encoder().encode_lines(rows), schema=schema_of(row))
+def encoded(rows: list[Row]) -> bytes:
+    """Rows reach a frame through JSON: both steps run in compiled code, and every scalar becomes text."""
+    return msgspec.json.Encoder().encode_lines(rows)
+
+
+def to_frame(lines: bytes, row: type[Row]) -> pl.DataFrame:
+    return pl.read_ndjson(lines, schema=schema_of(row))
 
 
 def json_id(exact: Scalar, number: Scalar = None) -> Scalar:

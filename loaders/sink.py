@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -16,7 +17,7 @@ from groundswell.loaders.assembly import people, petitions, posts
 from groundswell.loaders.ledger import Ledger
 from groundswell.loaders.sources import Source
 
-_ROWS_PER_BATCH = 150_000
+_ROWS_PER_BATCH = 80_000
 _ROWS_BEFORE_MERGING = 8_000_000
 _BUILDERS: dict[type[rows.Row], Callable[[pl.DataFrame, Ledger], Dataset]] = {
     rows.PostRow: posts.build_posts,
@@ -46,6 +47,7 @@ class Sink:
         self._rows: defaultdict[type[rows.Row], list[rows.Row]] = defaultdict(list)
         self._waiting = 0
         self._parts: list[Dataset] = []
+        self._assembling: Future[None] | None = None
         self._merge_at = _ROWS_BEFORE_MERGING
 
     def add(self, row: rows.Row) -> None:
@@ -70,13 +72,25 @@ class Sink:
         for finish in self.at_end.values():
             finish(self)
         self._flush()
+        self._wait()
         return self._parts
 
     def _flush(self) -> None:
-        while self._rows:
-            kind, batch = self._rows.popitem()
-            self._parts.append(_BUILDERS[kind](rows.to_frame(batch, kind), self.ledger))
+        """Hand the rows to a second thread. Its work is in polars, so the next records are parsed meanwhile."""
+        batches = {kind: rows.encoded(batch) for kind, batch in self._rows.items()}
+        self._rows.clear()
         self._waiting = 0
+        self._wait()
+        helper = ThreadPoolExecutor(1)
+        self._assembling = helper.submit(self._assemble, batches)
+        helper.shutdown(wait=False)
+
+    def _wait(self) -> None:
+        if self._assembling:
+            self._assembling.result()
+
+    def _assemble(self, batches: dict[type[rows.Row], bytes]) -> None:
+        self._parts += [_BUILDERS[kind](rows.to_frame(lines, kind), self.ledger) for kind, lines in batches.items()]
         if sum(part.rows for part in self._parts) > self._merge_at:
             self._parts = [merge(*self._parts).dataset]
             self._merge_at += 2 * self._parts[0].rows
@@ -87,8 +101,9 @@ class Format:
     name: str
     recognises: Callable[[dict[str, Any]], object]
     shape: type
-    read: Callable[[Any, Sink], None]
-    # A stricter shape that no other format's record fits. A record that fits it needs no `recognises`, so is parsed once.
+    read: Callable[[Any, Sink], object]
+    # A stricter shape that no other format's record fits. A record that fits it needs no `recognises`, so is parsed
+    # once.
     quick_shape: type | None = None
 
     @cached_property

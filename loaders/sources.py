@@ -23,7 +23,9 @@ from groundswell.graph.files import written_by_us
 from groundswell.loaders import limits
 
 _DECOMPRESSORS: dict[bytes, Callable[[Any], Any]] = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd7zXZ": lzma.open}
-_NEVER_DATA = re.compile(r"\.(jpe?g|png|gif|webp|svg|ico|mp[34]|mov|html?|css|md|pdf|ttf|woff2?|eot|py|r)$", re.IGNORECASE)
+_NEVER_DATA = re.compile(
+    r"\.(jpe?g|png|gif|webp|svg|ico|mp[34]|mov|html?|css|md|pdf|ttf|woff2?|eot|py|r)$", re.IGNORECASE
+)
 _ARCHIVE_ACCOUNT = "account.js"
 # An account archive also holds private messages, drafts and contacts, so only these files of it are ever opened.
 _ARCHIVE_PUBLIC = re.compile(r"(account|tweets?|follower|following)(-part\d+)?\.js")
@@ -64,11 +66,13 @@ class Source:
     def portable(self) -> "Source":
         """A copy that carries its bytes, for a machine that can't see this one's files."""
         with self.raw() as stream:
-            return replace(self, raw=partial(io.BytesIO, stream.read()), account=self.account and self.account.portable())
+            return replace(
+                self, raw=partial(io.BytesIO, stream.read()), account=self.account and self.account.portable()
+            )
 
     def content_hash(self) -> str:
         with self.raw() as stream:
-            own = hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[arg-type]
+            own = hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[call-overload]
         return own + (self.account.content_hash() if self.account else "")
 
 
@@ -99,7 +103,9 @@ def find_sources(named: str | Path, cleanup: ExitStack) -> list[Source]:
     if str(named) == "-":
         return _unpacked(_spooled("standard input", sys.stdin.buffer, cleanup), cleanup)
     if path.is_dir():
-        files = [file for file in sorted(path.rglob("*")) if file.is_file() and _may_be_data(file.relative_to(path).parts)]
+        files = [
+            file for file in sorted(path.rglob("*")) if file.is_file() and _may_be_data(file.relative_to(path).parts)
+        ]
         # Results that an earlier run wrote beside the data are not data.
         results = {folder / name for folder in {file.parent for file in files} for name in written_by_us(folder)}
         files = [file for file in files if file not in results]
@@ -120,7 +126,11 @@ def find_sources(named: str | Path, cleanup: ExitStack) -> list[Source]:
 
 
 def _file(path: Path, *, incidental: bool = False) -> Source:
-    return Source(str(path), path.stat().st_size, partial(path.open, "rb"), incidental)
+    return Source(str(path), path.stat().st_size, partial(_bytes_of, path), incidental)
+
+
+def _bytes_of(path: Path) -> IO[bytes]:
+    return path.open("rb")
 
 
 def _spooled(name: str, stream: IO[bytes], cleanup: ExitStack) -> Source:
@@ -140,9 +150,12 @@ def _without_private(sources: list[Source]) -> list[Source]:
         folder = account.name.removesuffix(_ARCHIVE_ACCOUNT)
         root = re.sub(r"data[/\\]$", "", folder)
         sources = [
-            replace(source, account=account) if source.name == folder + source.base_name and source.name.endswith(".js") else source
+            replace(source, account=account)
+            if source.name == folder + source.base_name and source.name.endswith(".js")
+            else source
             for source in sources
-            if not (source.name.startswith(root) and source.name.endswith(".js")) or _ARCHIVE_PUBLIC.fullmatch(source.base_name)
+            if not (source.name.startswith(root) and source.name.endswith(".js"))
+            or _ARCHIVE_PUBLIC.fullmatch(source.base_name)
             if not source.name.startswith((f"{root}assets", f"{folder}README"))
         ]
     return sources

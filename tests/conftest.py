@@ -5,9 +5,18 @@ import pytest
 from hypothesis import HealthCheck, Phase, settings
 
 import groundswell
+
 from samples import SHARED
 
-settings.register_profile("quick", derandomize=True, deadline=None, max_examples=25, database=None, phases=[Phase.generate], suppress_health_check=list(HealthCheck))
+settings.register_profile(
+    "quick",
+    derandomize=True,
+    deadline=None,
+    max_examples=25,
+    database=None,
+    phases=[Phase.generate],
+    suppress_health_check=list(HealthCheck),
+)
 settings.load_profile("quick")
 for name in [name for name in os.environ if name.startswith("NEO4J_") or name == "GROUNDSWELL_WORKSPACE"]:
     del os.environ[name]

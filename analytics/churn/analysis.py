@@ -30,7 +30,13 @@ _FEWEST_IN_A_GROUP = 20
 _CONTACTS_TRIED = 20
 
 
-def predict_churn(activity: Activity, window: Window, settings: ChurnSettings, lexicon: Lexicon, departures: pl.DataFrame | None = None) -> Result:
+def predict_churn(
+    activity: Activity,
+    window: Window,
+    settings: ChurnSettings,
+    lexicon: Lexicon,
+    departures: pl.DataFrame | None = None,
+) -> Result:
     horizon = horizon_for(activity, window.horizon)
     history = History(activity, milliseconds(horizon))
     labels, end = Labels(history, settings, departures), history.end
@@ -40,10 +46,13 @@ def predict_churn(activity: Activity, window: Window, settings: ChurnSettings, l
     # On their own clocks, the users at risk are those whose watch ended less than a horizon ago.
     now = (end, end) if settings.clock == "calendar" else (end - history.horizon, end + 1)
     spans = [*((cutoff, cutoff + step) for cutoff in cutoffs), now]
-    *past, present = take_snapshots(labels, Language(history, lexicon) if has_text else None, spans, [*tests, end], window.seed)
+    *past, present = take_snapshots(
+        labels, Language(history, lexicon) if has_text else None, spans, [*tests, end], window.seed
+    )
     if (examples := Examples.known_at(end, past, history.horizon)) is None:
         raise NotEnoughDataError(
-            f"Churn needs earlier cutoffs at which at least {FEWEST_OF_A_CLASS} users left and {FEWEST_OF_A_CLASS} stayed, and with a horizon of "
+            f"Churn needs earlier cutoffs at which at least {FEWEST_OF_A_CLASS} users left and "
+            f"{FEWEST_OF_A_CLASS} stayed, and with a horizon of "
             f"{spelled(horizon)} this data has too few. Try a shorter --horizon."
         )
     if not len(present.cases.users):
@@ -53,7 +62,11 @@ def predict_churn(activity: Activity, window: Window, settings: ChurnSettings, l
     gain = tested.network_gain() if tested else None
     # The blend is the safer choice, unless the backtest shows that the network clearly helps.
     chosen = NETWORK if gain and gain["low"] > 0 else BLEND
-    sets = {name: used for name, used in feature_sets(present.features).items() if name != RECENCY and chosen in (BLEND, name)}
+    sets = {
+        name: used
+        for name, used in feature_sets(present.features).items()
+        if name != RECENCY and chosen in (BLEND, name)
+    }
     models = [fit(examples, used, window.seed) for used in sets.values()]
     calibration = Calibration.of(tested.logits[chosen], tested.churned) if tested else Calibration()
     risk = calibration(np.mean([model.logits(present.columns) for model in models], axis=0))
@@ -74,7 +87,11 @@ def predict_churn(activity: Activity, window: Window, settings: ChurnSettings, l
         "model": chosen,
         "trained_on": {"cutoffs": len(cutoffs), "cases": len(examples.churned), "churned": int(examples.churned.sum())},
         "backtest": tested.summary() if tested else None,
-        "drivers": dict(sorted(((theme, float(np.abs(values).mean())) for theme, values in credit.items()), key=lambda each: -each[1])),
+        "drivers": dict(
+            sorted(
+                ((theme, float(np.abs(values).mean())) for theme, values in credit.items()), key=lambda each: -each[1]
+            )
+        ),
         "by_neighbours": _by_neighbours(present, examples),
         "loyal_share": _loyal_share(surroundings),
         "uses_collected_counts": activity.users["followers"].null_count() < activity.size,
@@ -87,7 +104,9 @@ def _contacts(surroundings: Surroundings, users: Ints, risk: Floats) -> pl.Serie
     """For each user, the closest tie who is active and at lower risk."""
     risks = pl.DataFrame({"source": users.astype(np.int32), "risk": risk})
     ties = closest_ties(surroundings.network, social_closeness(surroundings.network), _CONTACTS_TRIED)
-    ties = ties.join(risks, on="source", maintain_order="left").join(risks.rename({"source": "target"}), on="target", maintain_order="left")
+    ties = ties.join(risks, on="source", maintain_order="left").join(
+        risks.rename({"source": "target"}), on="target", maintain_order="left"
+    )
     best = ties.filter(pl.col("risk_right") < pl.col("risk")).unique("source", keep="first").select("source", "target")
     return risks.join(best, on="source", how="left", maintain_order="left")["target"]
 
@@ -99,8 +118,12 @@ def _by_neighbours(present: Snapshot, examples: Examples) -> list[dict[str, Any]
         return []
     days = np.expm1(columns["active days in 1 horizons"]).round()
     level = np.select([days <= 1, days <= 3], ["active on 1 day", "on 2 or 3 days"], "on 4 days or more")
-    cases = pl.DataFrame({"share": columns["neighbour churn share"], "activity": level, "churned": examples.churned}, nan_to_null=True).drop_nulls()
-    groups = pl.concat([cases.with_columns(activity=pl.lit("everyone")), cases]).group_by("activity", band=(pl.col("share") * 4).ceil())
+    cases = pl.DataFrame(
+        {"share": columns["neighbour churn share"], "activity": level, "churned": examples.churned}, nan_to_null=True
+    ).drop_nulls()
+    groups = pl.concat([cases.with_columns(activity=pl.lit("everyone")), cases]).group_by(
+        "activity", band=(pl.col("share") * 4).ceil()
+    )
     rates = groups.agg(pl.col("share", "churned").mean(), cases=pl.len()).filter(pl.col("cases") >= _FEWEST_IN_A_GROUP)
     return rates.sort("activity", "band").drop("band").to_dicts()
 
@@ -111,10 +134,16 @@ def _loyal_share(surroundings: Surroundings) -> float | None:
 
 
 def _in_words(details: dict[str, Any], tested: Backtest | None) -> dict[str, Any]:
-    says = [f"Churn: about {details['expected_to_leave']:,.0f} of {details['eligible']:,} active users are expected to leave within {details['horizon']}."]
+    says = [
+        f"Churn: about {details['expected_to_leave']:,.0f} of {details['eligible']:,} active users are expected "
+        f"to leave within {details['horizon']}."
+    ]
     if summary := details["backtest"]:
         best, plain = summary["models"][details["model"]], summary["models"][RECENCY]
-        says.append(f"Backtest on {best['cases']:,} cases ({best['positives']:,} left): AUC {spoken(best['auc'])}; recency alone {spoken(plain['auc'])}.")
+        says.append(
+            f"Backtest on {best['cases']:,} cases ({best['positives']:,} left): AUC {spoken(best['auc'])}; "
+            f"recency alone {spoken(plain['auc'])}."
+        )
         if gain := summary["network_gain"]:
             verdict = "helps" if gain["low"] > 0 else "adds nothing clear"
             says.append(f"The network {verdict}: it changes the AUC by {spoken(gain)}.")
@@ -123,7 +152,8 @@ def _in_words(details: dict[str, Any], tested: Backtest | None) -> dict[str, Any
     if details["uses_collected_counts"]:
         says.append("Follower counts are as collected, so the backtest saw them early; --as-of leaves them out.")
     method = (
-        f"Churn risk blends logistic regression and boosted trees, trained on {details['trained_on']['cutoffs']} earlier cutoffs with a horizon of "
+        "Churn risk blends logistic regression and boosted trees, "
+        f"trained on {details['trained_on']['cutoffs']} earlier cutoffs with a horizon of "
         f"{details['horizon']}" + (f" and backtested on the latest {len(tested.cutoffs)}." if tested else ".")
     )
     return {"says": says, "method": method}

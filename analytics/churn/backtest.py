@@ -28,12 +28,16 @@ class Backtest:
         if NETWORK not in self.logits:
             return None
         names = list(self.logits)
-        return scores.auc_gain(self.churned, self.logits[NETWORK], self.logits[names[names.index(NETWORK) - 1]], self.users)
+        return scores.auc_gain(
+            self.churned, self.logits[NETWORK], self.logits[names[names.index(NETWORK) - 1]], self.users
+        )
 
     def summary(self) -> dict[str, Any]:
         return {
             "cutoffs": [instant(cutoff) for cutoff in self.cutoffs],
-            "models": {name: scores.scored(self.churned, expit(logits), self.users) for name, logits in self.logits.items()},
+            "models": {
+                name: scores.scored(self.churned, expit(logits), self.users) for name, logits in self.logits.items()
+            },
             "network_gain": self.network_gain(),
             "calibration": scores.calibration(self.churned, expit(self.logits[BLEND])),
         }
@@ -50,15 +54,27 @@ def test_cutoffs(cutoffs: list[int], horizon: int) -> list[int]:
 
 def backtest(snapshots: list[Snapshot], cutoffs: list[int], horizon: int, end: int, seed: int) -> Backtest | None:
     tests = [snapshot for snapshot in snapshots if snapshot.cutoff in cutoffs and len(snapshot.churned.get(end, ()))]
-    done = [(test, logits) for test, logits in zip(tests, each(partial(_predict, snapshots, horizon, seed), tests, threads=THREADS), strict=True) if logits]
+    done = [
+        (test, logits)
+        for test, logits in zip(
+            tests, each(partial(_predict, snapshots, horizon, seed), tests, threads=THREADS), strict=True
+        )
+        if logits
+    ]
     churned = np.concatenate([np.empty(0, bool), *(test.churned[end] for test, _ in done)])
     if len(set(churned)) < 2:
         return None
     logits = {name: np.concatenate([each[name] for _, each in done]) for name in done[0][1]}
     logits[BLEND] = np.mean([values for name, values in logits.items() if name != RECENCY], axis=0)
-    return Backtest([test.cutoff for test, _ in done], np.concatenate([test.cases.users for test, _ in done]), churned, logits)
+    return Backtest(
+        [test.cutoff for test, _ in done], np.concatenate([test.cases.users for test, _ in done]), churned, logits
+    )
 
 
 def _predict(snapshots: list[Snapshot], horizon: int, seed: int, test: Snapshot) -> dict[str, Floats]:
     examples = Examples.known_at(test.cutoff, snapshots, horizon)
-    return {name: fit(examples, used, seed).logits(test.columns) for name, used in feature_sets(test.features).items()} if examples else {}
+    return (
+        {name: fit(examples, used, seed).logits(test.columns) for name, used in feature_sets(test.features).items()}
+        if examples
+        else {}
+    )

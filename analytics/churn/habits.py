@@ -25,7 +25,9 @@ def habits(history: History, users: Ints, at: Ints) -> Themes:
     counts = {scale: acts.count(users, since(scale), at) for scale in _SCALES}
     present = {scale: days.count(users, since(scale), at) for scale in _SCALES}
     all_days = days.count(users, NEVER, at)
-    periods = np.array([acts.count(users, since(back / 2 + 0.5), since(back / 2)) > 0 for back in range(2 * _PAST_HORIZONS)])
+    periods = np.array(
+        [acts.count(users, since(back / 2 + 0.5), since(back / 2)) > 0 for back in range(2 * _PAST_HORIZONS)]
+    )
     # A return after a horizon's silence starts a new spell.
     spell = np.cumprod(periods | np.roll(periods, 1, axis=0), axis=0).sum(axis=0)
     noticed = np.fmin(history.received.earliest(users, at), _account_times(history)[users])
@@ -33,7 +35,12 @@ def habits(history: History, users: Ints, at: Ints) -> Themes:
         "recency": {
             "days since last activity": np.log1p(recency),
             "share of the horizon since last activity": recency * history.day / horizon,
-            **{f"days since active day {back} back": np.log1p(np.fmin(ago(days.latest(users, at, back)), 8 * horizon / history.day)) for back in (2, 3, 5)},
+            **{
+                f"days since active day {back} back": np.log1p(
+                    np.fmin(ago(days.latest(users, at, back)), 8 * horizon / history.day)
+                )
+                for back in (2, 3, 5)
+            },
             "silence against the usual gap": np.log1p(recency) - gaps["log_gap"],
         },
         "volume": {
@@ -59,7 +66,9 @@ def habits(history: History, users: Ints, at: Ints) -> Themes:
         },
         "tenure": {
             "tenure": np.log1p(tenure),
-            "share of the collection since joining": np.minimum(tenure * history.day / np.maximum(at - history.start, 1), 1),
+            "share of the collection since joining": np.minimum(
+                tenure * history.day / np.maximum(at - history.start, 1), 1
+            ),
             "lurking time": np.log1p(np.maximum(first - noticed, 0) / history.day),
         },
     } | _attention(history, users, at, counts[1])
@@ -76,9 +85,16 @@ def _attention(history: History, users: Ints, at: Ints, activities: Ints) -> The
     first_act = history.acts.earliest(users, at)
     return {
         "attention": {
-            **{f"received in {scale:g} horizons": np.log1p(received.count(users, at - int(scale * history.horizon), at)) for scale in (0.25, 1, 4)},
+            **{
+                f"received in {scale:g} horizons": np.log1p(
+                    received.count(users, at - int(scale * history.horizon), at)
+                )
+                for scale in (0.25, 1, 4)
+            },
             "people who ever got in touch": np.log1p(received.total("first", users, NEVER, at)),
-            "days since last contacted": np.log1p(np.fmin((at - received.latest(users, at)) / history.day, 8 * history.horizon / history.day)),
+            "days since last contacted": np.log1p(
+                np.fmin((at - received.latest(users, at)) / history.day, 8 * history.horizon / history.day)
+            ),
             "times retweeted": np.log1p(received.total("retweet", users, start, at)),
             "followers": np.log1p(history.activity.users["followers"].to_numpy().astype(np.float64).clip(0)[users]),
         },

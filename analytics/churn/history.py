@@ -36,15 +36,27 @@ class History:
         first = np.r_[True, (np.diff(period) != 0) | (np.diff(self.acts.owners) != 0)]
         owners, times = self.acts.owners[first], self.acts.times[first]
         gaps = np.where(np.r_[False, np.diff(owners) == 0], np.diff(times, prepend=0) / self.day, np.nan)
-        return Timeline(owners, times, gap=gaps, log_gap=np.log1p(gaps), long_gap=np.where(np.isnan(gaps), np.nan, gaps * self.day > self.horizon))
+        return Timeline(
+            owners,
+            times,
+            gap=gaps,
+            log_gap=np.log1p(gaps),
+            long_gap=np.where(np.isnan(gaps), np.nan, gaps * self.day > self.horizon),
+        )
 
     @cached_property
     def events(self) -> pl.DataFrame:
-        """Timed interactions in order, each with whether it is the `first` of its pair and when the other had last written."""
+        """Timed interactions in order, each with whether it is the `first` of its pair and when the other had last
+        written.
+        """
         events = self.activity.events.drop_nulls("at").sort("at", "source", "target", "kind", "weight")
         back = events.select("at", source="target", target="source", heard="at")
-        events = events.join_asof(back, on="at", by=["source", "target"], allow_exact_matches=False, check_sortedness=False)
-        return events.with_columns(first=pl.struct("source", "target").is_first_distinct(), time=pl.col("at").dt.epoch("ms"))
+        events = events.join_asof(
+            back, on="at", by=["source", "target"], allow_exact_matches=False, check_sortedness=False
+        )
+        return events.with_columns(
+            first=pl.struct("source", "target").is_first_distinct(), time=pl.col("at").dt.epoch("ms")
+        )
 
     def events_between(self, start: int, end: int) -> pl.DataFrame:
         first, last = np.searchsorted(self.events["time"].to_numpy(), [start, end])
@@ -52,7 +64,9 @@ class History:
 
     @cached_property
     def sent(self) -> Timeline:
-        return Timeline.of(self.events.with_columns(returned=pl.col("heard").is_not_null()), "source", "first", "returned")
+        return Timeline.of(
+            self.events.with_columns(returned=pl.col("heard").is_not_null()), "source", "first", "returned"
+        )
 
     @cached_property
     def received(self) -> Timeline:
@@ -60,11 +74,21 @@ class History:
 
     @cached_property
     def answers(self) -> pl.DataFrame:
-        """Replies by others, and bare interactions that return one: to whom, how long they waited, and whether from a newcomer."""
+        """Replies by others, and bare interactions that return one: to whom, how long they waited, and whether from a
+        newcomer.
+        """
         tweets, replies = self.activity.tweets, self.activity.responses_by_others.filter(kind="reply")
-        replies = replies.select("tweet", "parent", "source", "target", "at", heard=tweets["at"].gather(replies["parent"]))
-        returned = self.events.filter(pl.col("kind") == "interaction", pl.col("heard").is_not_null()).unique(["source", "target", "heard"], keep="first", maintain_order=True)
-        answers = pl.concat([replies, returned.select("source", "target", "at", "heard")], how="diagonal").drop_nulls(["target", "at"]).sort("at", "tweet", maintain_order=True)
+        replies = replies.select(
+            "tweet", "parent", "source", "target", "at", heard=tweets["at"].gather(replies["parent"])
+        )
+        returned = self.events.filter(pl.col("kind") == "interaction", pl.col("heard").is_not_null()).unique(
+            ["source", "target", "heard"], keep="first", maintain_order=True
+        )
+        answers = (
+            pl.concat([replies, returned.select("source", "target", "at", "heard")], how="diagonal")
+            .drop_nulls(["target", "at"])
+            .sort("at", "tweet", maintain_order=True)
+        )
         times = epoch(answers["at"])
         joined = self.acts.earliest(answers["source"].fill_null(self.activity.size).to_numpy(), times + 1)
         return answers.with_columns(

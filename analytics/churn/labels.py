@@ -40,18 +40,29 @@ class Labels:
             tagged = activity.tags.join(activity.hashtags.filter(name=name), on="hashtag").select(content="tweet")
             acts = Timeline.of(activity.posts.join(tagged, on="content"))
         elif self.settings.label == "account":
-            acts = Timeline.of(activity.responses.filter(pl.col("kind") == "retweet", pl.col("target") == activity.find(pl.Series([name]))), "source")
+            acts = Timeline.of(
+                activity.responses.filter(
+                    pl.col("kind") == "retweet", pl.col("target") == activity.find(pl.Series([name]))
+                ),
+                "source",
+            )
         else:
             return self.history.acts
         if not len(acts):
-            raise NotEnoughDataError(f"Nobody in the data {'used #' if self.settings.label == 'hashtag' else 'retweeted '}{name}.")
+            raise NotEnoughDataError(
+                f"Nobody in the data {'used #' if self.settings.label == 'hashtag' else 'retweeted '}{name}."
+            )
         return acts
 
     def cases(self, surroundings: Surroundings, until: int) -> Cases:
         """Who can leave at the cutoff. On a user's own clock: those whose watch ends from then until `until`."""
         cutoff, settings = surroundings.cutoff, self.settings
         if settings.clock != "calendar":
-            watched = self.acts.earliest(self._everyone, until, settings.observe - 1) + 1 if settings.clock == "posts" else self.acts.earliest(self._everyone, until) + self.horizon
+            watched = (
+                self.acts.earliest(self._everyone, until, settings.observe - 1) + 1
+                if settings.clock == "posts"
+                else self.acts.earliest(self._everyone, until) + self.horizon
+            )
             users = np.flatnonzero((watched >= cutoff) & (watched < until))
             return Cases(users, watched[users].astype(np.int64))
         eligible = (self.acts.count(self._everyone, cutoff - self.horizon, cutoff) > 0) & (self._left_at >= cutoff)
@@ -62,7 +73,10 @@ class Labels:
     def churned(self, cases: Cases, surroundings: Surroundings, known_until: int) -> Ints:
         """For cases whose horizon has passed by `known_until`."""
         rules: dict[str, Callable[[], Ints]] = {
-            "drop": lambda: self._next(cases) < self.settings.fraction * self.acts.count(cases.users, cases.at - self.horizon, cases.at),
+            "drop": lambda: (
+                self._next(cases)
+                < self.settings.fraction * self.acts.count(cases.users, cases.at - self.horizon, cases.at)
+            ),
             "rate": lambda: self._under_the_median_rate(cases),
             "loyalty": lambda: ~surroundings.loyalty(surroundings.cutoff - self.horizon)[1][cases.users],
             "departure": lambda: self._left_at[cases.users] < cases.at + self.horizon,
@@ -70,16 +84,24 @@ class Labels:
         return rules.get(self.settings.label, lambda: self._next(cases, known_until) <= self.settings.threshold)()
 
     def _next(self, cases: Cases, known_until: int = 0) -> Ints:
-        return self.acts.count(cases.users, cases.at, known_until if self.settings.unbounded else cases.at + self.horizon)
+        return self.acts.count(
+            cases.users, cases.at, known_until if self.settings.unbounded else cases.at + self.horizon
+        )
 
     @cached_property
     def _asked_and_got(self) -> tuple[Timeline, Timeline]:
         activity, questions = self.history.activity, self.settings.rate == "answers"
-        asked = activity.posts.filter(pl.col("text").str.contains("?", literal=True) if questions else pl.col("kind") != "retweet")
-        got = activity.responses_by_others.filter(kind="reply" if questions else "retweet").join(asked.select(parent="tweet"), on="parent")
+        asked = activity.posts.filter(
+            pl.col("text").str.contains("?", literal=True) if questions else pl.col("kind") != "retweet"
+        )
+        got = activity.responses_by_others.filter(kind="reply" if questions else "retweet").join(
+            asked.select(parent="tweet"), on="parent"
+        )
         return Timeline.of(asked), Timeline.of(got, "target")
 
     def _under_the_median_rate(self, cases: Cases) -> Ints:
-        asked, got = (timeline.count(cases.users, cases.at, cases.at + self.horizon) for timeline in self._asked_and_got)
+        asked, got = (
+            timeline.count(cases.users, cases.at, cases.at + self.horizon) for timeline in self._asked_and_got
+        )
         rate = np.where(asked > 0, got / np.maximum(asked, 1), 0)
         return rate <= (np.median(rate[asked > 0]) if asked.any() else 0)

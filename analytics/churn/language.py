@@ -25,23 +25,41 @@ class Language:
         corpus = Corpus.of(posts["text"])
         self.words = corpus.words
         self._is_content = self.words.each_word(is_content)
-        form = {name: np.log1p(values) if name in _COUNTED else values for name, values in style(posts["text"], corpus).items()}
+        form = {
+            name: np.log1p(values) if name in _COUNTED else values
+            for name, values in style(posts["text"], corpus).items()
+        }
         form["questions"] = form["questions"] > 0
-        form |= {name: np.log1p(corpus.total(corpus.each_word(lambda word, sign=sign: word.startswith(sign)))) for name, sign in (("hashtags", "#"), ("links", "http"))}  # type: ignore[misc]
-        tone = {"sentiment": sentiment(corpus)} | {f"{name} words": column for name, column in zip(lexicon.names, lexicon.shares(corpus).T, strict=True)}
+        form |= {name: np.log1p(corpus.starting(sign)) for name, sign in (("hashtags", "#"), ("links", "http"))}
+        tone = {"sentiment": sentiment(corpus)} | {
+            f"{name} words": column for name, column in zip(lexicon.names, lexicon.shares(corpus).T, strict=True)
+        }
         pairs = self._bigram_numbers()
-        own = {"likeness to own last ten posts": self._likeness(*pairs), "uses a new phrase": self._uses_new_bigram(*pairs)}
+        own = {
+            "likeness to own last ten posts": self._likeness(*pairs),
+            "uses a new phrase": self._uses_new_bigram(*pairs),
+        }
         self._themes = {"style": list(form), "tone": list(tone), "wording": list(own)}
         self.posts = Timeline(self.users, self.times, **form, **tone, **own)
-        self._first_post = {"first post's length": form["words"], "first post asks": form["questions"], "first post tells of oneself": tone["i words"] > 0}
+        self._first_post = {
+            "first post's length": form["words"],
+            "first post asks": form["questions"],
+            "first post tells of oneself": tone["i words"] > 0,
+        }
 
         row_of = pl.DataFrame({"tweet": posts["tweet"], "row": np.arange(posts.height)})
         answers = history.answers.join(row_of, on="tweet", maintain_order="left")
         rows = answers["row"].to_numpy()
-        heard = {"sentiment": tone["sentiment"], "length": form["words"]} | {name: tone[f"{name.replace('_', ' ')} words"] for name in ("you", "thanks", *EMOTIONS[:3])}
+        heard = {"sentiment": tone["sentiment"], "length": form["words"]} | {
+            name: tone[f"{name.replace('_', ' ')} words"] for name in ("you", "thanks", *EMOTIONS[:3])
+        }
         threads = answers["parent"].is_in(posts.filter(kind="original")["tweet"].implode()).to_numpy()
-        self._answers = Timeline(answers["target"].to_numpy(), epoch(answers["at"]), **{name: values[rows] for name, values in heard.items()})
-        self._threads = Timeline(answers["target"].to_numpy(), epoch(answers["at"]), words=self.words.lengths[rows] * threads)
+        self._answers = Timeline(
+            answers["target"].to_numpy(), epoch(answers["at"]), **{name: values[rows] for name, values in heard.items()}
+        )
+        self._threads = Timeline(
+            answers["target"].to_numpy(), epoch(answers["at"]), words=self.words.lengths[rows] * threads
+        )
         first_answers = history.answers.drop_nulls("parent").group_by(tweet="parent").agg(pl.col("at").min())
         self._answered_at = epoch(row_of.join(first_answers, on="tweet", how="left", maintain_order="left")["at"])
 
@@ -52,12 +70,17 @@ class Language:
         has_posted = np.isfinite(self.posts.earliest(users, at))
         first = self.posts.order[np.minimum(self.posts.place(users, NEVER), len(self.posts) - 1)]
         answered = (self._answered_at[first] != NEVER) & (self._answered_at[first] < at)
-        opening = {name: values[first] for name, values in self._first_post.items()} | {"first post was answered": answered}
+        opening = {name: values[first] for name, values in self._first_post.items()} | {
+            "first post was answered": answered
+        }
         return themes | {
             "first post": {name: np.where(has_posted, values, np.nan) for name, values in opening.items()},
-            "tone of answers": {f"answers' {name}": values for name, values in self._answers.means(users, start, at).items()}
+            "tone of answers": {
+                f"answers' {name}": values for name, values in self._answers.means(users, start, at).items()
+            }
             | {"words in threads started": np.log1p(self._threads.total("words", users, start, at))},
-            "wording": themes["wording"] | {name: values[users] for name, values in self._against_the_month(cutoff, communities).items()},
+            "wording": themes["wording"]
+            | {name: values[users] for name, values in self._against_the_month(cutoff, communities).items()},
         }
 
     def _against_the_month(self, cutoff: int, communities: Ints) -> dict[str, Floats]:
@@ -65,39 +88,61 @@ class Language:
         chosen = np.arange(*np.searchsorted(self.times, [cutoff - max(MONTH, self.history.horizon), cutoff]))
         corpus, authors, size = self.words.take(chosen), self.users[chosen], len(communities)
         owners, first, second = corpus.bigrams()
-        which, counts = np.unique(first.astype(np.int64) * len(corpus.vocabulary) + second, return_inverse=True, return_counts=True)[1:]
+        which, counts = np.unique(
+            first.astype(np.int64) * len(corpus.vocabulary) + second, return_inverse=True, return_counts=True
+        )[1:]
         # Each pair is judged by the others, or a rare one would look likely for having been used.
-        chance = (counts[which] - 1 + _SMOOTHING) / (np.bincount(first, minlength=1)[first] - 1 + _SMOOTHING * len(np.unique(corpus.ids)))
+        chance = (counts[which] - 1 + _SMOOTHING) / (
+            np.bincount(first, minlength=1)[first] - 1 + _SMOOTHING * len(np.unique(corpus.ids))
+        )
         terms = corpus.counts()
         terms.sum_duplicates()
-        rarity = np.log(max(corpus.size, 1) / np.maximum(np.bincount(terms.indices, minlength=terms.shape[1]), 1)) * self._is_content
+        rarity = (
+            np.log(max(corpus.size, 1) / np.maximum(np.bincount(terms.indices, minlength=terms.shape[1]), 1))
+            * self._is_content
+        )
         by_user = unit_rows(summed(terms, authors, size), rarity)
         by_group = summed(by_user, communities, size)
         entries = by_user.tocoo()
-        shared = np.bincount(entries.row, entries.data * (by_group[communities[entries.row], entries.col] if entries.nnz else 0), size)
+        shared = np.bincount(
+            entries.row, entries.data * (by_group[communities[entries.row], entries.col] if entries.nnz else 0), size
+        )
         own = np.bincount(entries.row, entries.data**2, size)
         others = by_group.multiply(by_group).sum(axis=1)[communities] - 2 * shared + own
         return {
-            "cross-entropy": ratio(np.bincount(authors[owners], -np.log2(chance), size), np.bincount(authors[owners], minlength=size)),
-            "esotericity": ratio(np.bincount(authors, corpus.total(rarity), size), np.bincount(authors, corpus.total(self._is_content), size)),
-            "topical coherence with the community": ratio(shared - own, np.sqrt(own * np.where(others > 1e-4, others, 0))),
+            "cross-entropy": ratio(
+                np.bincount(authors[owners], -np.log2(chance), size), np.bincount(authors[owners], minlength=size)
+            ),
+            "esotericity": ratio(
+                np.bincount(authors, corpus.total(rarity), size),
+                np.bincount(authors, corpus.total(self._is_content), size),
+            ),
+            "topical coherence with the community": ratio(
+                shared - own, np.sqrt(own * np.where(others > 1e-4, others, 0))
+            ),
         }
 
     def _bigram_numbers(self) -> tuple[Ints, Ints, Ints]:
         """Each pair's post, its number among distinct pairs, and where each number first occurs."""
         owners, first, second = self.words.bigrams()
-        firsts, numbers = np.unique(first.astype(np.int64) * len(self.words.vocabulary) + second, return_index=True, return_inverse=True)[1:]
+        firsts, numbers = np.unique(
+            first.astype(np.int64) * len(self.words.vocabulary) + second, return_index=True, return_inverse=True
+        )[1:]
         return owners, numbers, firsts
 
     def _uses_new_bigram(self, owners: Ints, numbers: Ints, firsts: Ints) -> Floats:
         """Whether a post has a pair of words that someone else was the first to use, within the past three months."""
         coined_in = owners[firsts][numbers]
-        taken_up = (self.users[coined_in] != self.users[owners]) & (self.times[owners] - self.times[coined_in] < 3 * MONTH)
+        taken_up = (self.users[coined_in] != self.users[owners]) & (
+            self.times[owners] - self.times[coined_in] < 3 * MONTH
+        )
         return np.bincount(owners, taken_up, len(self.users)) > 0
 
     def _likeness(self, owners: Ints, numbers: Ints, firsts: Ints) -> Floats:
         offsets = np.searchsorted(owners, np.arange(len(self.users) + 1))
-        return _jaccard_to_recent(offsets, numbers, np.argsort(self.users, kind="stable"), self.users.astype(np.int64), len(firsts))
+        return _jaccard_to_recent(
+            offsets, numbers, np.argsort(self.users, kind="stable"), self.users.astype(np.int64), len(firsts)
+        )
 
 
 @kernel

@@ -1,6 +1,7 @@
 """The churn model: for each set of features, the mean of a logistic regression and boosted trees."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -11,7 +12,14 @@ from groundswell.analytics.learning.trees import Trees, fit_trees
 
 RECENCY, ACTIVITY, TEXT, NETWORK = "recency alone", "activity", "activity and text", "all, with the network"
 FEWEST_OF_A_CLASS = 10
-_TREES = {"max_iter": 100, "learning_rate": 0.06, "max_depth": 4, "min_samples_leaf": 60, "l2_regularization": 20, "max_features": 0.25}
+_TREES: dict[str, Any] = {
+    "max_iter": 100,
+    "learning_rate": 0.06,
+    "max_depth": 4,
+    "min_samples_leaf": 60,
+    "l2_regularization": 20,
+    "max_features": 0.25,
+}
 _FEWEST_FOR_TREES, _MOST_FOR_TREES = 400, 30_000
 _MOST_PENALTY = 200
 # An example counts half as much for every so many horizons of age.
@@ -46,14 +54,19 @@ class Model:
 
     def contributions(self, columns: Floats) -> Floats:
         credit = np.zeros(columns.shape)
-        credit[:, self.used] = np.mean([part.contributions(columns[:, self.used]) for part in (self.linear, self.trees) if part], axis=0)
+        credit[:, self.used] = np.mean(
+            [part.contributions(columns[:, self.used]) for part in (self.linear, self.trees) if part], axis=0
+        )
         return credit
 
 
 def feature_sets(features: list[Feature]) -> dict[str, Ints]:
     """The sets that the data allows, each holding the one before."""
     families = np.array([feature.family for feature in features])
-    sets = {RECENCY: np.array([feature.name == "days since last activity" for feature in features]), ACTIVITY: families == "activity"}
+    sets = {
+        RECENCY: np.array([feature.name == "days since last activity" for feature in features]),
+        ACTIVITY: families == "activity",
+    }
     sets |= {TEXT: families != "network"} if "text" in families else {}
     return sets | ({NETWORK: families != ""} if "network" in families else {})
 
@@ -64,4 +77,6 @@ def fit(examples: Examples, used: Ints, seed: int) -> Model:
     latest = slice(-_MOST_FOR_TREES, None)
     if used.sum() == 1 or len(churned) < _FEWEST_FOR_TREES or len(set(churned[latest])) == 1:
         return Model(used, linear, None)
-    return Model(used, linear, fit_trees(columns[latest], churned[latest], case_weights=weights[latest], seed=seed, **_TREES))
+    return Model(
+        used, linear, fit_trees(columns[latest], churned[latest], case_weights=weights[latest], seed=seed, **_TREES)
+    )

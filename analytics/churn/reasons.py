@@ -56,7 +56,16 @@ def reasons(history: History, snapshot: Snapshot, credit: dict[str, Floats]) -> 
     }
     amounts = np.array(list(credit.values())).T
     order = np.argsort(-amounts, axis=1, kind="stable")[:, :_GIVEN]
-    worded = pl.DataFrame({"row": np.arange(len(users))}).with_columns(phrases[theme].alias(theme) for theme in credit).drop("row")
+    worded = (
+        pl.DataFrame({"row": np.arange(len(users))})
+        .with_columns(phrases[theme].alias(theme) for theme in credit)
+        .drop("row")
+    )
     flat, rows = pl.concat(worded.get_columns()), np.arange(len(users))
-    chosen = [pl.when(pl.Series(amounts[rows, place] > _WORTH_SAYING)).then(flat.gather(place * len(users) + rows)) for place in order.T]
-    return pl.select(pl.concat_str(chosen, separator="; ", ignore_nulls=True).replace("", "nothing raises their risk")).to_series()
+    chosen = [
+        pl.when(pl.Series(amounts[rows, place] > _WORTH_SAYING)).then(flat.gather(place * len(users) + rows))
+        for place in order.T
+    ]
+    return pl.select(
+        pl.concat_str(chosen, separator="; ", ignore_nulls=True).replace("", "nothing raises their risk")
+    ).to_series()

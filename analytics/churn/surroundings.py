@@ -28,7 +28,9 @@ class Surroundings:
         self.history, self.cutoff, self.seed = history, cutoff, seed
         # A follow without a time may have come after the cutoff.
         follows = history.activity.follows.filter(pl.col("at").dt.epoch("ms") < cutoff)
-        self.network = Network(history.activity.size, history.events_between(cutoff - _MEMORY * history.horizon, cutoff), follows)
+        self.network = Network(
+            history.activity.size, history.events_between(cutoff - _MEMORY * history.horizon, cutoff), follows
+        )
         self.rows = self.network.graph.undirected
         self._everyone = np.arange(history.activity.size)
 
@@ -39,7 +41,11 @@ class Surroundings:
     def main_groups(self, start: int) -> Ints:
         """The community that got most of each user's interactions in the horizon from `start`; -1 if none did."""
         events = self.history.events_between(start, start + self.history.horizon)
-        counts = events.select("source", group=self.communities[events["target"].to_numpy()]).group_by("source", "group").len()
+        counts = (
+            events.select("source", group=self.communities[events["target"].to_numpy()])
+            .group_by("source", "group")
+            .len()
+        )
         main = counts.filter(2 * pl.col("len") > pl.col("len").sum().over("source"))
         groups = np.full(len(self._everyone), -1)
         groups[main["source"].to_numpy()] = main["group"].to_numpy()
@@ -51,30 +57,49 @@ class Surroundings:
         return before >= 0, (before >= 0) & (before == after)
 
     def features(self, users: Ints) -> Themes:
-        history, rows, labels, cutoff, horizon = self.history, self.rows, self.communities, self.cutoff, self.history.horizon
+        history, rows, labels, cutoff, horizon = (
+            self.history,
+            self.rows,
+            self.communities,
+            self.cutoff,
+            self.history.horizon,
+        )
         acts = history.acts
-        recent, known = acts.count(self._everyone, cutoff - horizon, cutoff), acts.count(self._everyone, NEVER, cutoff) > 0
+        recent, known = (
+            acts.count(self._everyone, cutoff - horizon, cutoff),
+            acts.count(self._everyone, NEVER, cutoff) > 0,
+        )
         active_days = history.days.count(self._everyone, cutoff - horizon, cutoff)
         churned = known & (recent == 0)
-        shares = neighbourhood_churn(rows, pl.select(pl.when(pl.Series(known)).then(pl.Series(churned))).to_series(), labels)
+        shares = neighbourhood_churn(
+            rows, pl.select(pl.when(pl.Series(known)).then(pl.Series(churned))).to_series(), labels
+        )
         silence = (cutoff - acts.latest(self._everyone, cutoff)) / horizon
         positive, negative = diffuse(rows, known & ~churned, churned, active_days / (active_days + 3))
         measures = centralities(self.network.graph, self.network.overlap, _PIVOTS, self.seed, exact_up_to=0)[0]
         circles, size = self.network.circles, np.bincount(labels)[labels]
         themes = {
             "neighbours": {
-                **{name.replace("_", " "): np.log1p(values) if name == "neighbours_known" else values for name, values in shares.items()},
+                **{
+                    name.replace("_", " "): np.log1p(values) if name == "neighbours_known" else values
+                    for name, values in shares.items()
+                },
                 "neighbours who left lately": neighbour_shares(rows, known & (silence < 2.5), silence > 0.75)[1],
                 "active neighbours": np.log1p(rows.row_sums((recent > 0)[rows.neighbours])),
                 "neighbours' active days": ratio(multiply(rows, np.log1p(active_days)), multiply(rows, known)),
                 "positive influence": np.log1p(positive),
                 "negative influence": np.log1p(negative),
                 "share of loyal neighbours": neighbour_shares(rows, *self.loyalty(cutoff - 2 * horizon))[1],
-                "share of newcomers among neighbours": neighbour_shares(rows, known, acts.earliest(self._everyone, cutoff) >= cutoff - horizon)[1],
+                "share of newcomers among neighbours": neighbour_shares(
+                    rows, known, acts.earliest(self._everyone, cutoff) >= cutoff - horizon
+                )[1],
             },
             "position": {
                 **{name.replace("_", " "): np.log1p(measures[name]) for name in ("in_degree", "out_degree", "core")},
-                **{name: np.log1p(measures[name] * known.sum()) for name in ("pagerank", "hub", "authority", "betweenness")},
+                **{
+                    name: np.log1p(measures[name] * known.sum())
+                    for name in ("pagerank", "hub", "authority", "betweenness")
+                },
                 **{name: measures[name] for name in ("clustering", "reciprocity")},
                 "harmonic closeness": measures["harmonic"] / max(measures["harmonic"].max(), 1e-12),
                 "participation": participation(rows, labels),
@@ -99,5 +124,8 @@ def diffuse(rows: Rows, active: Ints, churned: Ints, engagement: Floats, steps: 
     positive, negative = active.astype(np.float64), churned.astype(np.float64)
     for _ in range(steps):
         arriving = multiply(rows, (positive + negative) * given / np.maximum(strengths, 1e-300))
-        positive, negative = positive * (1 - given) + arriving * engagement, negative * (1 - given) + arriving * (1 - engagement)
+        positive, negative = (
+            positive * (1 - given) + arriving * engagement,
+            negative * (1 - given) + arriving * (1 - engagement),
+        )
     return positive, negative

@@ -1,4 +1,4 @@
-"""Features that a post has by itself: its author's profile, its form, its tone, its topics and its hashtags' clusters."""
+"""Features that a post has by itself: its author's profile, its form, tone and topics, its hashtags' clusters."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -58,11 +58,21 @@ class Subjects:
         topics, soft = learn_topics(with_bigrams(words.stems), _TOPICS, seed), learn_topics(tags, _CLUSTERS, seed)
         tags = tags.compact()
         graph = cooccurrence(pl.DataFrame({"tweet": tags.owners, "hashtag": tags.ids}), len(tags.vocabulary))
-        labels, uses = communities(graph.outgoing, "louvain", seed=seed).labels, np.bincount(tags.ids, minlength=len(tags.vocabulary))
+        labels, uses = (
+            communities(graph.outgoing, "louvain", seed=seed).labels,
+            np.bincount(tags.ids, minlength=len(tags.vocabulary)),
+        )
         kept = np.array([tag for tag in np.argsort(-uses, kind="stable") if labels[tag] < _CLUSTERS], np.int64)
         names = [tags.vocabulary[tag] for tag in kept]
-        hard = [[f"#{name}" for name, label in zip(names, labels[kept], strict=True) if label == cluster][:5] for cluster in range(labels[kept].max(initial=-1) + 1)]
-        terms = {"topic": topics.terms(5, usual_spellings(words)), "soft_cluster": [[f"#{tag}" for tag in each] for each in soft.terms(5)], "hard_cluster": hard}
+        hard = [
+            [f"#{name}" for name, label in zip(names, labels[kept], strict=True) if label == cluster][:5]
+            for cluster in range(labels[kept].max(initial=-1) + 1)
+        ]
+        terms = {
+            "topic": topics.terms(5, usual_spellings(words)),
+            "soft_cluster": [[f"#{tag}" for tag in each] for each in soft.terms(5)],
+            "hard_cluster": hard,
+        }
         return cls(topics, soft, names, labels[kept], terms)
 
     @cached_property
@@ -73,7 +83,9 @@ class Subjects:
         known, cluster_of = self._lookups
         count = len(self.terms["hard_cluster"])
         clusters = batch.tags.each_word(lambda tag: cluster_of.get(tag, count), np.int64)[batch.tags.ids]
-        hard = np.bincount(batch.tags.owners.astype(np.int64) * (count + 1) + clusters, minlength=batch.size * (count + 1)).reshape(batch.size, -1)[:, :count]
+        hard = np.bincount(
+            batch.tags.owners.astype(np.int64) * (count + 1) + clusters, minlength=batch.size * (count + 1)
+        ).reshape(batch.size, -1)[:, :count]
         return {
             "topic": self.topics.mixtures(with_bigrams(batch.corpus.stems, known)),
             "soft_cluster": self.soft.mixtures(batch.tags),
@@ -86,9 +98,16 @@ def content_features(batch: Batch, lexicon: Lexicon, mixtures: dict[str, Floats]
     profile = {name: np.log1p(batch.numbers(name).clip(0)) for name in PROFILE[:-1]}
     joined = epoch(batch.posts["joined"])
     return {
-        "user": profile | {"followers per followed": profile["followers"] - profile["following"], "account age": np.where(joined == NEVER, np.nan, np.log1p(((local - joined) / DAY).clip(0)))},
+        "user": profile
+        | {
+            "followers per followed": profile["followers"] - profile["following"],
+            "account age": np.where(joined == NEVER, np.nan, np.log1p(((local - joined) / DAY).clip(0))),
+        },
         "fine content": style(batch.posts["text"], corpus)
-        | {name.replace("is_", "is a "): batch.numbers(name) for name in ("links", "media", "mentions", "is_reply", "is_quote")}
+        | {
+            name.replace("is_", "is a "): batch.numbers(name)
+            for name in ("links", "media", "mentions", "is_reply", "is_quote")
+        }
         | {
             "opens with a handle": batch.posts["text"].str.starts_with("@").to_numpy(),
             "hashtags": tags.lengths,
@@ -96,6 +115,10 @@ def content_features(batch: Batch, lexicon: Lexicon, mixtures: dict[str, Floats]
             "hour": local % DAY / DAY * 24,
             "weekday": (local // DAY + 3) % 7,
         },
-        "lexicon": {"sentiment": sentiment(corpus)} | {f"{name} words": column for name, column in zip(lexicon.names, lexicon.shares(corpus).T, strict=True)},
-        **{kind: {f"{kind}:{number}": column for number, column in enumerate(shares.T)} for kind, shares in mixtures.items()},
+        "lexicon": {"sentiment": sentiment(corpus)}
+        | {f"{name} words": column for name, column in zip(lexicon.names, lexicon.shares(corpus).T, strict=True)},
+        **{
+            kind: {f"{kind}:{number}": column for number, column in enumerate(shares.T)}
+            for kind, shares in mixtures.items()
+        },
     }

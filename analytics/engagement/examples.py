@@ -30,7 +30,10 @@ class Examples:
         self.outcomes = posts.select(**targets, **COUNTS).cast(pl.Float64)
         self.left_out = {name: reason for name in self.outcomes.columns if (reason := self._lack(name, posts.height))}
         if {"p_retweet", "p_reply"} <= self.left_out.keys():
-            raise NotEnoughDataError(f"Engagement can't be learned. Retweets: {self.left_out['p_retweet']} Replies: {self.left_out['p_reply']}")
+            raise NotEnoughDataError(
+                f"Engagement can't be learned. Retweets: {self.left_out['p_retweet']} Replies: "
+                f"{self.left_out['p_reply']}"
+            )
         self.targets = [name for name in self.outcomes.columns if name not in self.left_out]
         known = np.flatnonzero(self.outcomes[self.targets[0]].is_not_null())
         self.split = int(known[int(len(known) * TRAINING_SHARE)])
@@ -59,7 +62,9 @@ class Examples:
         frozen = self.memory.recall(batch, rows=slice(split, None))
         late = as_columns(self.memory.recall(batch, taught, slice(split, None)))
         content = content_features(batch, self.lexicon, self.mixtures)
-        self.groups = {group: list(features) for group, features in (content | frozen).items()} | {"network": list(standing.NAMES)}
+        self.groups = {group: list(features) for group, features in (content | frozen).items()} | {
+            "network": list(standing.NAMES)
+        }
         own, places = as_columns(content), standing.standing_before(self.activity, authors, batch.times)
         then = standing.standing_at(self.activity, int(batch.times[split]))[authors[split:]]
         return np.hstack([own, np.vstack([early, late]), places]), np.hstack([own[split:], as_columns(frozen), then])

@@ -28,18 +28,32 @@ SCHEMES = {
 _LOCAL_CONTENT, _AGGREGATE = ("fine content", *_COARSE), ("history", "ratio buckets", "word model")
 # An SVM's cost grows with the square of its cases.
 _MOST_OF_A_CLASS, _MOST_FOR_TUNING, _MOST_ROWS = 2500, 1000, 20_000
-_TREES = {"max_iter": 60, "learning_rate": 0.12, "max_depth": 5, "l2_regularization": 10, "max_features": 0.4}
+_TREES: dict[str, Any] = {
+    "max_iter": 60,
+    "learning_rate": 0.12,
+    "max_depth": 5,
+    "l2_regularization": 10,
+    "max_features": 0.4,
+}
 
 
 def explain(examples: Examples, seed: int) -> Result:
     target = examples.targets[0]
     rows, outcome = examples.known(target)
     verified = examples.batch.numbers("verified")[rows] == 1
-    schemes = [row for accounts, chosen in (("all", slice(None)), ("verified", verified)) for row in _schemes(examples, rows[chosen], outcome[chosen] == 1, accounts, seed)]
+    schemes = [
+        row
+        for accounts, chosen in (("all", slice(None)), ("verified", verified))
+        for row in _schemes(examples, rows[chosen], outcome[chosen] == 1, accounts, seed)
+    ]
     groups, curves = _groups(examples, "p_response" if "p_response" in examples.targets else target, seed)
     weights = _weights(examples, rows[-5 * _MOST_ROWS :], outcome[-5 * _MOST_ROWS :])
     accuracy = {row["scheme"]: row["accuracy"] for row in schemes if row["accounts"] == "all"}
-    margins = {f"{one} over {other}": accuracy[one] - accuracy[other] for one, other in (("All", "User"), ("All", "Content-Fine"), ("Content-All", "User")) if {one, other} <= accuracy.keys()}
+    margins = {
+        f"{one} over {other}": accuracy[one] - accuracy[other]
+        for one, other in (("All", "User"), ("All", "Content-Fine"), ("Content-All", "User"))
+        if {one, other} <= accuracy.keys()
+    }
     clear = weights.filter(pl.col("p_value") < 0.05)
     details = {
         "target": target,
@@ -48,11 +62,23 @@ def explain(examples: Examples, seed: int) -> Result:
         "groups": groups,
         "curves": curves,
         "weights": pl.concat([clear.head(8), clear.tail(8)]).unique(maintain_order=True).to_dicts(),
-        "says": [f"Accuracy on balanced classes: {name}, {margin * 100:+.1f} points." for name, margin in margins.items()],
+        "says": [
+            f"Accuracy on balanced classes: {name}, {margin * 100:+.1f} points." for name, margin in margins.items()
+        ],
     }
-    curve_rows = [pl.DataFrame(points).select(pl.lit(name).alias("features"), pl.all()) for name, points in curves.items()]
-    tables = {"schemes": pl.DataFrame(schemes, infer_schema_length=None), "feature_groups": pl.DataFrame(groups), "weights": weights}
-    return Result({name: table for name, table in tables.items() if table.height} | ({"precision_recall": pl.concat(curve_rows)} if curves else {}), details)
+    curve_rows = [
+        pl.DataFrame(points).select(pl.lit(name).alias("features"), pl.all()) for name, points in curves.items()
+    ]
+    tables = {
+        "schemes": pl.DataFrame(schemes, infer_schema_length=None),
+        "feature_groups": pl.DataFrame(groups),
+        "weights": weights,
+    }
+    return Result(
+        {name: table for name, table in tables.items() if table.height}
+        | ({"precision_recall": pl.concat(curve_rows)} if curves else {}),
+        details,
+    )
 
 
 def _schemes(examples: Examples, rows: Ints, truth: Ints, accounts: str, seed: int) -> list[dict[str, Any]]:
@@ -62,17 +88,53 @@ def _schemes(examples: Examples, rows: Ints, truth: Ints, accounts: str, seed: i
         size = min((truth & part).sum(), (~truth & part).sum(), int(_MOST_OF_A_CLASS * share))
         if size < FEWEST_OF_A_CLASS * share:
             return []
-        parts.append(random.permutation(np.concatenate([random.choice(np.flatnonzero(part & (truth == side)), size, replace=False) for side in (True, False)])))
+        parts.append(
+            random.permutation(
+                np.concatenate(
+                    [
+                        random.choice(np.flatnonzero(part & (truth == side)), size, replace=False)
+                        for side in (True, False)
+                    ]
+                )
+            )
+        )
     train, test = parts
     scaled = Scaling.of(examples.columns[rows[train]])(examples.columns[rows[np.r_[train, test]]])
-    usable = {name: used for name, groups in SCHEMES.items() if (used := np.isin(examples.group_of, groups) & scaled.any(axis=0)).any()}
-    calls = dict(zip(usable, in_order(lambda used: _svm(scaled[: len(train), used], truth[train], scaled[len(train) :, used]), usable.values(), THREADS), strict=True))
+    usable = {
+        name: used
+        for name, groups in SCHEMES.items()
+        if (used := np.isin(examples.group_of, groups) & scaled.any(axis=0)).any()
+    }
+    calls = dict(
+        zip(
+            usable,
+            in_order(
+                lambda used: _svm(scaled[: len(train), used], truth[train], scaled[len(train) :, used]),
+                usable.values(),
+                THREADS,
+            ),
+            strict=True,
+        )
+    )
     right = {name: called == truth[test] for name, called in calls.items()}
     found = []
     for name, called in calls.items():
         accuracy = scores.mean_of(right[name].astype(float)) or {}
-        figures = {"accuracy": accuracy["value"], "low": accuracy["low"], "high": accuracy["high"], "f1": scores.f1(truth[test], called)}
-        found.append({"scheme": name, "accounts": accounts, **figures, "mcnemar_p": None if name == "All" else scores.mcnemar(right["All"], right[name]), "cases": len(test)})
+        figures = {
+            "accuracy": accuracy["value"],
+            "low": accuracy["low"],
+            "high": accuracy["high"],
+            "f1": scores.f1(truth[test], called),
+        }
+        found.append(
+            {
+                "scheme": name,
+                "accounts": accounts,
+                **figures,
+                "mcnemar_p": None if name == "All" else scores.mcnemar(right["All"], right[name]),
+                "cases": len(test),
+            }
+        )
     return found
 
 
@@ -80,20 +142,37 @@ def _svm(train: Floats, truth: Ints, test: Floats) -> Ints:
     from sklearn.model_selection import GridSearchCV
     from sklearn.svm import SVC
 
-    search = GridSearchCV(SVC(), {"C": [0.3, 1, 3]}, scoring="f1", cv=5, refit=False).fit(train[:_MOST_FOR_TUNING], truth[:_MOST_FOR_TUNING])
+    search = GridSearchCV(SVC(), {"C": [0.3, 1, 3]}, scoring="f1", cv=5, refit=False).fit(
+        train[:_MOST_FOR_TUNING], truth[:_MOST_FOR_TUNING]
+    )
     return SVC(**search.best_params_).fit(train, truth).predict(test)
 
 
 def _groups(examples: Examples, target: str, seed: int) -> tuple[list[dict[str, Any]], dict[str, Any]]:
     """Groups added one by one, each left out, and boosted trees against maximum entropy, on the time split."""
-    (early, taught), (late, outcome) = examples.known(target, slice(examples.split)), examples.known(target, slice(examples.split, None))
+    (early, taught), (late, outcome) = (
+        examples.known(target, slice(examples.split)),
+        examples.known(target, slice(examples.split, None)),
+    )
     if len(set(taught[-_MOST_ROWS:])) < 2 or len(set(outcome)) < 2:
         return [], {}
-    train, taught, test, truth = examples.columns[early[-_MOST_ROWS:]], taught[-_MOST_ROWS:], examples.held_out[late - examples.split], outcome == 1
-    names = [group for group in examples.groups if np.nanstd(np.nan_to_num(train[:, examples.group_of == group]), axis=0).any()]
+    train, taught, test, truth = (
+        examples.columns[early[-_MOST_ROWS:]],
+        taught[-_MOST_ROWS:],
+        examples.held_out[late - examples.split],
+        outcome == 1,
+    )
+    names = [
+        group
+        for group in examples.groups
+        if np.nanstd(np.nan_to_num(train[:, examples.group_of == group]), axis=0).any()
+    ]
     trials = {("added", f"+ {group}"): names[: place + 1] for place, group in enumerate(names)}
     trials |= {("left out", f"without {group}"): [other for other in names if other != group] for group in names}
-    trials |= {("left out", f"without {what}"): [group for group in names if group not in gone] for what, gone in (("local content", _LOCAL_CONTENT), ("aggregate features", _AGGREGATE))}
+    trials |= {
+        ("left out", f"without {what}"): [group for group in names if group not in gone]
+        for what, gone in (("local content", _LOCAL_CONTENT), ("aggregate features", _AGGREGATE))
+    }
     predicted = {}
     for trial, groups in trials.items():
         if (used := np.isin(examples.group_of, groups)).any():
@@ -102,7 +181,16 @@ def _groups(examples: Examples, target: str, seed: int) -> tuple[list[dict[str, 
     rows = []
     for (experiment, features), chances in predicted.items():
         found = scores.scored(truth, chances)
-        rows.append({"experiment": experiment, "features": features, "auc": found["auc"]["value"], "low": found["auc"]["low"], "high": found["auc"]["high"], "average_precision": found["average_precision"]["value"]})
+        rows.append(
+            {
+                "experiment": experiment,
+                "features": features,
+                "auc": found["auc"]["value"],
+                "low": found["auc"]["low"],
+                "high": found["auc"]["high"],
+                "average_precision": found["average_precision"]["value"],
+            }
+        )
     return rows, {features: scores.precision_recall(truth, chances) for (_, features), chances in predicted.items()}
 
 
@@ -110,7 +198,19 @@ def _weights(examples: Examples, rows: Ints, outcome: Floats) -> pl.DataFrame:
     """What helps and hurts, for a rise of one standard deviation with all else equal."""
     used = np.isin(examples.group_of, SCHEMES["All"])
     model = fit_logistic(examples.columns[rows][:, used], outcome, 5)
-    terms = {f"{kind}:{number}": ", ".join(each) for kind, lists in examples.subjects.terms.items() for number, each in enumerate(lists)}
+    terms = {
+        f"{kind}:{number}": ", ".join(each)
+        for kind, lists in examples.subjects.terms.items()
+        for number, each in enumerate(lists)
+    }
     names = [terms.get(name, name) for name, kept in zip(examples.names, used, strict=True) if kept]
-    table = pl.DataFrame({"group": examples.group_of[used], "name": names, "weight": model.weights, "standard_error": model.standard_errors, "p_value": model.p_values()})
+    table = pl.DataFrame(
+        {
+            "group": examples.group_of[used],
+            "name": names,
+            "weight": model.weights,
+            "standard_error": model.standard_errors,
+            "p_value": model.p_values(),
+        }
+    )
     return table.filter(np.isfinite(model.scaling.spread)).sort("weight", descending=True)

@@ -20,9 +20,20 @@ _PACES = (0.3, 0.05)
 _CAMPAIGN_PACES = (0.05, 0.005)
 _LEARNING_RATES = (0.3, 0.3, 0.15)
 _FEWEST_USES = 3
-_AUTHOR = [f"{what}{how}" for what in OUTCOMES for how in (" so far", " lately", " of late, slowly", ", posts known")] + ["posts so far", "hours since their last post", "days since their first"]
+_AUTHOR = [
+    f"{what}{how}" for what in OUTCOMES for how in (" so far", " lately", " of late, slowly", ", posts known")
+] + ["posts so far", "hours since their last post", "days since their first"]
 _CAMPAIGN = [f"campaign {what} {how}" for what in OUTCOMES for how in ("just now", "lately")]
-_PHRASES = [f"{kind} {what}" for kind in ("phrases", "hashtags") for what in (*(f"in ratio bucket {n}" for n in range(_RATIO_BUCKETS)), "unseen", "mean log retweets", "best log retweets")]
+_PHRASES = [
+    f"{kind} {what}"
+    for kind in ("phrases", "hashtags")
+    for what in (
+        *(f"in ratio bucket {n}" for n in range(_RATIO_BUCKETS)),
+        "unseen",
+        "mean log retweets",
+        "best log retweets",
+    )
+]
 _WORDS = [f"word model of {what}" for what in OUTCOMES]
 _WIDTH = 4 * len(OUTCOMES)
 
@@ -42,7 +53,13 @@ class Memory:
     @classmethod
     def blank(cls, authors: list[str]) -> "Memory":
         by_term = np.zeros((BUCKETS + 1, 2 * len(OUTCOMES)), np.float32)
-        return cls(authors, np.zeros((len(authors) + 1, _WIDTH + 3)), np.full(len(_CAMPAIGN) + 1, np.nan), np.zeros((BUCKETS, 3), np.float32), by_term)
+        return cls(
+            authors,
+            np.zeros((len(authors) + 1, _WIDTH + 3)),
+            np.full(len(_CAMPAIGN) + 1, np.nan),
+            np.zeros((BUCKETS, 3), np.float32),
+            by_term,
+        )
 
     @cached_property
     def places(self) -> dict[str, int]:
@@ -53,15 +70,25 @@ class Memory:
         return self.campaign[-1]
 
     def recall(self, batch: Batch, outcomes: Floats | None = None, rows: slice = slice(None)) -> Groups:
-        """Features of the batch's rows. With `outcomes`, posts by `OUTCOMES` and NaN where unknown, it also learns from them."""
-        authors = np.array([self.places.get(author, len(self.authors)) for author in batch.posts["author"].to_list()], np.int64)
+        """Features of the batch's rows.
+
+        With `outcomes`, posts by `OUTCOMES` and NaN where unknown, it also learns from them.
+        """
+        authors = np.array(
+            [self.places.get(author, len(self.authors)) for author in batch.posts["author"].to_list()], np.int64
+        )
         terms = unit_rows(hashed_terms(batch.corpus), _ONES)
         owners, phrases = batch.corpus.words.bigram_hashes()
         start, end, _ = rows.indices(batch.size)
         found = np.full((end - start, len(_AUTHOR + _CAMPAIGN + _PHRASES + _WORDS)), np.nan, np.float32)
         _pass_through(
             (self.by_author, self.campaign, self.by_phrase, self.by_term),
-            (np.searchsorted(owners, np.arange(batch.size + 1)), phrases % BUCKETS, batch.tags.offsets.astype(np.int64), batch.tags.hashes[batch.tags.ids] % BUCKETS),
+            (
+                np.searchsorted(owners, np.arange(batch.size + 1)),
+                phrases % BUCKETS,
+                batch.tags.offsets.astype(np.int64),
+                batch.tags.hashes[batch.tags.ids] % BUCKETS,
+            ),
             (terms.indptr.astype(np.int64), terms.indices.astype(np.int64), terms.data.astype(np.float32)),
             authors,
             batch.times.copy(),
@@ -73,7 +100,10 @@ class Memory:
             # The author may have posted since the memory ends.
             found[batch.times[rows] > self.ends + DAY, _WIDTH + 1] = np.nan
         named = dict(zip(_AUTHOR + _CAMPAIGN + _PHRASES + _WORDS, found.T, strict=True))
-        return {group: {name: named[name] for name in names} for group, names in (("history", _AUTHOR + _CAMPAIGN), ("ratio buckets", _PHRASES), ("word model", _WORDS))}
+        return {
+            group: {name: named[name] for name in names}
+            for group, names in (("history", _AUTHOR + _CAMPAIGN), ("ratio buckets", _PHRASES), ("word model", _WORDS))
+        }
 
 
 _ONES = np.ones(BUCKETS, np.float32)
@@ -83,7 +113,16 @@ _Arrays = tuple[Floats, ...]
 
 
 @kernel
-def _pass_through(memory: _Arrays, phrases: _Arrays, terms: _Arrays, authors: Ints, times: Ints, outcomes: Floats, start: int, found: Floats) -> None:
+def _pass_through(
+    memory: _Arrays,
+    phrases: _Arrays,
+    terms: _Arrays,
+    authors: Ints,
+    times: Ints,
+    outcomes: Floats,
+    start: int,
+    found: Floats,
+) -> None:
     by_author, campaign, by_phrase, by_term = memory
     learned = start
     for post in range(start, start + len(found) + 1):
@@ -92,7 +131,9 @@ def _pass_through(memory: _Arrays, phrases: _Arrays, terms: _Arrays, authors: In
         while len(outcomes) and learned < post and (last or times[learned] < times[post] or times[post] == NEVER):
             _remember(by_author, campaign, authors[learned], times[learned], outcomes[learned])
             for kind in (0, 2):
-                _count_phrases(by_phrase, phrases[kind + 1][phrases[kind][learned] : phrases[kind][learned + 1]], outcomes[learned])
+                _count_phrases(
+                    by_phrase, phrases[kind + 1][phrases[kind][learned] : phrases[kind][learned + 1]], outcomes[learned]
+                )
             own = slice(terms[0][learned], terms[0][learned + 1])
             _step(by_term, terms[1][own], terms[2][own], outcomes[learned])
             learned += 1
@@ -103,7 +144,9 @@ def _pass_through(memory: _Arrays, phrases: _Arrays, terms: _Arrays, authors: In
         row[_AT_CAMPAIGN:_AT_PHRASES] = campaign[:-1]
         for kind in (0, 2):
             at = _AT_PHRASES + kind // 2 * _PER_KIND
-            _describe_phrases(by_phrase, phrases[kind + 1][phrases[kind][post] : phrases[kind][post + 1]], row[at : at + _PER_KIND])
+            _describe_phrases(
+                by_phrase, phrases[kind + 1][phrases[kind][post] : phrases[kind][post + 1]], row[at : at + _PER_KIND]
+            )
         own = slice(terms[0][post], terms[0][post + 1])
         for outcome in range(3):
             row[_AT_WORDS + outcome] = _score(by_term, terms[1][own], terms[2][own], outcome)
@@ -117,7 +160,10 @@ def _describe_author(past: Floats, time: int, row: Floats) -> None:
             row[at], row[at + 1], row[at + 2] = past[at] / past[at + 3], past[at + 1], past[at + 2]
     row[_WIDTH] = np.log1p(past[_WIDTH])
     if past[_WIDTH + 1] and time >= past[_WIDTH + 1]:
-        row[_WIDTH + 1], row[_WIDTH + 2] = np.log1p((time - past[_WIDTH + 1]) / DAY * 24), np.log1p((time - past[_WIDTH + 2]) / DAY)
+        row[_WIDTH + 1], row[_WIDTH + 2] = (
+            np.log1p((time - past[_WIDTH + 1]) / DAY * 24),
+            np.log1p((time - past[_WIDTH + 2]) / DAY),
+        )
 
 
 @kernel
@@ -129,7 +175,9 @@ def _remember(by_author: Floats, campaign: Floats, author: int, time: int, outco
             continue
         for pace in range(2):
             before = campaign[2 * number + pace]
-            campaign[2 * number + pace] = outcome[number] if np.isnan(before) else before + _CAMPAIGN_PACES[pace] * (outcome[number] - before)
+            campaign[2 * number + pace] = (
+                outcome[number] if np.isnan(before) else before + _CAMPAIGN_PACES[pace] * (outcome[number] - before)
+            )
         if known:
             at = 4 * number
             past[at] += outcome[number]
@@ -185,4 +233,6 @@ def _step(by_term: Floats, terms: Ints, values: Floats, outcome: Floats) -> None
             for place in range(len(terms) + 1):
                 term, gradient = (terms[place], error * values[place]) if place < len(terms) else (BUCKETS, error)
                 by_term[term, 2 * number + 1] += gradient * gradient
-                by_term[term, 2 * number] += _LEARNING_RATES[number] * gradient / np.sqrt(by_term[term, 2 * number + 1] + 0.02)
+                by_term[term, 2 * number] += (
+                    _LEARNING_RATES[number] * gradient / np.sqrt(by_term[term, 2 * number + 1] + 0.02)
+                )

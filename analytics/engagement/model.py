@@ -19,7 +19,14 @@ from groundswell.analytics.text.topics import likeliest
 from groundswell.graph.schema import TIME
 
 _MOST_ROWS = 100_000
-_TREES = {"learning_rate": 0.05, "max_depth": 6, "max_leaf_nodes": 24, "min_samples_leaf": 20, "l2_regularization": 10, "max_features": 0.25}
+_TREES: dict[str, Any] = {
+    "learning_rate": 0.05,
+    "max_depth": 6,
+    "max_leaf_nodes": 24,
+    "min_samples_leaf": 20,
+    "l2_regularization": 10,
+    "max_features": 0.25,
+}
 _LINEAR_SHARE = 0.3
 # Some training rows lose their author or their time, as a draft may, so the trees learn what to do then.
 _BLANKED = 0.06
@@ -36,22 +43,32 @@ class Predictor:
 
     def raw(self, columns: Floats) -> Floats:
         logits = self.trees.logits(columns)
-        return logits if self.linear is None else (1 - _LINEAR_SHARE) * logits + _LINEAR_SHARE * self.linear.logits(columns)
+        return (
+            logits
+            if self.linear is None
+            else (1 - _LINEAR_SHARE) * logits + _LINEAR_SHARE * self.linear.logits(columns)
+        )
 
     def __call__(self, columns: Floats) -> Floats:
         return np.exp(self.raw(columns)) if self.linear is None else self.calibration(self.raw(columns))
 
     def contributions(self, columns: Floats) -> Floats:
         assert self.linear
-        return (1 - _LINEAR_SHARE) * self.trees.contributions(columns) + _LINEAR_SHARE * self.linear.contributions(columns)
+        return (1 - _LINEAR_SHARE) * self.trees.contributions(columns) + _LINEAR_SHARE * self.linear.contributions(
+            columns
+        )
 
 
-def fit_predictor(columns: Floats, rows: Ints, outcome: Floats, target: str, groups: dict[str, list[str]], seed: int) -> Predictor:
+def fit_predictor(
+    columns: Floats, rows: Ints, outcome: Floats, target: str, groups: dict[str, list[str]], seed: int
+) -> Predictor:
     columns, outcome = columns[rows[-_MOST_ROWS:]], outcome[-_MOST_ROWS:]
     counts = not target.startswith("p_")
     linear = None if counts else fit_logistic(columns, outcome, 30)
     features = [(group, name) for group, names in groups.items() for name in names]
-    by_author = np.array([group in ("user", "network", "history") and not name.startswith("campaign") for group, name in features])
+    by_author = np.array(
+        [group in ("user", "network", "history") and not name.startswith("campaign") for group, name in features]
+    )
     draw = np.random.default_rng(seed).random((3, len(outcome))) < _BLANKED
     zero_if_new = np.array([name.endswith(("posts known", "posts so far")) for _, name in features])
     columns[np.ix_(draw[0], by_author)] = np.where(zero_if_new, 0, np.nan)[by_author]
@@ -60,7 +77,8 @@ def fit_predictor(columns: Floats, rows: Ints, outcome: Floats, target: str, gro
     # One viral post would otherwise be all that a count's model learns.
     outcome = np.clip(outcome, 0, max(np.quantile(outcome, _WINSOR), 1))
     rounds = 80 if counts or len(outcome) < 1000 else 220
-    trees = fit_trees(columns, outcome, counts=counts, seed=seed, max_iter=rounds, **_TREES | ({"learning_rate": 0.08, "max_depth": 5} if counts else {}))
+    shape = dict(_TREES, learning_rate=0.08, max_depth=5) if counts else _TREES
+    trees = fit_trees(columns, outcome, counts=counts, seed=seed, max_iter=rounds, **shape)
     return Predictor(trees, linear, Calibration())
 
 
@@ -70,7 +88,8 @@ class Model:
     own_words: dict[str, list[str]]
     subjects: Subjects
     memory: Memory
-    # For each of the memory's authors, and last for an unknown one: `PROFILE` and when they joined; their network standing.
+    # For each of the memory's authors, and last for an unknown one: `PROFILE` and when they joined; their network
+    # standing.
     profiles: Floats
     standing: Floats
     handles: dict[str, str]
@@ -83,27 +102,58 @@ class Model:
         return Lexicon(self.own_words)
 
     def author_id(self, name: str | None) -> str | None:
-        return name if name is None or name in self.memory.places else self.handles.get(name.strip().removeprefix("@").lower())
+        return (
+            name
+            if name is None or name in self.memory.places
+            else self.handles.get(name.strip().removeprefix("@").lower())
+        )
 
     def features(self, posts: pl.DataFrame) -> tuple[Floats, dict[str, Floats]]:
         """Columns, and mixtures of subjects. What the posts don't say of their authors comes from training."""
-        authors = [self.author_id(author) or self.author_id(handle) for author, handle in posts.select("author", "handle").iter_rows()]
+        authors = [
+            self.author_id(author) or self.author_id(handle)
+            for author, handle in posts.select("author", "handle").iter_rows()
+        ]
         places = np.array([self.memory.places.get(author or "", -1) for author in authors], np.int64)
         given = posts.select(*PROFILE, pl.col("joined").dt.epoch("ms")).cast(pl.Float64).to_numpy()
-        known = pl.DataFrame(np.where(np.isnan(given), self.profiles[places], given), [*PROFILE, "joined"], orient="row", nan_to_null=True)
-        batch = Batch(posts.with_columns(*known[:, :-1], known["joined"].cast(pl.Int64, strict=False).cast(TIME), pl.Series("author", authors, pl.String)))
+        known = pl.DataFrame(
+            np.where(np.isnan(given), self.profiles[places], given),
+            [*PROFILE, "joined"],
+            orient="row",
+            nan_to_null=True,
+        )
+        batch = Batch(
+            posts.with_columns(
+                *known[:, :-1],
+                known["joined"].cast(pl.Int64, strict=False).cast(TIME),
+                pl.Series("author", authors, pl.String),
+            )
+        )
         mixtures = self.subjects.mixtures(batch)
-        return np.hstack([as_columns(content_features(batch, self.lexicon, mixtures) | self.memory.recall(batch)), self.standing[places]]), mixtures
+        return np.hstack(
+            [
+                as_columns(content_features(batch, self.lexicon, mixtures) | self.memory.recall(batch)),
+                self.standing[places],
+            ]
+        ), mixtures
 
     def score(self, posts: pl.DataFrame) -> pl.DataFrame:
         return score_table(posts["id"], self.predictors, *self.features(posts))
 
 
-def score_table(ids: pl.Series, predictors: dict[str, Predictor], columns: Floats, mixtures: dict[str, Floats]) -> pl.DataFrame:
+def score_table(
+    ids: pl.Series, predictors: dict[str, Predictor], columns: Floats, mixtures: dict[str, Floats]
+) -> pl.DataFrame:
     """A probability that the data couldn't teach is null."""
     columns = np.ascontiguousarray(columns)
-    scores = {name: np.full(len(ids), np.nan) for name in ("p_retweet", "p_reply")} | {name: predictor(columns) for name, predictor in predictors.items()}
+    scores = {name: np.full(len(ids), np.nan) for name in ("p_retweet", "p_reply")} | {
+        name: predictor(columns) for name, predictor in predictors.items()
+    }
     if "p_response" in scores:
-        scores["p_response"] = np.clip(scores["p_response"], np.fmax(scores["p_retweet"], scores["p_reply"]), np.fmin(scores["p_retweet"] + scores["p_reply"], 1))
+        scores["p_response"] = np.clip(
+            scores["p_response"],
+            np.fmax(scores["p_retweet"], scores["p_reply"]),
+            np.fmin(scores["p_retweet"] + scores["p_reply"], 1),
+        )
     subjects = {kind: np.where((best := likeliest(shares)) < 0, np.nan, best) for kind, shares in mixtures.items()}
     return pl.DataFrame({"id": ids} | scores | subjects, nan_to_null=True).cast(dict.fromkeys(subjects, pl.Int64))

@@ -24,17 +24,33 @@ def post_table(activity: Activity, *, with_copied: bool = False) -> pl.DataFrame
     posts = (activity.tweets if with_copied else activity.posts).filter(pl.col("kind") != "retweet").drop_nulls("text")
     tags = activity.tags.select("tweet", name=activity.hashtags["name"].gather(activity.tags["hashtag"]))
     lists = tags.sort("tweet", "name").group_by("tweet").agg(hashtags="name")
-    authors = activity.users.select(*PROFILE, "handle", author="id", joined="created_at").select(pl.all().gather(posts["user"]))
+    authors = activity.users.select(*PROFILE, "handle", author="id", joined="created_at").select(
+        pl.all().gather(posts["user"])
+    )
     size = activity.tweets.height
     return (
-        posts.select("tweet", "id", "text", "at", "media", is_reply=pl.col("reply_to").is_not_null(), is_quote=pl.col("quote_of").is_not_null())
-        .with_columns(*authors, mentions=tally(activity.mentions["tweet"], size).gather(posts["tweet"]), links=pl.col("text").str.count_matches(URL))
+        posts.select(
+            "tweet",
+            "id",
+            "text",
+            "at",
+            "media",
+            is_reply=pl.col("reply_to").is_not_null(),
+            is_quote=pl.col("quote_of").is_not_null(),
+        )
+        .with_columns(
+            *authors,
+            mentions=tally(activity.mentions["tweet"], size).gather(posts["tweet"]),
+            links=pl.col("text").str.count_matches(URL),
+        )
         .join(lists, on="tweet", how="left", maintain_order="left")
         .with_columns(pl.col("hashtags").fill_null([]))
     )
 
 
-def with_outcomes(posts: pl.DataFrame, activity: Activity, within: timedelta | None) -> tuple[pl.DataFrame, dict[str, str]]:
+def with_outcomes(
+    posts: pl.DataFrame, activity: Activity, within: timedelta | None
+) -> tuple[pl.DataFrame, dict[str, str]]:
     """The posts with `retweets`, `replies` and `thread`, null where unknown; and where each comes from.
 
     The platform's count is used where most posts have one. Otherwise responses in the data count, within a fixed
@@ -42,22 +58,30 @@ def with_outcomes(posts: pl.DataFrame, activity: Activity, within: timedelta | N
     """
     tweets, responses, sources = activity.tweets, activity.responses_by_others, {}
     span = activity.end - activity.start if activity.start and activity.end else None
-    wait = within or (span and min(_LONGEST_WAIT, max(span / 10, timedelta(minutes=1)) // timedelta(minutes=1) * timedelta(minutes=1)))
+    wait = within or (
+        span and min(_LONGEST_WAIT, max(span / 10, timedelta(minutes=1)) // timedelta(minutes=1) * timedelta(minutes=1))
+    )
     grown = (pl.col("at") + wait <= activity.end).fill_null(False) if wait else pl.lit(False)
     for name, kind in (("retweets", "retweet"), ("replies", "reply")):
         reported = tweets[name].gather(posts["tweet"])
         timed = responses.filter(kind=kind).drop_nulls("at")
         # A stream catches each tweet at birth, when its counts are zero.
-        believable = reported.null_count() < len(reported) / 2 and (reported > 0).sum() >= max(timed["parent"].n_unique() / 2, 1)
+        believable = reported.null_count() < len(reported) / 2 and (reported > 0).sum() >= max(
+            timed["parent"].n_unique() / 2, 1
+        )
         if believable and not ((within or activity.dataset.as_of) and timed.height >= _FEWEST_RESPONSES):
             posts, sources[name] = posts.with_columns(reported), "the platform's counts, as collected"
         elif wait and timed.height >= _FEWEST_RESPONSES:
             prompt = timed.filter(pl.col("at") - tweets["at"].gather(timed["parent"]) < wait)
-            posts = posts.with_columns(pl.when(grown).then(tally(prompt["parent"], tweets.height).gather(posts["tweet"])).alias(name))
+            posts = posts.with_columns(
+                pl.when(grown).then(tally(prompt["parent"], tweets.height).gather(posts["tweet"])).alias(name)
+            )
             sources[name] = f"{name} in the data within {spelled(wait)}"
         else:
             posts = posts.with_columns(pl.lit(None, pl.Int64).alias(name))
-    below = pl.Series(_descendants(tweets["reply_to"].cast(pl.Int64).fill_null(-1).to_numpy().copy())).gather(posts["tweet"])
+    below = pl.Series(_descendants(tweets["reply_to"].cast(pl.Int64).fill_null(-1).to_numpy().copy())).gather(
+        posts["tweet"]
+    )
     threaded = activity.dataset.replies.height >= _FEWEST_RESPONSES
     return posts.with_columns(thread=pl.when(grown & threaded).then(below)), sources
 

@@ -16,9 +16,16 @@ _SNAPSHOTS = 12
 
 def standing_at(activity: Activity, time: int = ALWAYS) -> Floats:
     """Users by `NAMES`, from the interactions before the time. The last row stands for an unknown author."""
-    graph = Network(activity.size, activity.events.filter(pl.col("at").dt.epoch("ms") < time), activity.follows.clear()).graph
+    graph = Network(
+        activity.size, activity.events.filter(pl.col("at").dt.epoch("ms") < time), activity.follows.clear()
+    ).graph
     ranks = pagerank(graph).values
-    measures = [graph.incoming.degrees(), graph.outgoing.degrees(), ranks / ranks.min(initial=1) - 1, core_numbers(graph.undirected)]
+    measures = [
+        graph.incoming.degrees(),
+        graph.outgoing.degrees(),
+        ranks / ranks.min(initial=1) - 1,
+        core_numbers(graph.undirected),
+    ]
     return np.vstack([np.log1p(measures).T, np.full(len(NAMES), np.nan)]).astype(np.float32)
 
 

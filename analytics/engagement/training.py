@@ -36,7 +36,8 @@ def train(examples: Examples, seed: int) -> tuple[Model, Result]:
         "tests": tests,
         "uses_collected_counts": examples.batch.posts["followers"].null_count() < examples.batch.size,
         "by_time": _by_time(examples),
-        "method": "Engagement was predicted by boosted trees and logistic regression on profile, content, topic and history features, "
+        "method": "Engagement was predicted by boosted trees and logistic regression on profile, content, "
+        "topic and history features, "
         "trained on the earliest four fifths of posts and tested on the rest.",
     }
     details["says"] = _says(details)
@@ -54,10 +55,16 @@ def train(examples: Examples, seed: int) -> tuple[Model, Result]:
         [tags.vocabulary[tag] for tag in np.argsort(-np.bincount(tags.ids), kind="stable")[:_COMMON_HASHTAGS]],
         details,
     )
-    topics = [(f"{kind}:{number}", kind, number, terms) for kind, each in examples.subjects.terms.items() for number, terms in enumerate(each)]
+    topics = [
+        (f"{kind}:{number}", kind, number, terms)
+        for kind, each in examples.subjects.terms.items()
+        for number, terms in enumerate(each)
+    ]
     tables = {
         "tweets": score_table(examples.batch.posts["id"], predictors, examples.columns, examples.mixtures),
-        "topics": pl.DataFrame(topics, {"id": pl.String, "kind": pl.String, "number": pl.Int64, "terms": pl.List(pl.String)}, orient="row"),
+        "topics": pl.DataFrame(
+            topics, {"id": pl.String, "kind": pl.String, "number": pl.Int64, "terms": pl.List(pl.String)}, orient="row"
+        ),
     }
     return model, Result(tables, details)
 
@@ -71,7 +78,9 @@ def _test(examples: Examples, target: str, seed: int) -> tuple[Calibration, dict
     predictor: Predictor = fit_predictor(examples.columns, early, taught, target, examples.groups, seed)
     truth, logits = outcome == 1, predictor.raw(examples.held_out[late - split])
     plain = np.isin(examples.group_of, ("user", "fine content"))
-    baseline = fit_logistic(examples.columns[early[-50_000:]][:, plain], taught[-50_000:]).logits(examples.held_out[late - split][:, plain])
+    baseline = fit_logistic(examples.columns[early[-50_000:]][:, plain], taught[-50_000:]).logits(
+        examples.held_out[late - split][:, plain]
+    )
     authors = examples.batch.posts["author"]
     unseen = ~authors.gather(late).is_in(authors.head(split).implode()).fill_null(False).to_numpy()
     found = {
@@ -81,25 +90,46 @@ def _test(examples: Examples, target: str, seed: int) -> tuple[Calibration, dict
     }
     if unseen.any():
         found["model, on authors unseen in training"] = scores.scored(truth[unseen], expit(logits[unseen]))
-    return Calibration.of(predictor.raw(examples.columns[late]), truth), {"scores": found, "calibration": scores.calibration(truth, expit(logits))}
+    return Calibration.of(predictor.raw(examples.columns[late]), truth), {
+        "scores": found,
+        "calibration": scores.calibration(truth, expit(logits)),
+    }
 
 
 def _by_time(examples: Examples) -> dict[str, list[dict[str, Floats]]]:
     """How often posts got the main response, by hour and weekday."""
     rows, outcome = examples.known(examples.targets[0])
     local = examples.batch.local_times[rows]
-    frame = pl.DataFrame({"hour": local % DAY // (DAY / 8) * 3, "weekday": (local // DAY + 3) % 7, "rate": outcome}, nan_to_null=True).drop_nulls()
-    return {unit: frame.group_by(unit).agg(pl.col("rate").mean(), posts=pl.len()).sort(unit).to_dicts() for unit in ("hour", "weekday")}
+    frame = pl.DataFrame(
+        {"hour": local % DAY // (DAY / 8) * 3, "weekday": (local // DAY + 3) % 7, "rate": outcome}, nan_to_null=True
+    ).drop_nulls()
+    return {
+        unit: frame.group_by(unit).agg(pl.col("rate").mean(), posts=pl.len()).sort(unit).to_dicts()
+        for unit in ("hour", "weekday")
+    }
 
 
 def _says(details: dict[str, Any]) -> list[str]:
     says = []
     for target, test in details["tests"].items():
         if test is None:
-            says.append(f"Engagement: too few of the latest posts got {_SPOKEN[target]}, or didn't, to test that model.")
+            says.append(
+                f"Engagement: too few of the latest posts got {_SPOKEN[target]}, or didn't, to test that model."
+            )
         elif target != "p_response":
             model, plain = test["scores"]["model"], test["scores"]["metadata alone"]
             counts = f"the latest {model['cases']:,} posts ({model['positives']:,} got one)"
-            says.append(f"Engagement: AUC {scores.spoken(model['auc'])} for {_SPOKEN[target]} on {counts}; metadata alone {scores.spoken(plain['auc'])}.")
-    says += [f"No model for {_SPOKEN[target]}: {reason}" for target, reason in details["left_out"].items() if target in ("p_retweet", "p_reply")]
-    return says + ["Authors' follower counts are as collected, which may be after the posts."] * details["uses_collected_counts"]
+            says.append(
+                f"Engagement: AUC {scores.spoken(model['auc'])} for {_SPOKEN[target]} on {counts}; "
+                f"metadata alone {scores.spoken(plain['auc'])}."
+            )
+    says += [
+        f"No model for {_SPOKEN[target]}: {reason}"
+        for target, reason in details["left_out"].items()
+        if target in ("p_retweet", "p_reply")
+    ]
+    return (
+        says
+        + ["Authors' follower counts are as collected, which may be after the posts."]
+        * details["uses_collected_counts"]
+    )

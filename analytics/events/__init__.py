@@ -1,1 +1,4 @@
-"""Events: detection, alignment with a transcript, sentiment, and who joins. After Hu, Event Analytics on Social Media."""
+"""Events: detection, alignment with a transcript, sentiment, and who joins.
+
+After Hu, Event Analytics on Social Media.
+"""

@@ -38,17 +38,35 @@ class Candidates:
         self.stream, activity = stream, stream.activity
         self.size, corpus, posts = activity.size, stream.corpus, stream.posts
         shares = dict(zip(lexicon.names, lexicon.shares(corpus).T, strict=True))
-        intimacy = {name: shares[name] for name in (*PRONOUNS, *(emotion.replace("_", " ") for emotion in EMOTIONS[:6]))}
-        marks = {name: corpus.total(corpus.each_word(lambda word, sign=sign: word.startswith(sign))) > 0 for name, sign in (("hashtags", "#"), ("links", "http"), ("mentions", "@"))}  # type: ignore[misc]
+        intimacy = {
+            name: shares[name] for name in (*PRONOUNS, *(emotion.replace("_", " ") for emotion in EMOTIONS[:6]))
+        }
+        marks = {
+            name: corpus.starting(sign) > 0 for name, sign in (("hashtags", "#"), ("links", "http"), ("mentions", "@"))
+        }
         self._intimate = list(intimacy)
         places = {name: posts[name].to_numpy() for name in ("latitude", "longitude")}
         self._written = Timeline(stream.authors, stream.times, **intimacy, **marks, **places)
-        self._kinds = Timeline.of(activity.posts.with_columns(retweets=pl.col("kind") == "retweet", replies=pl.col("kind") == "reply"), "user", "retweets", "replies")
-        self._hours = activity.posts.drop_nulls(["user", "at"]).group_by("user", hour=pl.col("at").dt.epoch("ms") // HOUR).len().sort("hour")
+        self._kinds = Timeline.of(
+            activity.posts.with_columns(retweets=pl.col("kind") == "retweet", replies=pl.col("kind") == "reply"),
+            "user",
+            "retweets",
+            "replies",
+        )
+        self._hours = (
+            activity.posts.drop_nulls(["user", "at"])
+            .group_by("user", hour=pl.col("at").dt.epoch("ms") // HOUR)
+            .len()
+            .sort("hour")
+        )
         ties = pl.concat([activity.events.select("source", "target", "at"), activity.follows]).sort("at")
         self._ties = (ties["source"].to_numpy(), ties["target"].to_numpy(), epoch(ties["at"]))
         profile = pl.concat_str("screen_name", "name", "description", ignore_nulls=True)
-        self._news = activity.users.select(profile.str.contains(r"(?i)news|journalist|reporter|gazette|tribune|herald")).to_series().to_numpy()
+        self._news = (
+            activity.users.select(profile.str.contains(r"(?i)news|journalist|reporter|gazette|tribune|herald"))
+            .to_series()
+            .to_numpy()
+        )
         self._counts = np.log1p(activity.users.select("followers", "following").cast(pl.Float64).to_numpy().clip(0))
 
     def posts_by(self, occasion: Occasion, start: int, end: int) -> Ints:
@@ -62,21 +80,36 @@ class Candidates:
         joined = self.posts_by(occasion, occasion.start, now) > 0
         volume = self._kinds.count(everyone, since, now)
         users = np.flatnonzero((volume > 0) & ~joined)
-        hours = self._hours.filter(pl.col("hour").is_between(since // HOUR, now // HOUR, "left")).group_by("user").agg(peak=pl.col("len").max(), hours=pl.len())
+        hours = (
+            self._hours.filter(pl.col("hour").is_between(since // HOUR, now // HOUR, "left"))
+            .group_by("user")
+            .agg(peak=pl.col("len").max(), hours=pl.len())
+        )
         peak, active_hours = self.stream.activity.per_user(hours).fill_null(0).to_numpy()[users].T
         written = self._written.means(users, since, now)
         early = occasion.posts[self.stream.times[occasion.posts] < now]
-        centre = self.stream.posts[early].select(pl.col("latitude", "longitude").median()).cast(pl.Float64).to_numpy()[0]
+        centre = (
+            self.stream.posts[early].select(pl.col("latitude", "longitude").median()).cast(pl.Float64).to_numpy()[0]
+        )
         distance = np.hypot(written["latitude"] - centre[0], written["longitude"] - centre[1])
         return users, {
             "involvement": {
                 "posts": np.log1p(volume[users]),
-                **{f"posts in {days} days": np.log1p(self._kinds.count(users, now - days * DAY, now)) for days in (1, 7, 28)},
+                **{
+                    f"posts in {days} days": np.log1p(self._kinds.count(users, now - days * DAY, now))
+                    for days in (1, 7, 28)
+                },
                 "hours since last post": np.log1p((now - self._kinds.latest(users, now)) / HOUR),
                 "peak per hour": np.log1p(peak),
                 "mean per active hour": np.log1p(ratio(volume[users], active_hours)),
             },
-            "interaction": {f"share with {name}": values for name, values in ({name: written[name] for name in ("hashtags", "links", "mentions")} | self._kinds.means(users, since, now)).items()},
+            "interaction": {
+                f"share with {name}": values
+                for name, values in (
+                    {name: written[name] for name in ("hashtags", "links", "mentions")}
+                    | self._kinds.means(users, since, now)
+                ).items()
+            },
             "interest": {name: values[users] for name, values in self._interest(occasion, early, earlier).items()},
             "intimacy": {f"{name} words": written[name] for name in self._intimate},
             "influence": {name: values[users] for name, values in self._influence(joined, now).items()},
@@ -84,7 +117,7 @@ class Candidates:
         }
 
     def _subject(self, occasion: Occasion, posts: Ints) -> Floats:
-        """The event as a unit vector of terms: its own, and those that its posts have more than the stream had before."""
+        """The event as a unit vector of terms: its own, and those that its posts have more than earlier ones."""
         stream = self.stream
         before = stream.present[stream.between(occasion.start - _MEMORY, occasion.start)]
         rarity = np.log((before.shape[0] + 2) / (np.bincount(before.indices, minlength=before.shape[1]) + 1))
@@ -105,7 +138,11 @@ class Candidates:
             known = other.posts[stream.times[other.posts] < occasion.asked]
             alike = (stream.present[known] @ subject).mean() if len(known) else 0
             there = self.posts_by(other, other.start, occasion.asked) > 0
-            likeness, closest, taken = likeness + alike * (there & (taken < _LAST_EVENTS)), np.maximum(closest, alike * there), taken + there
+            likeness, closest, taken = (
+                likeness + alike * (there & (taken < _LAST_EVENTS)),
+                np.maximum(closest, alike * there),
+                taken + there,
+            )
         uses = per_user(np.diff(present[:, occasion.terms].indptr) > 0)
         return {
             "similarity to the last five events joined": ratio(likeness, np.minimum(taken, _LAST_EVENTS)),
@@ -115,7 +152,9 @@ class Candidates:
             "share of posts with its terms": ratio(uses, per_user(np.ones(len(authors)))),
             "similarity of their posts": ratio(per_user(present @ subject), per_user(np.sqrt(np.diff(present.indptr)))),
             "early participants": np.full(self.size, np.log1p(len(early))),
-            "length of the event": np.full(self.size, np.log((occasion.end - occasion.start) / HOUR) * occasion.is_planned),
+            "length of the event": np.full(
+                self.size, np.log((occasion.end - occasion.start) / HOUR) * occasion.is_planned
+            ),
         }
 
     def _influence(self, joined: Ints, now: int) -> dict[str, Floats]:
@@ -131,4 +170,7 @@ class Candidates:
             "news accounts among them": multiply(rows, joined & self._news),
             "neighbours in common with participants": multiply(rows, friends),
         }
-        return {name: np.log1p(values) for name, values in counts.items()} | {"followers": self._counts[:, 0], "following": self._counts[:, 1]}
+        return {name: np.log1p(values) for name, values in counts.items()} | {
+            "followers": self._counts[:, 0],
+            "following": self._counts[:, 1],
+        }

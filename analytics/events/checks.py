@@ -1,4 +1,4 @@
-"""What can be said of an alignment without knowing the truth: its topics beside LDA's, its stability, and its forecast."""
+"""What can be said of an alignment without knowing the truth: its topics beside LDA's, its stability, its forecast."""
 
 from itertools import combinations
 from typing import Any
@@ -19,12 +19,20 @@ _TOP_TERMS = 8
 
 def everything(event: etlda.Event) -> Corpus:
     paragraphs, tweets = event.paragraphs, event.tweets
-    return Corpus(np.r_[paragraphs.offsets, paragraphs.offsets[-1] + tweets.offsets[1:]], np.r_[paragraphs.ids, tweets.ids], paragraphs.vocabulary)
+    return Corpus(
+        np.r_[paragraphs.offsets, paragraphs.offsets[-1] + tweets.offsets[1:]],
+        np.r_[paragraphs.ids, tweets.ids],
+        paragraphs.vocabulary,
+    )
 
 
 def by_lda(event: etlda.Event, lda: Topics, firsts: Ints) -> Ints:
     """The paper's baseline: each tweet's segment is the nearest in Jensen-Shannon distance of LDA mixtures."""
-    segments = Corpus(event.paragraphs.offsets[np.r_[firsts, event.paragraphs.size]], event.paragraphs.ids, event.paragraphs.vocabulary)
+    segments = Corpus(
+        event.paragraphs.offsets[np.r_[firsts, event.paragraphs.size]],
+        event.paragraphs.ids,
+        event.paragraphs.vocabulary,
+    )
     return jensen_shannon(lda.mixtures(event.tweets), lda.mixtures(segments)).argmin(axis=1)
 
 
@@ -33,10 +41,14 @@ def coherence(topics: Topics, texts: Corpus) -> float | None:
     places, present = {term: place for place, term in enumerate(texts.vocabulary)}, texts.counts().tocsc()
     values = []
     for terms in topics.terms(_TOP_TERMS):
-        holders = [set(present.indices[present.indptr[places[term]] : present.indptr[places[term] + 1]]) for term in terms]
+        holders = [
+            set(present.indices[present.indptr[places[term]] : present.indptr[places[term] + 1]]) for term in terms
+        ]
         for one, other in combinations(holders, 2):
             both = len(one & other) / texts.size
-            values.append(np.log(both * texts.size**2 / len(one) / len(other)) / -np.log(both) if 0 < both < 1 else 2 * both - 1)
+            values.append(
+                np.log(both * texts.size**2 / len(one) / len(other)) / -np.log(both) if 0 < both < 1 else 2 * both - 1
+            )
     return float(np.mean(values)) if values else None
 
 
@@ -47,7 +59,10 @@ def check(event: etlda.Event, fit: etlda.Fit, seed: int) -> dict[str, Any]:
     lda = learn_topics(texts, count, seed)
     found: dict[str, Any] = {
         "coherence": {"ET-LDA": coherence(fit.topics, texts), "LDA": coherence(lda, texts)},
-        "pk_from_ours": {"equal windows": float(pk(fit.firsts, equal_windows(size, len(fit.firsts)), size)), "lexical cohesion": float(pk(fit.firsts, lexical_cohesion(event.paragraphs), size))},
+        "pk_from_ours": {
+            "equal windows": float(pk(fit.firsts, equal_windows(size, len(fit.firsts)), size)),
+            "lexical cohesion": float(pk(fit.firsts, lexical_cohesion(event.paragraphs), size)),
+        },
     }
     if event.tweets.size < _FEWEST_TWEETS or size < 4:
         return found
@@ -55,9 +70,13 @@ def check(event: etlda.Event, fit: etlda.Fit, seed: int) -> dict[str, Any]:
     paragraphs, tweets, sure = np.arange(size), np.arange(event.tweets.size), specific > 0.5
     fewer, shorter = etlda.fit(event.part(paragraphs, tweets[::4]), count, seed), event.part(paragraphs[::2], tweets)
     return found | {
-        "agreement_with_lda": float((by_lda(event, lda, fit.firsts) == about.argmax(axis=1))[sure].mean()) if sure.any() and lda.count else None,
+        "agreement_with_lda": float((by_lda(event, lda, fit.firsts) == about.argmax(axis=1))[sure].mean())
+        if sure.any() and lda.count
+        else None,
         "pk_with_a_quarter_of_the_tweets": float(pk(fit.firsts, fewer.firsts, size)),
-        "same_kind_with_half_the_transcript": float(((etlda.fit(shorter, count, seed).align(shorter)[0] > 0.5) == sure).mean()),
+        "same_kind_with_half_the_transcript": float(
+            ((etlda.fit(shorter, count, seed).align(shorter)[0] > 0.5) == sure).mean()
+        ),
         "forecast": _forecast(event, count, seed),
     }
 
@@ -69,7 +88,10 @@ def _forecast(event: etlda.Event, count: int, seed: int) -> dict[str, Any] | Non
         return None
     half, step = len(starts) // 2, (starts[-1] - starts[0]) / 20
     now = starts[half]
-    past, recent, coming = (np.flatnonzero((times >= low) & (times < high)) for low, high in ((starts[0], now), (now - step, now), (now, now + step)))
+    past, recent, coming = (
+        np.flatnonzero((times >= low) & (times < high))
+        for low, high in ((starts[0], now), (now - step, now), (now, now + step))
+    )
     if min(len(recent), len(coming)) < 5:
         return None
     fit = etlda.fit(event.part(np.arange(half), past), count, seed)
@@ -81,4 +103,8 @@ def _forecast(event: etlda.Event, count: int, seed: int) -> dict[str, Any] | Non
     forecast = 0.2 * fit.segments[-1] + 0.4 * topics_of(recent) + 0.4 * topics_of(past)
     errors = jensen_shannon(np.array([forecast, topics_of(past)]), topics_of(coming)[None])[:, 0]
     volumes = {"forecast": len(recent), "mean so far": len(past) * step / (now - starts[0]), "actual": len(coming)}
-    return {"terms": fit.topics.terms(5)[int(forecast.argmax())], "topic_distance": dict(zip(("forecast", "mean so far"), errors.tolist(), strict=True)), "tweets": volumes}
+    return {
+        "terms": fit.topics.terms(5)[int(forecast.argmax())],
+        "topic_distance": dict(zip(("forecast", "mean so far"), errors.tolist(), strict=True)),
+        "tweets": volumes,
+    }

@@ -13,7 +13,7 @@ from groundswell.analytics.events import socsent
 from groundswell.analytics.events.alignment import Alignment
 from groundswell.analytics.text.lexicon import sentiment, word_valences
 from groundswell.analytics.text.tokens import Corpus
-from groundswell.analytics.text.weighting import hashed_terms, inverse_frequencies, unit_rows
+from groundswell.analytics.text.weighting import hashed_terms, inverse_frequencies, letter_runs, unit_rows
 
 FEWEST_OF_A_CLASS = 5
 # Everyday words such as "like" and "well" make neutral text score a little above zero.
@@ -34,12 +34,18 @@ class Crowd:
         self.terms = unit_rows(counts, inverse_frequencies(counts))
 
     def priors(self, labels: Floats) -> socsent.Priors:
-        return socsent.Priors(np.c_[self.valences < 0, self.valences > 0] * 1.0, self.alignment.about, np.c_[labels == 0, labels == 1] * 1.0)
+        return socsent.Priors(
+            np.c_[self.valences < 0, self.valences > 0] * 1.0,
+            self.alignment.about,
+            np.c_[labels == 0, labels == 1] * 1.0,
+        )
 
     def factors(self, labels: Floats, without: int | None = None) -> socsent.Factors:
         """`without` numbers a prior to leave out."""
         priors = self.priors(labels)
-        priors = replace(priors, weights=tuple(weight * (number != without) for number, weight in enumerate(priors.weights)))  # type: ignore[arg-type]
+        priors = replace(
+            priors, weights=tuple(weight * (number != without) for number, weight in enumerate(priors.weights))
+        )
         return socsent.factorise(self.terms, priors, self.alignment.fit.segments, self.seed)
 
     def factorised(self, labels: Floats, without: int | None = None) -> Floats:
@@ -48,30 +54,48 @@ class Crowd:
 
     @cached_property
     def _context(self) -> csr_array:
-        """Words, pairs of words, stems, the author and the segment."""
+        """Words, pairs of words, stems, runs of letters, the author and the segment."""
         tweets = self.alignment.tweets
         hashed = [hashed_terms(self.corpus), hashed_terms(self.corpus.stems, bigrams=False)]
-        parts = [unit_rows(terms, weights := inverse_frequencies(terms))[:, np.flatnonzero(weights)] for terms in hashed]
+        parts = [
+            unit_rows(terms, weights := inverse_frequencies(terms))[:, np.flatnonzero(weights)] for terms in hashed
+        ]
         authors = tweets["user"].rank("dense").fill_null(0).to_numpy().astype(np.int64)
         by_author = csr_array((0.7 * (authors > 0), (np.arange(len(authors)), authors)))
-        return hstack([parts[0], 0.6 * parts[1], by_author, csr_array(0.3 * self.alignment.about)], format="csr", dtype=np.float64)
+        return hstack(
+            [
+                parts[0],
+                0.6 * parts[1],
+                1.4 * letter_runs(self.corpus),
+                by_author,
+                csr_array(0.3 * self.alignment.about),
+            ],
+            format="csr",
+            dtype=np.float64,
+        )
 
     def default(self, labels: Floats) -> Floats:
-        """The lexicon, and what words, authors and segments go with it in this crowd; with labels, all that refitted to them."""
+        """The lexicon, and what words, authors and segments go with it in this crowd; with labels, all that refitted to
+        them.
+        """
         from sklearn.linear_model import LogisticRegression, Ridge
 
         taught, folds = np.zeros(self.corpus.size), np.arange(self.corpus.size) % _FOLDS
         felt = self.lexical != 0
         for fold in range(_FOLDS if felt.sum() >= 50 else 0):
             rows = felt & (folds != fold)
-            taught[folds == fold] = Ridge(2.0, solver="lsqr").fit(self._context[rows], self.lexical[rows]).predict(self._context[folds == fold])
+            taught[folds == fold] = (
+                Ridge(2.0, solver="lsqr")
+                .fit(self._context[rows], self.lexical[rows])
+                .predict(self._context[folds == fold])
+            )
         unaided = _LEXICON_WEIGHT * (self.lexical + taught - _NEUTRAL)
         known = ~np.isnan(labels)
         if min((labels == 0).sum(), (labels == 1).sum()) < FEWEST_OF_A_CLASS:
             return expit(unaided)
         lean = self.factorised(np.full(len(labels), np.nan)) - 0.5
         columns = hstack([self._context, csr_array(np.c_[self.lexical, taught, lean] * 1.5)], format="csr")
-        return LogisticRegression(C=3, max_iter=500).fit(columns[known], labels[known]).predict_proba(columns)[:, 1]
+        return LogisticRegression(C=4, max_iter=500).fit(columns[known], labels[known]).predict_proba(columns)[:, 1]
 
     def lexicon_ratio(self, _: Floats) -> Floats:
         positive, negative = self.corpus.total(self.valences > 0), self.corpus.total(self.valences < 0)
@@ -80,7 +104,9 @@ class Crowd:
     def supervised_factorisation(self, labels: Floats) -> Floats:
         """MFLK: the same factorisation with the lexicon and labels, and no segments or topics."""
         priors = self.priors(labels)
-        found = socsent.factorise(self.terms, replace(priors, alignment=np.zeros((len(labels), 2))), np.eye(2), self.seed)
+        found = socsent.factorise(
+            self.terms, replace(priors, alignment=np.zeros((len(labels), 2))), np.eye(2), self.seed
+        )
         return socsent.positive_share(found.tweets @ found.segments @ found.topics)
 
     def minimum_cut(self, labels: Floats) -> Floats:
@@ -89,10 +115,23 @@ class Crowd:
         from sklearn.neighbors import kneighbors_graph
 
         known, size = ~np.isnan(labels), min(len(labels), _MOST_FOR_CUTS)
-        leaning = np.where(known, labels, MultinomialNB(alpha=0.3).fit(self.terms[known], labels[known]).predict_proba(self.terms)[:, 1])
+        leaning = np.where(
+            known,
+            labels,
+            MultinomialNB(alpha=0.3).fit(self.terms[known], labels[known]).predict_proba(self.terms)[:, 1],
+        )
         near = kneighbors_graph(self.terms[:size], min(_NEIGHBOURS, size - 1), mode="distance", metric="cosine").tocoo()
         tweets, source, sink = np.arange(size), size, size + 1
-        ends = (np.r_[near.row, near.col, np.full(size, source), tweets].astype(np.int32), np.r_[near.col, near.row, tweets, np.full(size, sink)].astype(np.int32))
-        capacity = csr_array(((1000 * np.r_[np.tile(0.1 * (1 - near.data), 2), leaning[:size], 1 - leaning[:size]]).astype(np.int32), ends), shape=(size + 2, size + 2))
+        ends = (
+            np.r_[near.row, near.col, np.full(size, source), tweets].astype(np.int32),
+            np.r_[near.col, near.row, tweets, np.full(size, sink)].astype(np.int32),
+        )
+        capacity = csr_array(
+            (
+                (1000 * np.r_[np.tile(0.1 * (1 - near.data), 2), leaning[:size], 1 - leaning[:size]]).astype(np.int32),
+                ends,
+            ),
+            shape=(size + 2, size + 2),
+        )
         spare = (capacity - maximum_flow(capacity, source, sink).flow) > 0
         return np.r_[np.isin(tweets, breadth_first_order(spare, source, return_predecessors=False)), leaning[size:]]

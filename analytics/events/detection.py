@@ -38,7 +38,9 @@ def find_events(stream: Stream, width: int, seed: int) -> list[Event]:
     """Bins count from the epoch, so that more data moves none."""
     origin = int(stream.times[0] // width)
     bins = stream.times // width - origin
-    trends = trending(stream.voices(bins), np.bincount(bins), width).sort("bin", "novelty", "term", descending=[False, True, False])
+    trends = trending(stream.voices(bins), np.bincount(bins), width).sort(
+        "bin", "novelty", "term", descending=[False, True, False]
+    )
     events: list[Event] = []
     for (number,), rows in trends.group_by("bin", maintain_order=True):
         now, rows = origin + number, rows.head(_MOST_TRENDING)
@@ -72,22 +74,42 @@ def detect(stream: Stream, given: timedelta | None, seed: int) -> Result:
         openings.append(int((stream.times[own] < start + width).sum()))
         about.append(posts[own].select("tweet", target=pl.lit(number, pl.Int64)))
         terms = [stream.terms.vocabulary[term] for term in event.leading(_TERMS)]
-        found = {"id": number, "start": start, "end": end, "terms": terms, "novelty": event.novelty, "tweets": len(own), "users": len(set(stream.authors[own]))}
+        found = {
+            "id": number,
+            "start": start,
+            "end": end,
+            "terms": terms,
+            "novelty": event.novelty,
+            "tweets": len(own),
+            "users": len(set(stream.authors[own])),
+        }
         rows.append(found | _place(posts[own].select("latitude", "longitude").drop_nulls().to_numpy()))
     events = pl.DataFrame(rows, EVENT.schema | {"start": pl.Int64, "end": pl.Int64})
-    events = events.with_columns(pl.col("start", "end").cast(TIME), growth=pl.Series(_growth(events, np.array(openings), width), nan_to_null=True))
+    events = events.with_columns(
+        pl.col("start", "end").cast(TIME),
+        growth=pl.Series(_growth(events, np.array(openings), width), nan_to_null=True),
+    )
     links = pl.concat(about)
     step = spelled(timedelta(milliseconds=width))
     details = {
         "bin": step,
         "count": events.height,
         "says": [f"Events: found {events.height:,}, in bins of {step}."],
-        "method": f"Events are groups of terms whose MACD histogram, in bins of {step}, had a z-score of {NOVEL:g} or more against its own past (DeMA).",
+        "method": (
+            f"Events are groups of terms whose MACD histogram, in bins of {step}, "
+            f"had a z-score of {NOVEL:g} or more against its own past (DeMA)."
+        ),
     }
-    return Result({"events": events, "event_tweets": links.select("target", source=stream.activity.tweets["id"].gather(links["tweet"]))}, details)
+    return Result(
+        {
+            "events": events,
+            "event_tweets": links.select("target", source=stream.activity.tweets["id"].gather(links["tweet"])),
+        },
+        details,
+    )
 
 
-def _place(points: Floats) -> dict[str, float | None]:
+def _place(points: Floats) -> dict[str, float]:
     if len(points) < _FEWEST_LOCATED:
         return {}
     latitude, longitude = np.radians(points[:: len(points) // 500 + 1]).T
@@ -96,7 +118,11 @@ def _place(points: Floats) -> dict[str, float | None]:
     crowd = near[near.sum(axis=1).argmax()]
     x, y, z = spots[crowd].mean(axis=0)
     gathered = crowd.mean() >= 0.5
-    return {"density": float(crowd.mean())} | ({"latitude": float(np.degrees(np.arctan2(z, np.hypot(x, y)))), "longitude": float(np.degrees(np.arctan2(y, x)))} if gathered else {})
+    return {"density": float(crowd.mean())} | (
+        {"latitude": float(np.degrees(np.arctan2(z, np.hypot(x, y)))), "longitude": float(np.degrees(np.arctan2(y, x)))}
+        if gathered
+        else {}
+    )
 
 
 def _growth(events: pl.DataFrame, openings: Ints, width: int) -> Floats:

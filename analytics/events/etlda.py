@@ -41,12 +41,20 @@ class Event:
         starts = self.paragraph_times
         if (starts == NEVER).any():
             return np.tile(by_length, (len(tweets), 1))
-        ends, times = np.r_[starts[1:], starts[-1] + _REACTION], np.where(self.tweet_times[tweets] == NEVER, starts[0], self.tweet_times[tweets])[:, None]
+        ends, times = (
+            np.r_[starts[1:], starts[-1] + _REACTION],
+            np.where(self.tweet_times[tweets] == NEVER, starts[0], self.tweet_times[tweets])[:, None],
+        )
         prompt = np.exp(-np.maximum(times - ends, 0) / _REACTION) - np.exp(-np.maximum(times - starts, 0) / _REACTION)
         return _PROMPT * np.maximum(prompt, 0) + (1 - _PROMPT) * by_length
 
     def part(self, paragraphs: Ints, tweets: Ints) -> "Event":
-        return Event(self.paragraphs.take(paragraphs), self.tweets.take(tweets), self.paragraph_times[paragraphs], self.tweet_times[tweets])
+        return Event(
+            self.paragraphs.take(paragraphs),
+            self.tweets.take(tweets),
+            self.paragraph_times[paragraphs],
+            self.tweet_times[tweets],
+        )
 
 
 @dataclass(frozen=True)
@@ -58,27 +66,56 @@ class Fit:
 
     def align(self, event: Event) -> tuple[Floats, Floats]:
         """For each tweet: the probability that it is specific; and tweets by segments, which it is about if so."""
-        parts = [self._align(event, rows) for rows in np.array_split(np.arange(event.tweets.size), event.tweets.size * event.paragraphs.size // _MOST_REFERENCES + 1)]
+        parts = [
+            self._align(event, rows)
+            for rows in np.array_split(
+                np.arange(event.tweets.size), event.tweets.size * event.paragraphs.size // _MOST_REFERENCES + 1
+            )
+        ]
         return np.concatenate([specific for specific, _ in parts]), np.vstack([about for _, about in parts])
 
     def _align(self, event: Event, rows: Ints) -> tuple[Floats, Floats]:
-        counts, ratios = event.tweets.take(rows).counts(), (self.topics.weights @ self.segments.T) / (self.topics.weights @ self.general)[:, None]
-        prior = np.log(np.add.reduceat(event.references(rows), self.firsts, axis=1)) if len(rows) else np.zeros((0, len(self.firsts)))
+        counts, ratios = (
+            event.tweets.take(rows).counts(),
+            (self.topics.weights @ self.segments.T) / (self.topics.weights @ self.general)[:, None],
+        )
+        prior = (
+            np.log(np.add.reduceat(event.references(rows), self.firsts, axis=1))
+            if len(rows)
+            else np.zeros((0, len(self.firsts)))
+        )
         prior -= logsumexp(prior, axis=1, keepdims=True)
-        joint = np.array([counts @ np.log(mix * ratios + 1 - mix) + prior + weight for mix, weight in zip(_MIXES, _MIX_PRIORS, strict=True)])
+        joint = np.array(
+            [
+                counts @ np.log(mix * ratios + 1 - mix) + prior + weight
+                for mix, weight in zip(_MIXES, _MIX_PRIORS, strict=True)
+            ]
+        )
         return 1 - softmax(logsumexp(joint, axis=2), axis=0)[0], softmax(logsumexp(joint[1:], axis=0), axis=1)
 
 
 def fit(event: Event, topics: int | None, seed: int) -> Fit:
-    """The chain starts from the cut that lexical cohesion gives, since from a random one it would take far longer to mix."""
+    """The chain starts from the cut that lexical cohesion gives, since from a random one it would take far longer to
+    mix.
+    """
     start = lexical_cohesion(event.paragraphs)
     most = min(_MOST_TWEETS, _MOST_REFERENCES // event.paragraphs.size)
     event = event.part(np.arange(event.paragraphs.size), np.arange(event.tweets.size)[:: event.tweets.size // most + 1])
     if topics is None:
-        counts = [min(len(start), _MOST_TOPICS) + more for more in _GENERAL_TOPICS]
-        topics = counts[int(np.argmax(list(in_order(lambda count: _held_out_likelihood(event, start, count, seed), counts, THREADS))))]
+        tried = [min(len(start), _MOST_TOPICS) + more for more in _GENERAL_TOPICS]
+        topics = tried[
+            int(
+                np.argmax(list(in_order(lambda count: _held_out_likelihood(event, start, count, seed), tried, THREADS)))
+            )
+        ]
     texts, chain, random = _begin(event, start, topics, seed, held_out=0)
-    cost, means = _cost(event), [np.zeros_like(counts, np.float64) for counts in (chain.opens, chain.by_word, chain.by_paragraph, chain.general)]
+    cost, means = (
+        _cost(event),
+        [
+            np.zeros_like(counts, np.float64)
+            for counts in (chain.opens, chain.by_word, chain.by_paragraph, chain.general)
+        ],
+    )
     for step in range(_BURN_IN + _SAMPLES):
         gibbs.sweep(texts, chain, cost, random)
         for mean, counts in zip(means, (chain.opens, chain.by_word, chain.by_paragraph, chain.general), strict=True):
@@ -91,29 +128,59 @@ def _cost(event: Event) -> float:
 
 
 def _likeliest_cut(opens: Floats) -> Ints:
-    """A boundary that the chain moves between neighbours still counts once: each is at a median of their running total."""
+    """A boundary that the chain moves between neighbours counts once: each is at a median of their running total."""
     return np.unique(np.searchsorted(np.cumsum(opens), np.arange(round(opens.sum())) + 0.5))
 
 
 def _estimates(event: Event, firsts: Ints, by_word: Floats, by_paragraph: Floats, general: Floats) -> Fit:
     words, segments = by_word + gibbs.WORD_PRIOR, np.add.reduceat(by_paragraph, firsts) + gibbs.SEGMENT_PRIOR
-    return Fit(firsts, Topics(event.paragraphs.vocabulary, words / words.sum(axis=0)), segments / segments.sum(axis=1, keepdims=True), (general + 1) / (general + 1).sum())
+    return Fit(
+        firsts,
+        Topics(event.paragraphs.vocabulary, words / words.sum(axis=0)),
+        segments / segments.sum(axis=1, keepdims=True),
+        (general + 1) / (general + 1).sum(),
+    )
 
 
-def _begin(event: Event, firsts: Ints, count: int, seed: int, held_out: float) -> tuple[gibbs.Texts, gibbs.Chain, np.random.Generator]:
+def _begin(
+    event: Event, firsts: Ints, count: int, seed: int, held_out: float
+) -> tuple[gibbs.Texts, gibbs.Chain, np.random.Generator]:
     random, paragraphs, tweets = np.random.default_rng(seed), event.paragraphs, event.tweets
     references = event.references(np.arange(tweets.size))
-    texts = gibbs.Texts(np.r_[paragraphs.offsets, paragraphs.offsets[-1] + tweets.offsets[1:]], np.r_[paragraphs.ids, tweets.ids].astype(np.int64), paragraphs.size, references)
+    texts = gibbs.Texts(
+        np.r_[paragraphs.offsets, paragraphs.offsets[-1] + tweets.offsets[1:]],
+        np.r_[paragraphs.ids, tweets.ids].astype(np.int64),
+        paragraphs.size,
+        references,
+    )
     # Each segment starts with a topic of its own, and the tweets' words in the others.
     own = max(min(len(firsts), count - 1), 1)
-    topics = np.r_[segment_of(firsts, paragraphs.size)[paragraphs.owners] % own, random.integers(min(own, count - 1), count, len(tweets.ids))]
+    topics = np.r_[
+        segment_of(firsts, paragraphs.size)[paragraphs.owners] % own,
+        random.integers(min(own, count - 1), count, len(tweets.ids)),
+    ]
     topics[random.random(len(topics)) < held_out] = gibbs.UNSEEN
     specific, seen = np.arange(len(topics)) < len(paragraphs.ids), topics != gibbs.UNSEEN
     by_word, by_paragraph = np.zeros((len(paragraphs.vocabulary), count)), np.zeros((paragraphs.size, count))
     np.add.at(by_word, (texts.words[seen], topics[seen]), 1)
     np.add.at(by_paragraph, (paragraphs.owners[seen[specific]], topics[seen & specific]), 1)
-    anchors, opens = np.r_[np.arange(paragraphs.size), references.argmax(axis=1)], np.isin(np.arange(paragraphs.size), firsts)
-    return texts, gibbs.Chain(topics, specific, anchors, opens, by_word, by_paragraph, np.bincount(topics[seen & ~specific], minlength=count).astype(np.float64)), random
+    anchors, opens = (
+        np.r_[np.arange(paragraphs.size), references.argmax(axis=1)],
+        np.isin(np.arange(paragraphs.size), firsts),
+    )
+    return (
+        texts,
+        gibbs.Chain(
+            topics,
+            specific,
+            anchors,
+            opens,
+            by_word,
+            by_paragraph,
+            np.bincount(topics[seen & ~specific], minlength=count).astype(np.float64),
+        ),
+        random,
+    )
 
 
 def _held_out_likelihood(event: Event, firsts: Ints, count: int, seed: int) -> float:

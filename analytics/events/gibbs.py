@@ -1,7 +1,8 @@
 """ET-LDA's collapsed Gibbs sampler.
 
 Each paragraph keeps the topic mixture of the one before or starts a new segment. Each tweet refers to one paragraph,
-and each of its words is either specific, drawn from that paragraph's segment, or general, drawn from the tweet's own mixture.
+and each of its words is either specific, drawn from that paragraph's segment, or general, drawn from the tweet's own
+mixture.
 """
 
 from math import lgamma
@@ -55,7 +56,16 @@ def _pick(running: Floats, random: np.random.Generator) -> int:
 
 
 @kernel
-def _draw_words(texts: Texts, chain: Chain, text: int, segment: int, by_segment: Floats, sizes: Floats, totals: Floats, random: np.random.Generator) -> None:
+def _draw_words(
+    texts: Texts,
+    chain: Chain,
+    text: int,
+    segment: int,
+    by_segment: Floats,
+    sizes: Floats,
+    totals: Floats,
+    random: np.random.Generator,
+) -> None:
     count, anchor, is_tweet = len(totals), chain.anchors[text], text >= texts.paragraphs
     running, own, specific = np.empty(count * (1 + is_tweet)), np.zeros(count), 0.0
     base = OWN_PRIOR * (chain.general + 1) / (chain.general.sum() + count)
@@ -85,15 +95,25 @@ def _draw_words(texts: Texts, chain: Chain, text: int, segment: int, by_segment:
                 total, lean = 0.0, (specific + SWITCH_PRIOR) / (sizes[segment] + count * SEGMENT_PRIOR)
                 for option in range(len(running)):
                     topic = option % count
-                    mixture = lean * (by_segment[segment, topic] + SEGMENT_PRIOR) if option < count else (general + SWITCH_PRIOR) * (own[topic] + base[topic]) / (general + OWN_PRIOR)
-                    total += mixture * (chain.by_word[word, topic] + WORD_PRIOR) / (totals[topic] + len(chain.by_word) * WORD_PRIOR)
+                    mixture = (
+                        lean * (by_segment[segment, topic] + SEGMENT_PRIOR)
+                        if option < count
+                        else (general + SWITCH_PRIOR) * (own[topic] + base[topic]) / (general + OWN_PRIOR)
+                    )
+                    total += (
+                        mixture
+                        * (chain.by_word[word, topic] + WORD_PRIOR)
+                        / (totals[topic] + len(chain.by_word) * WORD_PRIOR)
+                    )
                     running[option] = total
                 drawn = _pick(running, random)
                 chain.topics[place], chain.specific[place] = drawn % count, drawn < count
 
 
 @kernel
-def _draw_anchor(texts: Texts, chain: Chain, text: int, segment: Ints, by_segment: Floats, sizes: Floats, random: np.random.Generator) -> None:
+def _draw_anchor(
+    texts: Texts, chain: Chain, text: int, segment: Ints, by_segment: Floats, sizes: Floats, random: np.random.Generator
+) -> None:
     span = slice(texts.offsets[text], texts.offsets[text + 1])
     topics = chain.topics[span][chain.specific[span] & (chain.topics[span] != UNSEEN)]
     for change in (-1, 1):
@@ -105,7 +125,9 @@ def _draw_anchor(texts: Texts, chain: Chain, text: int, segment: Ints, by_segmen
         if change < 0:
             fit = np.ones(len(sizes))
             for before, topic in enumerate(topics):
-                fit *= (by_segment[:, topic] + SEGMENT_PRIOR + (topics[:before] == topic).sum()) / (sizes + len(chain.general) * SEGMENT_PRIOR + before)
+                fit *= (by_segment[:, topic] + SEGMENT_PRIOR + (topics[:before] == topic).sum()) / (
+                    sizes + len(chain.general) * SEGMENT_PRIOR + before
+                )
                 fit /= fit.max()
             chain.anchors[text] = _pick(np.cumsum(fit[segment] * texts.references[text - texts.paragraphs]), random)
 

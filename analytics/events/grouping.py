@@ -1,8 +1,6 @@
 """Which of a bin's trending terms belong together."""
 
 import numpy as np
-from scipy.sparse import csr_array
-from scipy.sparse.csgraph import connected_components
 from scipy.special import entr
 
 from groundswell.analytics.compiled import Floats, Ints
@@ -31,10 +29,20 @@ def group_terms(stream: Stream, posts: slice, terms: Ints, seed: int) -> Ints:
     texts, carried = stream.terms.take(posts.start + rows).compact(), carried[rows].toarray()
     mixtures = learn_topics(texts, min(2 + len(terms) // 4, 8), seed, least=2, commonest=1, sweeps=30).mixtures(texts)
     spread = carried.T @ mixtures + 1e-9
-    distance = jensen_shannon(*[spread / spread.sum(axis=1, keepdims=True)] * 2) if mixtures.shape[1] else np.zeros((len(terms), len(terms)))
+    distance = (
+        jensen_shannon(*[spread / spread.sum(axis=1, keepdims=True)] * 2)
+        if mixtures.shape[1]
+        else np.zeros((len(terms), len(terms)))
+    )
     near = (distance <= np.sort(distance, axis=1)[:, [min(_NEIGHBOURS, len(terms) - 1)]]) & (distance < _FURTHEST)
     together = carried.T @ carried
     linked = (near.astype(int) @ near.T >= 2) & (together > 0)
     # Topics may split one event, so terms that mostly come in the same posts are joined regardless.
     uses = np.maximum(np.diag(together), 1)
-    return connected_components(csr_array(linked | (together >= _SHARED_POSTS * np.minimum.outer(uses, uses))), directed=False)[1]
+    linked |= together >= _SHARED_POSTS * np.minimum.outer(uses, uses)
+    # Each term follows one more common than itself, so a stray word can't bridge two events.
+    groups, order = np.arange(len(terms)), np.argsort(-uses, kind="stable")
+    for place, term in enumerate(order[1:], 1):
+        if (shared := (together[term] * linked[term])[order[:place]]).any():
+            groups[term] = groups[order[shared.argmax()]]
+    return groups

@@ -4,7 +4,7 @@ from math import lgamma
 
 import numpy as np
 
-from groundswell.analytics.compiled import Floats, Ints, kernel
+from groundswell.analytics.compiled import Ints, kernel
 from groundswell.analytics.text.tokens import Corpus
 
 _SMOOTHING, _PENALTY = 0.25, 1.5
@@ -19,7 +19,9 @@ def lexical_cohesion(paragraphs: Corpus, smoothing: float = _SMOOTHING, penalty:
     present = paragraphs.compact().counts()
     present.sum_duplicates()
     cost = penalty * np.log(max(present.nnz, 2))
-    return _best_cut(present.indptr.astype(np.int64), present.indices.astype(np.int64), max(present.shape[1], 1), smoothing, cost)
+    return _best_cut(
+        present.indptr.astype(np.int64), present.indices.astype(np.int64), max(present.shape[1], 1), smoothing, cost
+    )
 
 
 @kernel
@@ -33,7 +35,13 @@ def _best_cut(offsets: Ints, words: Ints, vocabulary: int, smoothing: float, cos
             for word in words[offsets[end - 1] : offsets[end]]:
                 fit += np.log(counts[word] + smoothing)
                 counts[word] += 1
-            total = best[first] + fit + lgamma(vocabulary * smoothing) - lgamma(vocabulary * smoothing + offsets[end] - offsets[first]) - cost
+            total = (
+                best[first]
+                + fit
+                + lgamma(vocabulary * smoothing)
+                - lgamma(vocabulary * smoothing + offsets[end] - offsets[first])
+                - cost
+            )
             if total > best[end]:
                 best[end], previous[end] = total, first
     firsts = [previous[size]]
@@ -50,8 +58,8 @@ def segment_of(firsts: Ints, size: int) -> Ints:
     return np.searchsorted(firsts, np.arange(size), "right") - 1
 
 
-def pk(reference: Ints, found: Ints, size: int) -> Floats:
+def pk(reference: Ints, found: Ints, size: int) -> float:
     """How often two paragraphs, half a mean segment apart, are together in one cut and apart in the other."""
     apart = max(round(size / len(reference) / 2), 1)
     one, other = segment_of(reference, size), segment_of(found, size)
-    return np.mean((one[apart:] == one[:-apart]) != (other[apart:] == other[:-apart])) if size > apart else np.float64(0)
+    return float(np.mean((one[apart:] == one[:-apart]) != (other[apart:] == other[:-apart]))) if size > apart else 0.0

@@ -19,7 +19,7 @@ class Priors:
     alignment: Floats
     labels: Floats
     # a, b and c: how strongly each holds.
-    weights: tuple[float, float, float] = (1.0, 0.01, 2.0)
+    weights: tuple[float, ...] = (1.0, 0.01, 2.0)
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,9 @@ def factorise(x: csr_array, priors: Priors, segment_topics: Floats, seed: int) -
     Lee and Seung's multiplicative update never raises the objective.
     """
     f0, g0, r0 = priors.lexicon, priors.alignment, priors.labels
-    a, b, c = (weight * known.any(axis=1, keepdims=True) for weight, known in zip(priors.weights, (f0, g0, r0), strict=True))
+    a, b, c = (
+        weight * known.any(axis=1, keepdims=True) for weight, known in zip(priors.weights, (f0, g0, r0), strict=True)
+    )
     g, t, f = g0 + 0.1 / g0.shape[1], segment_topics + 0.01, f0 * (priors.weights[0] > 0) + 0.01
     s = np.random.default_rng(seed).random((t.shape[1], 2)) + 0.01
     squares, objectives = x.multiply(x).sum(), []
@@ -59,5 +61,7 @@ def factorise(x: csr_array, priors: Priors, segment_topics: Floats, seed: int) -
         s = s * (t.T @ (g.T @ wanted)) / (t.T @ (g.T @ given(g @ (t @ s))) + _TINY)
         r = g @ (t @ s)
         misfit = squares - 2 * (r * (x @ f)).sum() + (r.T @ r * gram).sum()
-        objectives.append(float(misfit + (a * (f - f0) ** 2).sum() + (b * (g - g0) ** 2).sum() + (c * (r - r0) ** 2).sum()))
+        objectives.append(
+            float(misfit + (a * (f - f0) ** 2).sum() + (b * (g - g0) ** 2).sum() + (c * (r - r0) ** 2).sum())
+        )
     return Factors(g, t, s, f, objectives)

@@ -27,7 +27,11 @@ class Stream:
 
     def __init__(self, activity: Activity) -> None:
         self.activity = activity
-        self.posts = activity.posts.filter(pl.col("at") >= activity.start).drop_nulls("text") if activity.start else activity.posts.clear()
+        self.posts = (
+            activity.posts.filter(pl.col("at") >= activity.start).drop_nulls("text")
+            if activity.start
+            else activity.posts.clear()
+        )
         if self.posts.is_empty():
             raise NotEnoughDataError("Events need posts with text and a time, and there are none.")
         self.times, self.corpus = epoch(self.posts["at"]), Corpus.of(self.posts["text"])
@@ -46,20 +50,31 @@ class Stream:
     def bin_width(self, given: timedelta | None) -> int:
         """The given width, else the finest that suits how long the stream is busy and has enough posts in each bin."""
         if given and (self.times[-1] - self.times[0]) // milliseconds(given) > MOST_BINS:
-            raise UsageError(f"--bin {spelled(given)} cuts this data into over {MOST_BINS:,} bins. Choose a longer one, or a window with --since.")
+            raise UsageError(
+                f"--bin {spelled(given)} cuts this data into over {MOST_BINS:,} bins. Choose a longer one, "
+                "or a window with --since."
+            )
         for width, longest in _BINS.items():
             counts = np.sort(np.unique(self.times // width, return_counts=True)[1])[::-1]
             busy = np.searchsorted(np.cumsum(counts), 0.95 * len(self.times)) + 1
-            fits = longest is None or (busy * width <= longest and counts[:busy].mean() >= _FEWEST_PER_BIN and (self.times[-1] - self.times[0]) // width <= MOST_BINS)
+            fits = longest is None or (
+                busy * width <= longest
+                and counts[:busy].mean() >= _FEWEST_PER_BIN
+                and (self.times[-1] - self.times[0]) // width <= MOST_BINS
+            )
             if given or fits:
                 break
         return milliseconds(given) if given else width
 
     def voices(self, bins: Ints) -> pl.DataFrame:
-        """For each `term` and `bin`, how many distinct `voices` used it: neither one author nor one text counts twice."""
+        """For each `term` and `bin`, how many `voices` used it: neither one author nor one text counts twice."""
         wording = self.present @ (self.terms.hashes.astype(np.float64) + 1)
         rows = np.flatnonzero(pl.DataFrame({"bin": bins, "wording": wording}).to_struct().is_first_distinct())
-        speakers = np.unique(bins[rows] * (2 * len(bins) + self.activity.size) + self.authors[rows], return_index=True, return_inverse=True)
+        speakers = np.unique(
+            bins[rows] * (2 * len(bins) + self.activity.size) + self.authors[rows],
+            return_index=True,
+            return_inverse=True,
+        )
         spoken = (summed(self.present[rows], speakers[2], len(speakers[0]))).sign()
         counts = summed(spoken, bins[rows][speakers[1]], int(bins.max()) + 1).tocsc().tocoo()
         return pl.DataFrame({"term": counts.col, "bin": counts.row, "voices": counts.data})

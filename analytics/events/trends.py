@@ -22,9 +22,13 @@ _LEAST_RISE = 2.0
 def trending(voices: pl.DataFrame, totals: Ints, width: int) -> pl.DataFrame:
     """`term`, `bin`, `novelty` and `excess` voices, wherever a term's histogram is positive and unusual."""
     kept = voices.filter(pl.col("voices").max().over("term") >= FEWEST_VOICES).sort("term", "bin")
-    periods = np.array([period // width if period % width == 0 and period > width else 0 for period in (7 * DAY, DAY)] + [1])
+    periods = np.array(
+        [period // width if period % width == 0 and period > width else 0 for period in (7 * DAY, DAY)] + [1]
+    )
     terms, bins = (kept[name].to_numpy().astype(np.int64) for name in ("term", "bin"))
-    novelty, excess = _novelties(terms, bins, kept["voices"].to_numpy().astype(np.float64), totals.astype(np.float64), periods)
+    novelty, excess = _novelties(
+        terms, bins, kept["voices"].to_numpy().astype(np.float64), totals.astype(np.float64), periods
+    )
     return kept.with_columns(novelty=novelty, excess=excess).filter(pl.col("novelty") >= _TRENDING)
 
 
@@ -57,19 +61,27 @@ def _novelties(terms: Ints, bins: Ints, voices: Floats, totals: Floats, periods:
             # A term that only rises with the whole stream is no news.
             expected = usual[now] * max(1, np.sqrt(totals[now] / max(usual_total[now], 1)))
             if now >= _WARM_UP and histogram[now] > 0 and counts[now] >= max(FEWEST_VOICES, _LEAST_RISE * expected):
-                novelty[entry], excess[entry] = _z_score(histogram, counts, usual[now], now, periods), counts[now] - usual[now]
+                novelty[entry], excess[entry] = (
+                    _z_score(histogram, counts, usual[now], now, periods),
+                    counts[now] - usual[now],
+                )
         start = end
     return novelty, excess
 
 
 @kernel
 def _z_score(histogram: Floats, counts: Floats, usual: float, now: int, periods: Ints) -> float:
-    """Against the same time in earlier weeks; with under three of those also in earlier days; with none, against the latest bins."""
+    """Against the same time in earlier weeks; with under three of those also in earlier days; with none, against the
+    latest bins.
+    """
     least = np.inf
     for period in periods:
         samples = min(now // period, _REMEMBERED) if period else 0
         if samples and (period > 1 or least == np.inf):
-            past, level = histogram[now - samples * period : now : period], max(counts[now - samples * period : now : period].mean(), usual)
+            past, level = (
+                histogram[now - samples * period : now : period],
+                max(counts[now - samples * period : now : period].mean(), usual),
+            )
             noise = _GAIN**2 * (level + 1 + (_SPREAD * level) ** 2 * (1 + 3 / samples))
             least = min(least, (histogram[now] - max(past.mean(), 0)) / np.sqrt(max(past.var(), noise)))
             if samples >= _WARM_UP:

@@ -55,12 +55,14 @@ def fit_logistic(columns: Floats, truth: Ints, penalty: float = 1.0, case_weight
     return Logistic(scaling, weights[:-1], float(weights[-1]), np.sqrt(np.diag(np.linalg.inv(curvature)))[:-1])
 
 
-def newton(design: Floats, truth: Ints, penalties: Floats, case_weights: Floats | None = None, offset: "Floats | float" = 0) -> tuple[Floats, Floats]:
+def newton(
+    design: Floats, truth: Ints, penalties: Floats, case_weights: Floats | None = None, offset: "Floats | float" = 0
+) -> tuple[Floats, Floats]:
     """The weights of most penalised likelihood, and the curvature there, which scikit-learn doesn't give."""
     cases = np.ones(len(truth)) if case_weights is None else case_weights
     weights = np.zeros(design.shape[1])
 
-    def loss(candidate: Floats) -> float:
+    def loss(candidate: Floats) -> Floats:
         logits = design @ candidate + offset
         return cases @ (np.logaddexp(0, logits) - truth * logits) + penalties @ candidate**2 / 2
 
@@ -68,7 +70,10 @@ def newton(design: Floats, truth: Ints, penalties: Floats, case_weights: Floats 
         chance = expit(design @ weights + offset)
         scaled = design * np.sqrt(cases * chance * (1 - chance))[:, None]
         curvature = scaled.T @ scaled + np.diag(penalties)
-        step, before = np.linalg.solve(curvature, design.T @ (cases * (truth - chance)) - penalties * weights), loss(weights)
+        step, before = (
+            np.linalg.solve(curvature, design.T @ (cases * (truth - chance)) - penalties * weights),
+            loss(weights),
+        )
         while loss(weights + step) > before and np.abs(step).max() > 1e-9:
             step /= 2
         weights = weights + step

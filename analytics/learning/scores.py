@@ -29,19 +29,29 @@ def _measures(positive: Floats, total: Floats, errors: float) -> dict[str, float
 
 def _measurer(truth: Ints, predicted: Floats) -> Callable[[Floats], dict[str, float]]:
     place, squared = np.unique(-predicted, return_inverse=True)[1], (predicted - truth) ** 2
-    return lambda weights: _measures(np.bincount(place, weights * truth), np.bincount(place, weights), weights @ squared)
+    return lambda weights: _measures(
+        np.bincount(place, weights * truth), np.bincount(place, weights), float(weights @ squared)
+    )
 
 
 def auc(truth: Ints, predicted: Floats) -> float:
     return float(_measurer(truth, predicted)(np.ones(len(truth)))["auc"])
 
 
-def with_intervals(measure: Callable[[Floats], dict[str, float]], size: int, groups: Ints | None = None) -> dict[str, Any]:
-    """Each value with its 95% interval. `measure` takes a weight for each case; cases in one group are drawn together."""
+def with_intervals(
+    measure: Callable[[Floats], dict[str, float]], size: int, groups: Ints | None = None
+) -> dict[str, Any]:
+    """Each value with its 95% interval.
+
+    `measure` takes a weight for each case; cases in one group are drawn together.
+    """
     random = np.random.default_rng(0)
     members = np.arange(size) if groups is None else np.unique(groups, return_inverse=True)[1]
     count = members.max() + 1
-    drawn = [measure(np.bincount(random.integers(count, size=count), minlength=count)[members].astype(np.float64)) for _ in range(_RESAMPLES)]
+    drawn = [
+        measure(np.bincount(random.integers(count, size=count), minlength=count)[members].astype(np.float64))
+        for _ in range(_RESAMPLES)
+    ]
     found: dict[str, Any] = {}
     for name, value in measure(np.ones(size)).items():
         values = [each[name] for each in drawn if np.isfinite(each[name])]
@@ -52,17 +62,26 @@ def with_intervals(measure: Callable[[Floats], dict[str, float]], size: int, gro
 
 def scored(truth: Ints, predicted: Floats, groups: Ints | None = None) -> dict[str, Any]:
     """AUC, average precision, Brier score, and lift in the top tenth."""
-    return with_intervals(_measurer(truth, predicted), len(truth), groups) | {"cases": len(truth), "positives": int(truth.sum())}
+    return with_intervals(_measurer(truth, predicted), len(truth), groups) | {
+        "cases": len(truth),
+        "positives": int(truth.sum()),
+    }
 
 
 def auc_gain(truth: Ints, better: Floats, plainer: Floats, groups: Ints | None = None) -> dict[str, float] | None:
     """The difference of two AUCs on the same cases."""
     one, other = _measurer(truth, better), _measurer(truth, plainer)
-    return with_intervals(lambda weights: {"gain": one(weights)["auc"] - other(weights)["auc"]}, len(truth), groups)["gain"]
+    return with_intervals(lambda weights: {"gain": one(weights)["auc"] - other(weights)["auc"]}, len(truth), groups)[
+        "gain"
+    ]
 
 
 def mean_of(values: Floats) -> dict[str, float] | None:
-    return with_intervals(lambda weights: {"mean": weights @ values / weights.sum()}, len(values))["mean"] if len(values) else None
+    return (
+        with_intervals(lambda weights: {"mean": weights @ values / weights.sum()}, len(values))["mean"]
+        if len(values)
+        else None
+    )
 
 
 def f1(truth: Ints, called: Ints) -> float:
@@ -72,13 +91,18 @@ def f1(truth: Ints, called: Ints) -> float:
 def mcnemar(one_right: Ints, other_right: Ints) -> float:
     """The exact two-sided p-value that two classifiers err equally often."""
     only_one, only_other = int((one_right & ~other_right).sum()), int((other_right & ~one_right).sum())
-    return float(min(1, 2 * bdtr(min(only_one, only_other), only_one + only_other, 0.5))) if only_one + only_other else 1.0
+    return (
+        float(min(1, 2 * bdtr(min(only_one, only_other), only_one + only_other, 0.5))) if only_one + only_other else 1.0
+    )
 
 
 def calibration(truth: Ints, predicted: Floats, bins: int = 10) -> dict[str, list[float]]:
     """Mean prediction and mean outcome in groups of equal size."""
     groups = np.array_split(np.argsort(predicted, kind="stable"), max(2, min(bins, len(truth) // 20)))
-    return {name: [float(values[group].mean()) for group in groups if len(group)] for name, values in (("predicted", predicted), ("observed", truth))}
+    return {
+        name: [float(values[group].mean()) for group in groups if len(group)]
+        for name, values in (("predicted", predicted), ("observed", truth))
+    }
 
 
 def precision_recall(truth: Ints, predicted: Floats, points: int = 40) -> dict[str, list[float]]:

@@ -32,7 +32,16 @@ class Trees:
 
         def add(span: tuple[int, int]) -> None:
             part = slice(*span)
-            _add_leaves(self.roots, self.depths, self.features, self.thresholds, self.children, self.values, columns[part], sums[part])
+            _add_leaves(
+                self.roots,
+                self.depths,
+                self.features,
+                self.thresholds,
+                self.children,
+                self.values,
+                columns[part],
+                sums[part],
+            )
 
         on_threads(add, spans(len(columns)))
         return sums
@@ -40,10 +49,20 @@ class Trees:
     def contributions(self, columns: Floats) -> Floats:
         """Rows by columns: how much each column's splits moved each row's sum along its paths (Saabas)."""
         columns = np.array(columns, np.float32, order="C")
-        return _credit_splits(self.roots, self.depths, self.features, self.thresholds, self.children, self.values, columns)
+        return _credit_splits(
+            self.roots, self.depths, self.features, self.thresholds, self.children, self.values, columns
+        )
 
 
-def fit_trees(columns: Floats, truth: Any, *, counts: bool = False, case_weights: Floats | None = None, seed: int = 0, **shape: Any) -> Trees:
+def fit_trees(
+    columns: Floats,
+    truth: Any,
+    *,
+    counts: bool = False,
+    case_weights: Floats | None = None,
+    seed: int = 0,
+    **shape: Any,
+) -> Trees:
     from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
 
     # Binned here, from a sample: scikit-learn's weighted quantiles take longer than growing the trees.
@@ -52,7 +71,11 @@ def fit_trees(columns: Floats, truth: Any, *, counts: bool = False, case_weights
     for number, (column, own) in enumerate(zip(np.asarray(columns, np.float32, order="F").T, edges, strict=True)):
         binned[:, number] = np.where(np.isnan(column) & (len(own) > 0), np.nan, np.searchsorted(own, column))
     settings = {"early_stopping": False, "random_state": seed, "max_bins": _BINS} | shape
-    model = HistGradientBoostingRegressor(loss="poisson", **settings) if counts else HistGradientBoostingClassifier(**settings)
+    model = (
+        HistGradientBoostingRegressor(loss="poisson", **settings)
+        if counts
+        else HistGradientBoostingClassifier(**settings)
+    )
     # OpenMP's threads wait for each other by spinning, which is fifty times slower when another program has a core.
     with _thread_pools().limit(limits=1, user_api="openmp"):
         trees = as_arrays(model.fit(binned, truth, sample_weight=case_weights))
@@ -79,7 +102,9 @@ def as_arrays(model: Any) -> Trees:
     values = np.where(leaf, nodes["value"], 0)
     for depth in range(int(nodes["depth"].max()), -1, -1):
         inner = np.flatnonzero(~leaf & (nodes["depth"] == depth))
-        values[inner] = sum(values[side[inner]] * nodes["count"][side[inner]] for side in (left, right)) / nodes["count"][inner]
+        values[inner] = (
+            sum(values[side[inner]] * nodes["count"][side[inner]] for side in (left, right)) / nodes["count"][inner]
+        )
     return Trees(
         roots[:-1].astype(np.uint32),
         np.array([tree["depth"].max() for tree in trees], np.int64),
@@ -98,7 +123,16 @@ def _child(features: Ints, thresholds: Floats, children: Ints, columns: Floats, 
 
 
 @kernel
-def _add_leaves(roots: Ints, depths: Ints, features: Ints, thresholds: Floats, children: Ints, values: Floats, columns: Floats, sums: Floats) -> None:
+def _add_leaves(
+    roots: Ints,
+    depths: Ints,
+    features: Ints,
+    thresholds: Floats,
+    children: Ints,
+    values: Floats,
+    columns: Floats,
+    sums: Floats,
+) -> None:
     # Many rows descend together, so that the processor has other work while one waits for memory.
     at = np.empty(_ROWS_AT_ONCE, np.uint32)
     for start in range(0, len(sums), _ROWS_AT_ONCE):
@@ -113,7 +147,9 @@ def _add_leaves(roots: Ints, depths: Ints, features: Ints, thresholds: Floats, c
 
 
 @kernel
-def _credit_splits(roots: Ints, depths: Ints, features: Ints, thresholds: Floats, children: Ints, values: Floats, columns: Floats) -> Floats:
+def _credit_splits(
+    roots: Ints, depths: Ints, features: Ints, thresholds: Floats, children: Ints, values: Floats, columns: Floats
+) -> Floats:
     credit = np.zeros(columns.shape)
     for row in range(len(columns)):
         for tree in range(len(roots)):

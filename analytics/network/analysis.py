@@ -20,20 +20,33 @@ from groundswell.graph.errors import NotEnoughDataError
 from groundswell.graph.schema import ENDS, conform, schema_of
 
 
-def analyze(activity: Activity, window: Window, settings: NetworkSettings, members: pl.DataFrame | None = None) -> Result:
+def analyze(
+    activity: Activity, window: Window, settings: NetworkSettings, members: pl.DataFrame | None = None
+) -> Result:
     """`members` holds an earlier analysis's memberships, whose community ids are kept where they overlap."""
     network = Network.of(activity, settings.edges)
     rows = network.graph.undirected
     measures, methods = centralities(network.graph, network.overlap, settings.pivots, window.seed)
     labels, modularity = communities(rows, settings.communities, settings.resolution, window.seed)
-    earlier = activity.numbered(conform(members, features.MEMBER_OF.schema), "source").select(user="source", community="target")
+    earlier = activity.numbered(conform(members, features.MEMBER_OF.schema), "source").select(
+        user="source", community="target"
+    )
     measures |= {"community": groups.lasting_ids(labels, earlier)[labels], "participation": participation(rows, labels)}
-    users = pl.concat([activity.users, counts.user_counts(activity), pl.DataFrame(measures, nan_to_null=True)], how="horizontal")
+    users = pl.concat(
+        [activity.users, counts.user_counts(activity), pl.DataFrame(measures, nan_to_null=True)], how="horizontal"
+    )
     users, churn = _with_churn(users, activity, network, labels, window)
 
-    scores, tag_vectors = closeness.social_closeness(network), closeness.unit_tag_vectors(activity.size, activity.tag_uses)
+    scores, tag_vectors = (
+        closeness.social_closeness(network),
+        closeness.unit_tag_vectors(activity.size, activity.tag_uses),
+    )
     suggested = closeness.suggestions(network, settings.closest, tag_vectors)
-    people = activity.named(suggested.table, "target").group_by(user=pl.col("source").cast(pl.UInt32)).agg(suggested="target")
+    people = (
+        activity.named(suggested.table, "target")
+        .group_by(user=pl.col("source").cast(pl.UInt32))
+        .agg(suggested="target")
+    )
     users = users.with_columns(activity.per_user(people)).drop("user")
     tweets = counts.with_responses(activity)
     hashtags, hashtag_ties = hashtag_tables(activity, tweets, settings, window.seed)
@@ -50,19 +63,33 @@ def analyze(activity: Activity, window: Window, settings: NetworkSettings, membe
         "closest": activity.named(closeness.closest_ties(network, scores, settings.closest), *ENDS),
     }
     sizes = tables["communities"]["size"]
-    found = f"Found {(sizes > 1).sum():,} communities (modularity {modularity:.2f})." if network.ties.height else "There are no ties between users."
-    silent = f"{churn['rate']:.0%} of those who acted have been silent for {churn['horizon']}." if churn["horizon"] else churn["reason"]
+    found = (
+        f"Found {(sizes > 1).sum():,} communities (modularity {modularity:.2f})."
+        if network.ties.height
+        else "There are no ties between users."
+    )
+    silent = (
+        f"{churn['rate']:.0%} of those who acted have been silent for {churn['horizon']}."
+        if churn["horizon"]
+        else churn["reason"]
+    )
     details = {
         "says": [f"{found} {silent}"],
         "edges": list(network.kinds),
         "modularity": modularity,
         "churn": churn,
-        "methods": methods | {"suggestions": suggested.method, "communities": {"method": settings.communities, "resolution": settings.resolution, "seed": window.seed}},
+        "methods": methods
+        | {
+            "suggestions": suggested.method,
+            "communities": {"method": settings.communities, "resolution": settings.resolution, "seed": window.seed},
+        },
     }
     return Result(tables, details)
 
 
-def _with_churn(users: pl.DataFrame, activity: Activity, network: Network, labels: Ints, window: Window) -> tuple[pl.DataFrame, dict[str, Any]]:
+def _with_churn(
+    users: pl.DataFrame, activity: Activity, network: Network, labels: Ints, window: Window
+) -> tuple[pl.DataFrame, dict[str, Any]]:
     try:
         horizon = horizon_for(activity, window.horizon)
     except NotEnoughDataError as reason:
@@ -70,4 +97,8 @@ def _with_churn(users: pl.DataFrame, activity: Activity, network: Network, label
     assert activity.end
     status = churn_status(users["last_active"], activity.end - horizon)
     shares = pl.DataFrame(neighbourhood_churn(network.graph.undirected, status, labels), nan_to_null=True)
-    return users.with_columns(status, *shares), {"horizon": spelled(horizon), "chosen": window.horizon is None, "rate": status.mean()}
+    return users.with_columns(status, *shares), {
+        "horizon": spelled(horizon),
+        "chosen": window.horizon is None,
+        "rate": status.mean(),
+    }

@@ -24,7 +24,9 @@ def default_pivots(graph: Graph) -> int:
     return min(max(affordable // _FEWEST_PIVOTS * _FEWEST_PIVOTS, _FEWEST_PIVOTS), _MOST_PIVOTS)
 
 
-def centralities(graph: Graph, shared: Overlap, pivots: int | None, seed: int, exact_up_to: int = EXACT_UP_TO) -> tuple[dict[str, Any], dict[str, Any]]:
+def centralities(
+    graph: Graph, shared: Overlap, pivots: int | None, seed: int, exact_up_to: int = EXACT_UP_TO
+) -> tuple[dict[str, Any], dict[str, Any]]:
     """The measures, and for each that iterates or samples, how it went."""
     rows = graph.undirected
     rank, (hub, authority) = pagerank(graph), hits(graph)
@@ -48,7 +50,10 @@ def centralities(graph: Graph, shared: Overlap, pivots: int | None, seed: int, e
         "component": graph.components,
     }
     methods = {"pagerank": _convergence(rank), "hits": _convergence(authority)}
-    return measures, methods | {"betweenness": _sampling(between.pivots, seed), "closeness": _sampling(near.pivots, seed)}
+    return measures, methods | {
+        "betweenness": _sampling(between.pivots, seed),
+        "closeness": _sampling(near.pivots, seed),
+    }
 
 
 def participation(rows: Rows, communities: Ints) -> Floats:

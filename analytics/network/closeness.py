@@ -45,8 +45,12 @@ def suggestions(network: Network, top: int, tag_vectors: Rows) -> Pairs:
     """Each user's closest people at two hops. With no interaction between them, closeness is similarity alone."""
     rows = network.circles
     sources, targets, breadth = most_similar(rows, top)
-    common, adamic_adar = shared_entries(rows._replace(weights=np.sqrt(rarity(rows))[rows.neighbours]), sources, targets)
-    table = pl.DataFrame({"source": sources, "target": targets}).with_columns(_pair_details(rows, sources, targets, common, adamic_adar, tag_vectors))
+    common, adamic_adar = shared_entries(
+        rows._replace(weights=np.sqrt(rarity(rows))[rows.neighbours]), sources, targets
+    )
+    table = pl.DataFrame({"source": sources, "target": targets}).with_columns(
+        _pair_details(rows, sources, targets, common, adamic_adar, tag_vectors)
+    )
     table = table.sort("source", "similarity", "target", descending=[False, True, False]).with_columns(
         rank=np.arange(len(sources)) - np.searchsorted(sources, sources) + 1, closeness="similarity"
     )
@@ -58,12 +62,18 @@ def unit_tag_vectors(size: int, uses: pl.DataFrame) -> Rows:
     uses = uses.sort("user", "hashtag")
     users, counts = uses["user"].to_numpy(), uses["uses"].to_numpy().astype(np.float64)
     offsets = np.searchsorted(users, np.arange(size + 1, dtype=users.dtype))
-    return Rows(offsets, uses["hashtag"].to_numpy().astype(np.int32), counts / np.sqrt(np.bincount(users, counts**2))[users])
+    return Rows(
+        offsets, uses["hashtag"].to_numpy().astype(np.int32), counts / np.sqrt(np.bincount(users, counts**2))[users]
+    )
 
 
-def _pair_details(rows: Rows, sources: Ints, targets: Ints, common: Ints, adamic_adar: Floats, tag_vectors: Rows) -> list[pl.Series]:
+def _pair_details(
+    rows: Rows, sources: Ints, targets: Ints, common: Ints, adamic_adar: Floats, tag_vectors: Rows
+) -> list[pl.Series]:
     degrees, tagged = rows.degrees(), tag_vectors.degrees() > 0
-    cosine = np.where(tagged[sources] & tagged[targets], np.minimum(shared_entries(tag_vectors, sources, targets)[1], 1), np.nan)
+    cosine = np.where(
+        tagged[sources] & tagged[targets], np.minimum(shared_entries(tag_vectors, sources, targets)[1], 1), np.nan
+    )
     return [
         pl.Series("similarity", jaccard(common, degrees[sources], degrees[targets])),
         pl.Series("common_neighbours", common),

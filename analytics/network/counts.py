@@ -23,10 +23,19 @@ def with_responses(activity: Activity) -> pl.DataFrame:
 
 def user_counts(activity: Activity) -> pl.DataFrame:
     posts, size = activity.posts, activity.size
-    received = pl.concat([activity.responses_by_others.select("target", "kind"), activity.events.filter(kind="mention").select("target", "kind")])
-    answered = posts.join(activity.responses_by_others.filter(kind="reply"), left_on="tweet", right_on="parent", how="semi")
+    received = pl.concat(
+        [
+            activity.responses_by_others.select("target", "kind"),
+            activity.events.filter(kind="mention").select("target", "kind"),
+        ]
+    )
+    answered = posts.join(
+        activity.responses_by_others.filter(kind="reply"), left_on="tweet", right_on="parent", how="semi"
+    )
     days = activity.actions.group_by("user").agg(
-        active_days=pl.col("at").dt.epoch("d").n_unique(), first_active=pl.col("at").min(), last_active=pl.col("at").max()
+        active_days=pl.col("at").dt.epoch("d").n_unique(),
+        first_active=pl.col("at").min(),
+        last_active=pl.col("at").max(),
     )
     responses = [*PARENT, "mention"]
     counts = activity.per_user(days).with_columns(
@@ -52,7 +61,9 @@ def tweet_table(activity: Activity, tweets: pl.DataFrame) -> pl.DataFrame:
     posts = tweets.filter("own")
     for name, items in listed.items():
         lists = items.sort("tweet", "item").group_by(content="tweet").agg(pl.col("item").alias(name))
-        posts = posts.join(lists, on="content", how="left", maintain_order="left").with_columns(pl.col(name).fill_null([]))
+        posts = posts.join(lists, on="content", how="left", maintain_order="left").with_columns(
+            pl.col(name).fill_null([])
+        )
     return posts.with_columns(
         *(tweets[name].gather(posts["content"]) for name in ("text", "lang")),
         *(tweets["id"].gather(posts[parent]).alias(parent) for parent in PARENT.values()),
@@ -63,7 +74,10 @@ def tweet_table(activity: Activity, tweets: pl.DataFrame) -> pl.DataFrame:
 
 def petition_table(activity: Activity) -> pl.DataFrame:
     shared = activity.shares.group_by(id="petition").agg(
-        shares=pl.len(), sharers=pl.col("user").drop_nulls().n_unique(), first_shared=pl.col("at").min(), last_shared=pl.col("at").max()
+        shares=pl.len(),
+        sharers=pl.col("user").drop_nulls().n_unique(),
+        first_shared=pl.col("at").min(),
+        last_shared=pl.col("at").max(),
     )
     signed = activity.signatures.group_by(id="petition").len("signers")
     petitions = activity.dataset.petitions.join(shared, on="id", how="left").join(signed, on="id", how="left")

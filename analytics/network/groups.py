@@ -18,7 +18,11 @@ def lasting_ids(labels: Ints, earlier: pl.DataFrame) -> Ints:
     `earlier` holds `user` and `community`.
     """
     ids = np.full(labels.max(initial=-1) + 1, -1, np.int64)
-    overlaps = earlier.select("community", label=pl.Series(labels[earlier["user"].to_numpy()])).group_by("label", "community").len()
+    overlaps = (
+        earlier.select("community", label=pl.Series(labels[earlier["user"].to_numpy()]))
+        .group_by("label", "community")
+        .len()
+    )
     taken = set()
     for label, community, _ in overlaps.sort("len", "label", "community", descending=[True, False, False]).iter_rows():
         if ids[label] < 0 and community not in taken:
@@ -48,12 +52,21 @@ def describe(activity: Activity, rows: Rows, labels: Ints, users: pl.DataFrame) 
         users.select("id", "community", "pagerank", "churned", label=pl.Series(labels), called=called)
         .sort("pagerank", descending=True, maintain_order=True)
         .group_by("label")
-        .agg(pl.col("community", "called").first(), leaders=pl.col("id").head(_LISTED), churn_rate=pl.col("churned").mean())
+        .agg(
+            pl.col("community", "called").first(),
+            leaders=pl.col("id").head(_LISTED),
+            churn_rate=pl.col("churned").mean(),
+        )
     )
     return (
         shape.join(members, on="label")
         .join(_distinctive_hashtags(activity, labels), on="label", how="left")
-        .with_columns(id="community", name=pl.coalesce("#" + pl.col("hashtags").list.head(_IN_NAME).list.join(" #"), "around " + pl.col("called")))
+        .with_columns(
+            id="community",
+            name=pl.coalesce(
+                "#" + pl.col("hashtags").list.head(_IN_NAME).list.join(" #"), "around " + pl.col("called")
+            ),
+        )
         .sort("label")
         .drop("label", "community", "called")
     )
@@ -64,7 +77,10 @@ def _distinctive_hashtags(activity: Activity, labels: Ints) -> pl.DataFrame:
     uses = activity.tag_uses.select("user", "hashtag", label=pl.Series(labels[activity.tag_uses["user"].to_numpy()]))
     taggers = uses.unique("user").group_by("label").len("taggers")
     counts = uses.group_by("label", "hashtag").len("users").join(taggers, on="label")
-    inside, overall = pl.col("users") / pl.col("taggers"), pl.col("users").sum().over("hashtag") / taggers["taggers"].sum()
+    inside, overall = (
+        pl.col("users") / pl.col("taggers"),
+        pl.col("users").sum().over("hashtag") / taggers["taggers"].sum(),
+    )
     return (
         counts.with_columns(score=inside * (inside / overall).log())
         .filter(pl.col("score") > 0, (pl.col("users") > 1) | (pl.col("taggers") <= _IN_NAME))

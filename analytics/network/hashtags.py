@@ -17,17 +17,25 @@ def cooccurrence(tags: pl.DataFrame, size: int) -> Graph:
     from scipy.sparse import csr_array
 
     tweets = tags["tweet"].to_numpy()
-    carried = csr_array((np.ones(tags.height), (tweets, tags["hashtag"].to_numpy())), shape=(int(tweets.max()) + 1, size))
+    carried = csr_array(
+        (np.ones(tags.height), (tweets, tags["hashtag"].to_numpy())), shape=(int(tweets.max()) + 1, size)
+    )
     pairs = (carried.T.tocsr() @ carried).tocoo()
     return Graph(size, pairs.row, pairs.col, pairs.data)
 
 
-def hashtag_tables(activity: Activity, tweets: pl.DataFrame, settings: NetworkSettings, seed: int) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """The hashtags' features, and their ties. `tweets` holds each tweet's `retweets_received` and `replies_received`."""
+def hashtag_tables(
+    activity: Activity, tweets: pl.DataFrame, settings: NetworkSettings, seed: int
+) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The hashtags' features, and their ties.
+
+    `tweets` holds each tweet's `retweets_received` and `replies_received`.
+    """
     # An original that came only inside a retweet, without a time of its own, is a use too.
     spoken = (pl.col("own") | pl.col("at").is_null()) & (pl.col("kind") != "retweet")
     uses = activity.tags.join(
-        tweets.filter(spoken).select("tweet", "user", "at", "retweets", "retweets_received", "replies_received"), on="tweet"
+        tweets.filter(spoken).select("tweet", "user", "at", "retweets", "retweets_received", "replies_received"),
+        on="tweet",
     )
     start, end = activity.dataset.since or activity.start, activity.end
     later = pl.col("at") >= start + (end - start) / 2 if start and end else pl.col("at").is_null().replace(True, None)
@@ -50,5 +58,11 @@ def hashtag_tables(activity: Activity, tweets: pl.DataFrame, settings: NetworkSe
         community=communities(rows, settings.communities, settings.resolution, seed).labels,
     )
     once = rows.owners() < rows.neighbours
-    ties = pl.DataFrame({"source": names.gather(rows.owners()[once]), "target": names.gather(rows.neighbours[once]), "weight": rows.weights[once]})
+    ties = pl.DataFrame(
+        {
+            "source": names.gather(rows.owners()[once]),
+            "target": names.gather(rows.neighbours[once]),
+            "weight": rows.weights[once],
+        }
+    )
     return table.drop("hashtag"), ties

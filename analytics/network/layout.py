@@ -9,7 +9,7 @@ from groundswell.analytics.compiled import Floats, Ints
 from groundswell.analytics.network.kernels.csr import Rows
 from groundswell.analytics.network.kernels.ranking import multiply
 
-_CORE = 900
+_CORE = 700
 _ROUNDS = 6
 _GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
 _ACROSS_COMMUNITIES = 0.12
@@ -17,7 +17,10 @@ _igraph_random = threading.Lock()  # igraph has one generator for the whole proc
 
 
 def layout(rows: Rows, communities: Ints, seed: int = 0) -> Floats:
-    """x and y, within about 1 of the origin. Forces place the best-connected nodes; the rest settle near their neighbours."""
+    """x and y, within about 1 of the origin.
+
+    Forces place the best-connected nodes; the rest settle near their neighbours.
+    """
     places, placed = np.zeros((rows.size, 2)), np.zeros(rows.size, bool)
     core, core_places = _force_directed(rows, communities, seed)
     places[core], placed[core] = core_places, True
@@ -31,7 +34,9 @@ def layout(rows: Rows, communities: Ints, seed: int = 0) -> Floats:
     # What is cut off from the core goes in a ring around it, each community in one spot.
     spots = np.unique(communities[~placed], return_inverse=True)[1]
     radius = 1.06 + 0.1 * spots / max(spots.max(initial=0), 1)
-    places[~placed] = radius[:, None] * np.c_[np.cos(spots * _GOLDEN_ANGLE), np.sin(spots * _GOLDEN_ANGLE)] + scatter[~placed] / 2
+    places[~placed] = (
+        radius[:, None] * np.c_[np.cos(spots * _GOLDEN_ANGLE), np.sin(spots * _GOLDEN_ANGLE)] + scatter[~placed] / 2
+    )
     return places
 
 
@@ -47,12 +52,14 @@ def _force_directed(rows: Rows, communities: Ints, seed: int) -> tuple[Ints, Flo
     graph = igraph.Graph(len(chosen), np.searchsorted(chosen, np.c_[one, other]).tolist())
     # A hub's many ties would otherwise pull everything into one ball.
     degrees = np.maximum(rows.degrees(), 1)
-    pull = np.where(communities[one] == communities[other], 1, _ACROSS_COMMUNITIES) / np.sqrt(np.minimum(degrees[one], degrees[other]))
+    pull = np.where(communities[one] == communities[other], 1, _ACROSS_COMMUNITIES) / np.sqrt(
+        np.minimum(degrees[one], degrees[other])
+    )
     graph.es["weight"], graph.vs["node"] = (pull / pull.mean()).tolist(), chosen.tolist()
     graph = graph.connected_components().giant()
     with _igraph_random:
         igraph.set_random_number_generator(random.Random(seed))
-        places = np.array(graph.layout_fruchterman_reingold(weights="weight", niter=200, grid=False).coords)
+        places = np.array(graph.layout_fruchterman_reingold(weights="weight", niter=150, grid=False).coords)
         igraph.set_random_number_generator(random)
     places -= np.median(places, axis=0)
     # The crowded middle is spread and stragglers are drawn in, so that the nodes fill the picture.

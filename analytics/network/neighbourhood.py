@@ -19,14 +19,20 @@ def neighbour_shares(rows: Rows, known: Ints, flagged: Ints) -> tuple[Floats, Fl
     """How many neighbours are known; the share of those that are flagged; and that share by weight."""
     counted, marked = known[rows.neighbours], (known & flagged)[rows.neighbours]
     count = rows.row_sums(counted)
-    return count, ratio(rows.row_sums(marked), count), ratio(rows.row_sums(marked * rows.weights), rows.row_sums(counted * rows.weights))
+    return (
+        count,
+        ratio(rows.row_sums(marked), count),
+        ratio(rows.row_sums(marked * rows.weights), rows.row_sums(counted * rows.weights)),
+    )
 
 
 def neighbourhood_churn(rows: Rows, status: pl.Series, communities: Ints) -> dict[str, Floats]:
     known, churned = status.is_not_null().to_numpy(), status.fill_null(False).to_numpy()
     count, share, weighted = neighbour_shares(rows, known, churned)
     far_known, far_churned = two_hop_counts(rows, known, churned)
-    fellows_known, fellows_churned = (np.bincount(communities, flags)[communities] - flags for flags in (known, churned))
+    fellows_known, fellows_churned = (
+        np.bincount(communities, flags)[communities] - flags for flags in (known, churned)
+    )
     return {
         "neighbours_known": count,
         "neighbour_churn_share": share,

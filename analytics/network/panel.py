@@ -20,13 +20,18 @@ MOST_DATES = 1000
 
 
 def panel(activity: Activity, window: Window, settings: NetworkSettings, every: timedelta) -> pl.DataFrame:
-    """A row for each date and each user known by then. Dates count on from the first midnight, so later data moves none."""
+    """A row for each date and each user known by then.
+
+    Dates count on from the first midnight, so later data moves none.
+    """
     if activity.start is None or activity.end is None:
         raise NotEnoughDataError("--every needs data with times, and this has none.")
     origin = window.since or datetime.combine(activity.start.date(), datetime.min.time(), UTC)
     count = (activity.end - origin) // every
     if not 1 <= count <= MOST_DATES:
-        raise UsageError(f"--every {spelled(every)} gives {count:,} dates in this data; it must give from 1 to {MOST_DATES:,}.")
+        raise UsageError(
+            f"--every {spelled(every)} gives {count:,} dates in this data; it must give from 1 to {MOST_DATES:,}."
+        )
     dates = [origin + every * step for step in range(1, count + 1)]
     frames: list[pl.DataFrame] = []
     for users in each(partial(_as_of, activity.dataset, window, settings), dates):

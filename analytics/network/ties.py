@@ -11,9 +11,14 @@ from groundswell.graph.schema import ENDS
 
 
 class Network:
-    """`ties` has a row for each ordered pair with an interaction or a follow. `graph` holds those of the chosen kinds."""
+    """`ties` has a row for each ordered pair with an interaction or a follow.
 
-    def __init__(self, size: int, events: pl.DataFrame, follows: pl.DataFrame, kinds: tuple[str, ...] | None = None) -> None:
+    `graph` holds those of the chosen kinds.
+    """
+
+    def __init__(
+        self, size: int, events: pl.DataFrame, follows: pl.DataFrame, kinds: tuple[str, ...] | None = None
+    ) -> None:
         self.size = size
         self.kinds = kinds or tuple(sorted(events["kind"].unique())) or ("follow",)
         chosen = events.filter(pl.col("kind").is_in(self.kinds)).select(*ENDS, "at", "weight", follows=False)

@@ -13,28 +13,46 @@ from groundswell.analytics.petitions.success import Fold
 from groundswell.analytics.text.tokens import Corpus
 
 BOOSTED = "boosted trees"
-_MODULES = {"issue": ("issue",), "petition": ("petition",), "social": ("social",), "issue and petition": ("issue", "petition")}
+_MODULES = {
+    "issue": ("issue",),
+    "petition": ("petition",),
+    "social": ("social",),
+    "issue and petition": ("issue", "petition"),
+}
 _NEIGHBOURS = 15
 
 
-def compare(folds: list[Fold], stems: Corpus, modules: dict[str, Floats], outcome: Floats, issues: int, seed: int) -> tuple[dict[str, Floats], dict[str, Floats]]:
+def compare(
+    folds: list[Fold], stems: Corpus, modules: dict[str, Floats], outcome: Floats, issues: int, seed: int
+) -> tuple[dict[str, Floats], dict[str, Floats]]:
     """Out-of-fold probabilities by classifier, with all modules; and by module, with boosted trees."""
     by_model: dict[str, Floats] = {}
     by_module: dict[str, Floats] = {}
     for fold in folds:
-        parts, truth = modules | {"issue": learn_issues(stems, fold.train, issues, seed).mixtures(stems)}, outcome[fold.train]
+        parts, truth = (
+            modules | {"issue": learn_issues(stems, fold.train, issues, seed).mixtures(stems)},
+            outcome[fold.train],
+        )
         everything = np.hstack(list(parts.values()))
         for name, classify in _CLASSIFIERS.items():
-            by_model.setdefault(name, np.full(len(outcome), np.nan))[fold.test] = classify(everything[fold.train], truth, everything[fold.test])
+            by_model.setdefault(name, np.full(len(outcome), np.nan))[fold.test] = classify(
+                everything[fold.train], truth, everything[fold.test]
+            )
         for name, chosen in _MODULES.items():
             columns = np.hstack([parts[module] for module in chosen])
             if np.nan_to_num(columns).std(axis=0).any():
-                by_module.setdefault(name, np.full(len(outcome), truth.mean()))[fold.test] = _boosted(columns[fold.train], truth, columns[fold.test])
+                by_module.setdefault(name, np.full(len(outcome), truth.mean()))[fold.test] = _boosted(
+                    columns[fold.train], truth, columns[fold.test]
+                )
     return by_model, by_module | {"all": by_model[BOOSTED]}
 
 
 def _boosted(train: Floats, truth: Floats, test: Floats) -> Floats:
-    return expit(fit_trees(train, truth, max_iter=40, learning_rate=0.08, max_depth=3, min_samples_leaf=min(20, len(truth) // 8 + 1)).logits(test))
+    return expit(
+        fit_trees(
+            train, truth, max_iter=40, learning_rate=0.08, max_depth=3, min_samples_leaf=min(20, len(truth) // 8 + 1)
+        ).logits(test)
+    )
 
 
 def _scikit(model: Any, train: Floats, truth: Floats, test: Floats) -> Floats:
@@ -45,7 +63,9 @@ def _neighbours(train: Floats, truth: Floats, test: Floats) -> Floats:
     from sklearn.neighbors import KNeighborsClassifier
 
     scale = Scaling.of(train)
-    return _scikit(KNeighborsClassifier(min(_NEIGHBOURS, len(truth) // 2), algorithm="brute"), scale(train), truth, scale(test))
+    return _scikit(
+        KNeighborsClassifier(min(_NEIGHBOURS, len(truth) // 2), algorithm="brute"), scale(train), truth, scale(test)
+    )
 
 
 def _bayes(train: Floats, truth: Floats, test: Floats) -> Floats:

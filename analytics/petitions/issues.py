@@ -29,7 +29,20 @@ def learn_issues(stems: Corpus, rows: Ints, count: int, seed: int) -> Topics:
     counts = stems.take(rows).counts()
     counts.sum_duplicates()
     entries = counts.tocoo()
-    scored = pl.DataFrame({"row": entries.row, "term": entries.col, "score": entries.data * inverse_frequencies(counts, min(3, len(rows) // 10))[entries.col]})
-    best = scored.filter(pl.col("score") > 0).sort("row", "score", "term", descending=[False, True, False]).group_by("row", maintain_order=True).head(_TERMS_EACH)
+    scored = pl.DataFrame(
+        {
+            "row": entries.row,
+            "term": entries.col,
+            "score": entries.data * inverse_frequencies(counts, min(3, len(rows) // 10))[entries.col],
+        }
+    )
+    best = (
+        scored.filter(pl.col("score") > 0)
+        .sort("row", "score", "term", descending=[False, True, False])
+        .group_by("row", maintain_order=True)
+        .head(_TERMS_EACH)
+    )
     offsets = np.searchsorted(best["row"].to_numpy(), np.arange(len(rows) + 1))
-    return learn_topics(Corpus(offsets, best["term"].to_numpy(), stems.vocabulary), min(count, max(len(rows) // 2, 2)), seed)
+    return learn_topics(
+        Corpus(offsets, best["term"].to_numpy(), stems.vocabulary), min(count, max(len(rows) // 2, 2)), seed
+    )

@@ -16,53 +16,100 @@ def min_max(value: pl.Expr) -> pl.Expr:
 
 
 def mentions(activity: Activity) -> pl.DataFrame:
-    """The posts, retweets included, that mention each petition by its link, or by a hashtag that only it has in its title."""
-    own = activity.dataset.petitions.select(petition="id", name=pl.col("title").str.to_lowercase().str.extract_all(HASHTAG)).explode("name")
-    own = own.with_columns(pl.col("name").str.slice(1)).drop_nulls().unique().unique("name", keep="none").join(activity.hashtags, on="name")
-    tagged = activity.posts.select("tweet", "content", "user", "at").join(activity.tags.join(own, on="hashtag").select("petition", content="tweet"), on="content")
+    """The posts, retweets included, that mention each petition by its link, or by a hashtag that only it has in its
+    title.
+    """
+    own = activity.dataset.petitions.select(
+        petition="id", name=pl.col("title").str.to_lowercase().str.extract_all(HASHTAG)
+    ).explode("name")
+    own = (
+        own.with_columns(pl.col("name").str.slice(1))
+        .drop_nulls()
+        .unique()
+        .unique("name", keep="none")
+        .join(activity.hashtags, on="name")
+    )
+    tagged = activity.posts.select("tweet", "content", "user", "at").join(
+        activity.tags.join(own, on="hashtag").select("petition", content="tweet"), on="content"
+    )
     return pl.concat([activity.shares, tagged]).unique(["tweet", "petition"]).sort("tweet", "petition")
 
 
 def social(activity: Activity, petitions: pl.DataFrame, first: timedelta | None = None) -> pl.DataFrame:
-    """For each petition, in order. `first` keeps only what came so soon after its opening, or else its first mention."""
+    """For each petition, in order.
+
+    `first` keeps only what came so soon after its opening, or else its first mention.
+    """
     posts = mentions(activity).join(petitions.select("created_at", petition="id"), on="petition", maintain_order="left")
     posts = posts.with_columns(opened=pl.coalesce("created_at", pl.col("at").min().over("petition")))
     tweets = activity.tweets
     if first:
         posts = posts.filter(pl.col("at") < pl.col("opened") + first)
     spoken = posts.unique(["content", "petition"], keep="first", maintain_order=True)
-    echoes = activity.responses.filter(pl.col("kind") != "quote").join(spoken.select("petition", "opened", parent="content"), on="parent")
+    echoes = activity.responses.filter(pl.col("kind") != "quote").join(
+        spoken.select("petition", "opened", parent="content"), on="parent"
+    )
     echoes = echoes.filter(pl.col("at") < pl.col("opened") + first) if first else echoes
     texts = tweets["text"].gather(spoken["content"])
     # Totals that the platform reports stand in where the responses themselves weren't collected.
-    reported = pl.lit(tweets.select(pl.sum_horizontal("retweets", "replies")).to_series().gather(spoken["content"])) * (not first and not activity.dataset.as_of)
-    felt = spoken.with_columns(feeling=pl.when(texts.is_not_null()).then(pl.Series(sentiment(Corpus.of(texts)))), reported=reported)
+    reported = pl.lit(tweets.select(pl.sum_horizontal("retweets", "replies")).to_series().gather(spoken["content"])) * (
+        not first and not activity.dataset.as_of
+    )
+    felt = spoken.with_columns(
+        feeling=pl.when(texts.is_not_null()).then(pl.Series(sentiment(Corpus.of(texts)))), reported=reported
+    )
     tables = (
-        posts.group_by("petition").agg(mentioners=pl.col("user").drop_nulls().n_unique(), mentions=pl.len(), days_mentioned=pl.col("at").dt.date().drop_nulls().n_unique()),
+        posts.group_by("petition").agg(
+            mentioners=pl.col("user").drop_nulls().n_unique(),
+            mentions=pl.len(),
+            days_mentioned=pl.col("at").dt.date().drop_nulls().n_unique(),
+        ),
         echoes.group_by("petition").len("echoes"),
         felt.group_by("petition").agg(pl.col("feeling").mean(), pl.col("reported").sum()),
     )
     found = petitions.select(petition="id")
     for table in tables:
         found = found.join(table, on="petition", how="left", maintain_order="left")
-    found = found.with_columns(pl.col("mentioners", "mentions", "days_mentioned").fill_null(0), echoes=pl.max_horizontal("echoes", "reported", 0))
+    found = found.with_columns(
+        pl.col("mentioners", "mentions", "days_mentioned").fill_null(0),
+        echoes=pl.max_horizontal("echoes", "reported", 0),
+    )
     coverage = min_max(pl.col("mentioners")) + min_max(pl.col("echoes"))
-    return found.with_columns(coverage=coverage, social_score=coverage + 1 + pl.col("feeling").fill_null(0)).drop("petition", "reported")
+    return found.with_columns(coverage=coverage, social_score=coverage + 1 + pl.col("feeling").fill_null(0)).drop(
+        "petition", "reported"
+    )
 
 
 def case_analysis(activity: Activity, petitions: pl.DataFrame, corpus: Corpus, lexicon: Lexicon) -> pl.DataFrame:
     shares = dict(zip(lexicon.names, lexicon.shares(corpus).T.astype(float), strict=True))
-    updates = activity.dataset.updates.join(activity.dataset.petition_updates, left_on="id", right_on="source").drop_nulls("created_at")
-    timed = updates.group_by(id="target").agg(updates=pl.len(), first=pl.col("created_at").min(), last=pl.col("created_at").max())
+    updates = activity.dataset.updates.join(
+        activity.dataset.petition_updates, left_on="id", right_on="source"
+    ).drop_nulls("created_at")
+    timed = updates.group_by(id="target").agg(
+        updates=pl.len(), first=pl.col("created_at").min(), last=pl.col("created_at").max()
+    )
     comments = activity.signatures.drop_nulls("comment").sort("petition", "user")
-    comments = comments.with_columns(feeling=sentiment(Corpus.of(comments["comment"])), weight=1 + pl.col("likes").fill_null(0).clip(0) * (not activity.dataset.as_of))
-    felt = comments.group_by(id="petition").agg(comment_sentiment=pl.col("feeling").dot("weight") / pl.col("weight").sum(), comment_count=pl.len())
+    comments = comments.with_columns(
+        feeling=sentiment(Corpus.of(comments["comment"])),
+        weight=1 + pl.col("likes").fill_null(0).clip(0) * (not activity.dataset.as_of),
+    )
+    felt = comments.group_by(id="petition").agg(
+        comment_sentiment=pl.col("feeling").dot("weight") / pl.col("weight").sum(), comment_count=pl.len()
+    )
 
     def days(span: pl.Expr) -> pl.Expr:
         return span.dt.total_milliseconds() / DAY
 
-    gap = pl.when(pl.col("updates") == 1).then(days(pl.col("first") - pl.col("created_at"))).otherwise(days(pl.col("last") - pl.col("first")) / (pl.col("updates") - 1))
-    table = petitions.select("id", "created_at").join(timed, on="id", how="left", maintain_order="left").join(felt, on="id", how="left", maintain_order="left")
+    gap = (
+        pl.when(pl.col("updates") == 1)
+        .then(days(pl.col("first") - pl.col("created_at")))
+        .otherwise(days(pl.col("last") - pl.col("first")) / (pl.col("updates") - 1))
+    )
+    table = (
+        petitions.select("id", "created_at")
+        .join(timed, on="id", how="left", maintain_order="left")
+        .join(felt, on="id", how="left", maintain_order="left")
+    )
     return (
         table.with_columns(
             pl.col("comment_count").fill_null(0),

@@ -15,10 +15,14 @@ def _says_closed() -> pl.Expr:
 
 
 def outcome(settings: PetitionSettings) -> pl.Expr:
-    """As stated; else true at its goal, false short of it once the count is final, and null while it could still get there."""
+    """As stated; else true at its goal, false short of it once the count is final, and null while it could still get
+    there.
+    """
     reached = pl.col("signatures") >= pl.coalesce("goal", pl.lit(settings.success_at, pl.Int64))
     # A count that was read while the petition was open isn't its last.
-    counted_after = (pl.col("deadline") <= pl.coalesce("observed_at", datetime.now(UTC))) & ~pl.col("status").str.contains(_OPEN).fill_null(False)
+    counted_after = (pl.col("deadline") <= pl.coalesce("observed_at", datetime.now(UTC))) & ~pl.col(
+        "status"
+    ).str.contains(_OPEN).fill_null(False)
     is_final = _says_closed() | counted_after.fill_null(False) | settings.final
     return pl.coalesce("successful", pl.when(reached | is_final).then(reached))
 

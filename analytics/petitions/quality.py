@@ -21,21 +21,53 @@ def judge(recommender: Recommender) -> dict[str, Any]:
     tests = int(choices.is_test.sum())
     blends = _blends(recommender)
     scores: dict[str, Floats] = {}
-    details: dict[str, Any] = {"tests": tests, "weights": dict(zip(replay.NAMES, recommender.weights.round(3).tolist(), strict=True))}
+    details: dict[str, Any] = {
+        "tests": tests,
+        "weights": dict(zip(replay.NAMES, recommender.weights.round(3).tolist(), strict=True)),
+    }
     if tests >= _FEWEST_TESTS:
         liking, success = (replay.NAMES.index(name) for name in ("preference", "success"))
-        scores = {name: choices.features[:, :, liking] * weights[liking] + chances * weights[success] for name, (weights, chances) in blends.items() if name != LEARNED}
+        scores = {
+            name: choices.features[:, :, liking] * weights[liking] + chances * weights[success]
+            for name, (weights, chances) in blends.items()
+            if name != LEARNED
+        }
         scores |= {LEARNED: replay.learned_scores(choices)}
         late = replay.replay(recommender.fresh_signals(), recommender.contacts_at, DAY, recommender.scoring.seed)
         rows = [_hit_rates(name, "none", choices, each) for name, each in (scores | _baselines(choices)).items()]
-        rows += [_hit_rates(name, "the last day", late, each) for name, each in ({LEARNED: replay.learned_scores(late)} | _baselines(late)).items()]
+        rows += [
+            _hit_rates(name, "the last day", late, each)
+            for name, each in ({LEARNED: replay.learned_scores(late)} | _baselines(late)).items()
+        ]
         ours, plain = (next(row for row in rows if row["blend"] == name) for name in (LEARNED, DECAYED))
-        says = f"Recommendations: {tests:,} users' last new petition came first in {spoken(ours['hit_at_1'])} of replays and in the top ten in {spoken(ours['hit_at_10'])}"
-        details |= {"hit_rates": rows, "says": [f"{says}; by decayed popularity, {plain['hit_at_1']['value']:.3f} and {plain['hit_at_10']['value']:.3f}."]}
+        says = (
+            f"Recommendations: {tests:,} users' last new petition came first in {spoken(ours['hit_at_1'])} of "
+            f"replays and in the top ten in {spoken(ours['hit_at_10'])}"
+        )
+        details |= {
+            "hit_rates": rows,
+            "says": [
+                f"{says}; by decayed popularity, {plain['hit_at_1']['value']:.3f} and "
+                f"{plain['hit_at_10']['value']:.3f}."
+            ],
+        }
     else:
-        details["says"] = [f"Recommendations are unchecked: only {tests} users took up a second petition, and a check needs {_FEWEST_TESTS}."]
-    lists = [row for name, blend in blends.items() for row in _list_quality(recommender, name, *blend, scores.get(name))] if recommender.activity.size else []
-    return details | {"lists": lists, "method": "Petitions were recommended by a conditional logit on recency, co-sharing, close contacts, issue preference and text similarity."}
+        details["says"] = [
+            f"Recommendations are unchecked: only {tests} users took up a second petition, "
+            f"and a check needs {_FEWEST_TESTS}."
+        ]
+    lists = (
+        [row for name, blend in blends.items() for row in _list_quality(recommender, name, *blend, scores.get(name))]
+        if recommender.activity.size
+        else []
+    )
+    return details | {
+        "lists": lists,
+        "method": (
+            "Petitions were recommended by a conditional logit on recency, co-sharing, close contacts, "
+            "issue preference and text similarity."
+        ),
+    }
 
 
 def _blends(recommender: Recommender) -> dict[str, tuple[Floats, Floats]]:
@@ -44,22 +76,35 @@ def _blends(recommender: Recommender) -> dict[str, tuple[Floats, Floats]]:
     blends = {"paper: issue alone": (recommender.paper_weights(1), recommender.pool.success)}
     for name, module in (("paper: issue with petition", "issue and petition"), ("paper: all modules", "all")):
         blends |= {name: (paper, by_module[module][recommender.rows])} if module in by_module else {}
-    learned = recommender.weights if recommender.settings.blend == "learned" else replay.learn_weights(recommender.choices, np.arange(len(recommender.choices.times)))
+    learned = (
+        recommender.weights
+        if recommender.settings.blend == "learned"
+        else replay.learn_weights(recommender.choices, np.arange(len(recommender.choices.times)))
+    )
     return blends | {LEARNED: (learned, recommender.pool.success)}
 
 
 def _baselines(choices: replay.Choices) -> dict[str, Floats]:
-    return {name: choices.features[:, :, replay.NAMES.index(feature)] for name, feature in ((DECAYED, "trend 1"), ("most taken up so far", "ever"))}
+    return {
+        name: choices.features[:, :, replay.NAMES.index(feature)]
+        for name, feature in ((DECAYED, "trend 1"), ("most taken up so far", "ever"))
+    }
 
 
 def _hit_rates(blend: str, withheld: str, choices: replay.Choices, scores: Floats) -> dict[str, Any]:
-    return {"blend": blend, "withheld": withheld} | {f"hit_at_{top}": mean_of(replay.hits(choices, scores, top)) for top in (1, 10)}
+    return {"blend": blend, "withheld": withheld} | {
+        f"hit_at_{top}": mean_of(replay.hits(choices, scores, top)) for top in (1, 10)
+    }
 
 
-def _list_quality(recommender: Recommender, blend: str, weights: Floats, success: Floats, scores: Floats | None) -> list[dict[str, Any]]:
+def _list_quality(
+    recommender: Recommender, blend: str, weights: Floats, success: Floats, scores: Floats | None
+) -> list[dict[str, Any]]:
     """Over all petitions, open or not, as in the paper: only a closed one has an outcome to count."""
     size, everything = recommender.activity.size, np.ones(len(recommender.rows), bool)
-    lists = recommender.ranked(np.arange(size)[:: size // _SAMPLED_USERS + 1], max(_LENGTHS), weights, success, everything).petitions
+    lists = recommender.ranked(
+        np.arange(size)[:: size // _SAMPLED_USERS + 1], max(_LENGTHS), weights, success, everything
+    ).petitions
     rows = []
     for length in _LENGTHS:
         top = lists[:, :length]

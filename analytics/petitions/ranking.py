@@ -26,15 +26,37 @@ class Ranked(NamedTuple):
     log_totals: Floats  # for each user, the log of the sum of exp(score) over all that are open and new to them
 
 
-def rank(signals: Signals, contacts: Rows, weights: Floats, common: Floats, listed: Ints, users: Ints, time: int, top: int) -> Ranked:
-    """`common` is each petition's score before anything personal, and minus infinity if it isn't open. Only those `listed` get a place."""
-    ranked = Ranked(np.full((len(users), top), -1), np.full((len(users), top), -np.inf), np.zeros((len(users), top, len(PERSONAL)), np.float32), np.zeros(len(users)))
+def rank(
+    signals: Signals, contacts: Rows, weights: Floats, common: Floats, listed: Ints, users: Ints, time: int, top: int
+) -> Ranked:
+    """`common` is each petition's score before anything personal, and minus infinity if it isn't open.
+
+    Only those `listed` get a place.
+    """
+    ranked = Ranked(
+        np.full((len(users), top), -1),
+        np.full((len(users), top), -np.inf),
+        np.zeros((len(users), top, len(PERSONAL)), np.float32),
+        np.zeros(len(users)),
+    )
     pool, personal = signals.pool, weights[len(COMMON) :].astype(np.float32)
 
     def fill(span: tuple[int, int]) -> None:
         part = slice(*span)
         own = Ranked(*(array[part] for array in ranked))
-        _rank(signals.state, contacts, pool.issues, pool.similarity, signals.own_weight, personal, common.astype(np.float32), listed, users[part].astype(np.int64), time, own)
+        _rank(
+            signals.state,
+            contacts,
+            pool.issues,
+            pool.similarity,
+            signals.own_weight,
+            personal,
+            common.astype(np.float32),
+            listed,
+            users[part].astype(np.int64),
+            time,
+            own,
+        )
 
     on_threads(fill, spans(len(users)))
     return ranked
@@ -42,7 +64,17 @@ def rank(signals: Signals, contacts: Rows, weights: Floats, common: Floats, list
 
 @kernel
 def _rank(
-    state: State, contacts: Rows, issues: Ints, similarity: Floats, own_weight: float, weights: Floats, common: Floats, listed: Ints, users: Ints, time: int, ranked: Ranked
+    state: State,
+    contacts: Rows,
+    issues: Ints,
+    similarity: Floats,
+    own_weight: float,
+    weights: Floats,
+    common: Floats,
+    listed: Ints,
+    users: Ints,
+    time: int,
+    ranked: Ranked,
 ) -> None:
     found, top = np.empty((len(weights), len(issues)), np.float32), ranked.petitions.shape[1]
     for row, user in enumerate(users):
@@ -72,10 +104,16 @@ def reasons(personal: Floats, weights: Floats, otherwise: pl.Series) -> pl.Serie
     spoken = [PERSONAL.index(name) for name in (*_PHRASES, "contacts shared", "contacts signed")]
     amounts = personal[:, spoken] * weights[len(COMMON) :][spoken]
     # Contacts are the most telling reason whenever there are any.
-    amounts[:, -2:] = np.where(personal[:, spoken[-2:]] > 0, 1000 + personal[:, spoken[-2:]], 0) * (weights[len(COMMON) :][spoken[-2:]] > 0)
+    amounts[:, -2:] = np.where(personal[:, spoken[-2:]] > 0, 1000 + personal[:, spoken[-2:]], 0) * (
+        weights[len(COMMON) :][spoken[-2:]] > 0
+    )
     main = amounts.argmax(axis=1)
     count = personal[np.arange(len(main)), np.array(spoken)[main]].astype(int).clip(1, len(_NUMBERS))
     phrases = [phrase for phrase in _PHRASES.values() for _ in _NUMBERS]
-    phrases += [f"{number} close contact{'s' * (number != 'one')} {verb} it" for verb in ("shared", "signed") for number in _NUMBERS]
+    phrases += [
+        f"{number} close contact{'s' * (number != 'one')} {verb} it"
+        for verb in ("shared", "signed")
+        for number in _NUMBERS
+    ]
     said = pl.Series(phrases).gather(main * len(_NUMBERS) + count - 1)
     return said.zip_with(pl.Series(amounts.max(axis=1) > _WORTH_SAYING * min(weights[len(COMMON)], 1)), otherwise)

@@ -5,6 +5,7 @@ from functools import cache, cached_property
 
 import numpy as np
 import polars as pl
+from scipy.special import expit
 
 from groundswell.analytics.compiled import Floats, Ints, kernel
 from groundswell.analytics.network.closeness import closest_ties, social_closeness
@@ -41,7 +42,13 @@ class Recommender:
             mentions=scoring.social["mentions"] + scoring.case["comment_count"],
             success=scoring.chances.get(FULL, unknown),
         )
-        self.petitions = table.sort("wanted", pl.col("mentions") > 0, "open", "mentions", "success", descending=True, maintain_order=True).head(MOST_PETITIONS).sort("row")
+        self.petitions = (
+            table.sort(
+                "wanted", pl.col("mentions") > 0, "open", "mentions", "success", descending=True, maintain_order=True
+            )
+            .head(MOST_PETITIONS)
+            .sort("row")
+        )
         if not self.petitions["open"].any():
             raise NotEnoughDataError("Every petition is closed, so there is none to recommend.")
         self.rows = self.petitions["row"].to_numpy()
@@ -54,7 +61,9 @@ class Recommender:
             np.where(closes == NEVER, ALWAYS, closes),
             # The full model knows of later shares, which a replay must not.
             scoring.chances.get(TEXT_ALONE, unknown)[self.rows],
-            np.vstack([(vectors[start : start + 500] @ vectors.T).toarray() for start in range(0, len(self.rows), 500)]).astype(np.float32),
+            np.vstack(
+                [(vectors[start : start + 500] @ vectors.T).toarray() for start in range(0, len(self.rows), 500)]
+            ).astype(np.float32),
         )
         self.contacts_at = cache(self._contacts_at)
         self.signals = self.fresh_signals()
@@ -62,7 +71,9 @@ class Recommender:
 
     def _is_wanted(self, petitions: pl.DataFrame) -> pl.Series:
         name = pl.lit(self.settings.petition, pl.String)
-        wanted = petitions.select(((pl.col("id") == name) | (urls.canonical(pl.col("url")) == urls.canonical(name))).fill_null(False)).to_series()
+        wanted = petitions.select(
+            ((pl.col("id") == name) | (urls.canonical(pl.col("url")) == urls.canonical(name))).fill_null(False)
+        ).to_series()
         if self.settings.petition and not wanted.any():
             raise UsageError(f"--petition {self.settings.petition} is the id or address of no loaded petition.")
         return wanted
@@ -73,12 +84,27 @@ class Recommender:
     @cached_property
     def _history(self) -> tuple[Events, Floats]:
         activity = self.activity
-        places = self.scoring.petitions.select(petition="id", issue=self.scoring.issue).join(self.petitions.select(petition="id").with_row_index("place"), on="petition", how="left")
+        places = self.scoring.petitions.select(petition="id", issue=self.scoring.issue).join(
+            self.petitions.select(petition="id").with_row_index("place"), on="petition", how="left"
+        )
         posts = activity.posts.join(activity.shares, on="tweet", how="anti")
         issues = self._issues_of(activity.tweets["text"])[posts["content"].to_numpy()]
-        frames = [frame.join(places, on="petition").select("at", "user", "place", "issue", kind=kind) for frame, kind in ((activity.shares, SHARE), (activity.signatures, SIGNATURE))]
-        table = pl.concat([*frames, posts.select("at", "user", issue=issues, kind=POST)], how="diagonal_relaxed").drop_nulls("user").sort("at", "user", "place", "kind", "issue")
-        events = Events(epoch(table["at"]).copy(), *(table[name].cast(pl.Int64).fill_null(-1).to_numpy().copy() for name in ("user", "place", "issue", "kind")))
+        frames = [
+            frame.join(places, on="petition").select("at", "user", "place", "issue", kind=kind)
+            for frame, kind in ((activity.shares, SHARE), (activity.signatures, SIGNATURE))
+        ]
+        table = (
+            pl.concat([*frames, posts.select("at", "user", issue=issues, kind=POST)], how="diagonal_relaxed")
+            .drop_nulls("user")
+            .sort("at", "user", "place", "kind", "issue")
+        )
+        events = Events(
+            epoch(table["at"]).copy(),
+            *(
+                table[name].cast(pl.Int64).fill_null(-1).to_numpy().copy()
+                for name in ("user", "place", "issue", "kind")
+            ),
+        )
         # One more row stands for a stranger.
         profile = np.r_[self._issues_of(activity.users["description"]), -1]
         return events, (profile[:, None] == np.arange(max(self.scoring.issues.count, 1))).astype(np.float64)
@@ -88,20 +114,29 @@ class Recommender:
 
     def _network_at(self, time: int) -> Network:
         before = (pl.col("at").dt.epoch("ms") < time).fill_null(True)
-        return Network(self.activity.size + 1, self.activity.events.filter(before), self.activity.follows.filter(before))
+        return Network(
+            self.activity.size + 1, self.activity.events.filter(before), self.activity.follows.filter(before)
+        )
 
     def _contacts_at(self, time: int) -> Rows:
         network = self._network_at(time)
         ties = closest_ties(network, social_closeness(network), _CONTACTS)
         # Someone who is only followed may have a closeness of zero, and still counts a little.
-        return Graph(network.size, ties["source"].to_numpy(), ties["target"].to_numpy(), ties["score"].to_numpy() + 1e-3).outgoing
+        return Graph(
+            network.size, ties["source"].to_numpy(), ties["target"].to_numpy(), ties["score"].to_numpy() + 1e-3
+        ).outgoing
 
     @cached_property
     def choices(self) -> replay.Choices:
         return replay.replay(self.fresh_signals(), self.contacts_at, 0, self.scoring.seed)
 
     def paper_weights(self, preference_weight: float) -> Floats:
-        return np.array([{"preference": preference_weight, "success": 1 - preference_weight}.get(name, 0.0) for name in replay.NAMES])
+        return np.array(
+            [
+                {"preference": preference_weight, "success": 1 - preference_weight}.get(name, 0.0)
+                for name in replay.NAMES
+            ]
+        )
 
     @cached_property
     def weights(self) -> Floats:
@@ -109,35 +144,58 @@ class Recommender:
             return self.paper_weights(self.settings.preference_weight)
         return replay.learn_weights(self.choices, np.arange(len(self.choices.times)))
 
-    def ranked(self, users: Ints, top: int, weights: Floats, success: Floats, offered: Ints, listed: Ints | None = None) -> ranking.Ranked:
+    def ranked(
+        self, users: Ints, top: int, weights: Floats, success: Floats, offered: Ints, listed: Ints | None = None
+    ) -> ranking.Ranked:
         common = self.signals.common(self.now)
         common[:, COMMON.index("success")] = success
         scores = np.where(offered, common @ weights[: len(COMMON)], -np.inf)
         listed = np.array(offered if listed is None else listed)
-        return ranking.rank(self.signals, self.contacts_at(ALWAYS), weights, scores, listed, users, self.now, min(top, len(self.rows)))
+        return ranking.rank(
+            self.signals, self.contacts_at(ALWAYS), weights, scores, listed, users, self.now, min(top, len(self.rows))
+        )
 
     def _table(self, users: Ints, top: int, listed: Ints | None = None) -> pl.DataFrame:
         is_paper = self.settings.blend == "paper"
-        success, offered = self.petitions["success"].to_numpy() if is_paper else self.pool.success, (self.petitions["open"] | self.petitions["wanted"]).to_numpy()
+        success, offered = (
+            self.petitions["success"].to_numpy() if is_paper else self.pool.success,
+            (self.petitions["open"] | self.petitions["wanted"]).to_numpy(),
+        )
         ranked = self.ranked(users, top, self.weights, success, offered, listed)
         row, place = np.nonzero(ranked.petitions >= 0)
         petition, scores = ranked.petitions[row, place], ranked.scores[row, place]
+        # A list of people compares users, so there one total serves for all: having few other petitions is no merit.
         lately, ever = self.signals.decayed(self.now)[:, -1], self.signals.state.adopters
-        common = np.select([(lately >= 1) & (not is_paper), (ever >= 3) & (not is_paper), success > success.mean()], [0, 1, 2], 3)
-        phrases = pl.Series(["it is being taken up now", "many have taken it up", "it is likelier than most to succeed", "it is open and new to them"])
+        common = np.select(
+            [(lately >= 1) & (not is_paper), (ever >= 3) & (not is_paper), success > success.mean()], [0, 1, 2], 3
+        )
+        phrases = pl.Series(
+            [
+                "it is being taken up now",
+                "many have taken it up",
+                "it is likelier than most to succeed",
+                "it is open and new to them",
+            ]
+        )
         return pl.DataFrame(
             {
                 "user": users[row].astype(np.uint32),
                 "petition": self.petitions["id"].gather(petition),
                 "rank": place + 1,
-                "score": scores if is_paper else np.exp(scores - ranked.log_totals[row]),
+                "score": scores
+                if is_paper
+                else np.exp(scores - ranked.log_totals[row])
+                if listed is None
+                else expit(scores - np.median(ranked.log_totals[row]) if len(row) else scores),
                 "reason": ranking.reasons(ranked.personal[row, place], self.weights, phrases.gather(common[petition])),
             }
         )
 
     def for_everyone(self) -> pl.DataFrame:
         if not self.activity.size:
-            raise NotEnoughDataError("The data has no users to recommend petitions to. --user NAME gives what suits a newcomer.")
+            raise NotEnoughDataError(
+                "The data has no users to recommend petitions to. --user NAME gives what suits a newcomer."
+            )
         return self.activity.named(self._table(np.arange(self.activity.size), self.settings.top), "user")
 
     def for_one(self, name: str) -> pl.DataFrame:
@@ -146,7 +204,7 @@ class Recommender:
         return table.with_columns(user=pl.lit(name if number is None else self.activity.users["id"][number]))
 
     def people_to_ask(self) -> pl.DataFrame:
-        """Those likeliest to take the petition up, if they are still around; and the seeds among all who haven't yet."""
+        """Those likeliest to take the petition up, if still around; and the seeds among all who haven't yet."""
         activity = self.activity
         table = self._table(np.arange(activity.size), 1, self.petitions["wanted"].to_numpy())
         silent = (self.now - Timeline.of(activity.actions).latest(table["user"].to_numpy(), ALWAYS)) / DAY
@@ -154,8 +212,14 @@ class Recommender:
         table = table.sort("score", "user", descending=[True, False]).with_columns(rank=pl.int_range(1, pl.len() + 1))
         ties = self._network_at(ALWAYS).ties
         audiences = Graph(activity.size, ties["source"].to_numpy(), ties["target"].to_numpy()).incoming
-        seeds = pl.DataFrame(choose_seeds(audiences, table["user"].to_numpy(), _SEEDS), {"user": pl.UInt32, "new_reach": pl.Int64}, orient="row").with_row_index("seed_rank", 1)
-        table = table.join(seeds, on="user", how="left", maintain_order="left").filter((pl.col("rank") <= max(self.settings.top, 100)) | pl.col("seed_rank").is_not_null())
+        seeds = pl.DataFrame(
+            choose_seeds(audiences, table["user"].to_numpy(), _SEEDS),
+            {"user": pl.UInt32, "new_reach": pl.Int64},
+            orient="row",
+        ).with_row_index("seed_rank", 1)
+        table = table.join(seeds, on="user", how="left", maintain_order="left").filter(
+            (pl.col("rank") <= max(self.settings.top, 100)) | pl.col("seed_rank").is_not_null()
+        )
         return activity.named(table, "user")
 
     def preferred_issues(self) -> pl.Series:

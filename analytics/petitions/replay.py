@@ -1,4 +1,6 @@
-"""Replaying history: what would have been recommended just before each user's next petition, and the weights that do best."""
+"""Replaying history: what would have been recommended just before each user's next petition, and the weights that do
+best.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -14,7 +16,19 @@ from groundswell.analytics.timeline import NEVER
 
 NAMES = COMMON + PERSONAL
 # What is assumed until the data says otherwise.
-PRIOR = np.array([{"trend 1": 0.9, "success": 0.3, "preference": 0.5, "contacts shared": 0.7, "contacts signed": 0.7, "similar text": 0.5}.get(name, 0.0) for name in NAMES])
+PRIOR = np.array(
+    [
+        {
+            "trend 1": 0.9,
+            "success": 0.3,
+            "preference": 0.5,
+            "contacts shared": 0.7,
+            "contacts signed": 0.7,
+            "similar text": 0.5,
+        }.get(name, 0.0)
+        for name in NAMES
+    ]
+)
 BLOCKS = 5
 _MOST_CELLS = 3_000_000
 _MOST_TESTS = 4000
@@ -38,17 +52,36 @@ class Choices:
 def replay(signals: Signals, contacts_at: Callable[[int], Rows], lag: int, seed: int) -> Choices:
     """Each user's last new petition is a test, unless it is their first; a sample of the others is for learning."""
     events, pool = signals.events, signals.pool
-    firsts = pl.DataFrame({"time": events.times, "user": events.users, "petition": events.petitions}).filter(pl.col("petition") >= 0)
-    firsts = firsts.unique(["user", "petition"], keep="first", maintain_order=True).with_columns(place=pl.int_range(pl.len()).over("user"))
-    firsts = firsts.with_columns(is_test=(pl.col("place") > 0) & (pl.col("place") == pl.col("place").max().over("user"))).filter(pl.col("time") != NEVER)
+    firsts = pl.DataFrame({"time": events.times, "user": events.users, "petition": events.petitions}).filter(
+        pl.col("petition") >= 0
+    )
+    firsts = firsts.unique(["user", "petition"], keep="first", maintain_order=True).with_columns(
+        place=pl.int_range(pl.len()).over("user")
+    )
+    firsts = firsts.with_columns(
+        is_test=(pl.col("place") > 0) & (pl.col("place") == pl.col("place").max().over("user"))
+    ).filter(pl.col("time") != NEVER)
     room = min(_MOST_TESTS, _MOST_CELLS // len(pool.issues) // 2)
-    kinds = ((pl.col("is_test"), room), (~pl.col("is_test") & (pl.col("place") > 0), room // 2), (pl.col("place") == 0, room // 4))
+    kinds = (
+        (pl.col("is_test"), room),
+        (~pl.col("is_test") & (pl.col("place") > 0), room // 2),
+        (pl.col("place") == 0, room // 4),
+    )
     parts = [(part := firsts.filter(kind)).sample(min(most, part.height), seed=seed) for kind, most in kinds]
     moments = pl.concat(parts).sort("time", "user", "petition")
     times, users, chosen = (moments[name].to_numpy() for name in ("time", "user", "petition"))
-    choices = Choices(times, chosen, moments["is_test"].to_numpy(), np.zeros((len(times), len(pool.issues), len(NAMES)), np.float32), np.zeros((len(times), len(pool.issues)), bool))
+    choices = Choices(
+        times,
+        chosen,
+        moments["is_test"].to_numpy(),
+        np.zeros((len(times), len(pool.issues), len(NAMES)), np.float32),
+        np.zeros((len(times), len(pool.issues)), bool),
+    )
     own = firsts.group_by("user").agg("petition", "time")
-    earlier = {user: (np.array(petitions), np.array(at)) for user, petitions, at in own.filter(pl.col("user").is_in(users)).iter_rows()}
+    earlier = {
+        user: (np.array(petitions), np.array(at))
+        for user, petitions, at in own.filter(pl.col("user").is_in(users)).iter_rows()
+    }
     for block in choices.blocks():
         contacts = contacts_at(int(times[block[0]]) - lag)
         for choice, time in zip(block, times[block].tolist(), strict=True):
@@ -72,7 +105,9 @@ def learn_weights(choices: Choices, rows: Ints) -> Floats:
 
     def loss(candidate: Floats) -> float:
         each = logits(candidate)
-        return (logsumexp(each, axis=1) - each[chosen]).sum(dtype=np.float64) + _PRIOR_STRENGTH * np.square(candidate - PRIOR).sum() / 2
+        return (logsumexp(each, axis=1) - each[chosen]).sum(dtype=np.float64) + _PRIOR_STRENGTH * np.square(
+            candidate - PRIOR
+        ).sum() / 2
 
     best = loss(weights) if len(rows) else 0.0
     for _ in range(12 if len(rows) else 0):
@@ -82,7 +117,14 @@ def learn_weights(choices: Choices, rows: Ints) -> Floats:
         spread = ((features[likely] - expected[likely[0]]) * np.sqrt(chance[likely])[:, None]).astype(np.float64)
         gradient = (features[chosen] - expected).sum(axis=0, dtype=np.float64) - _PRIOR_STRENGTH * (weights - PRIOR)
         step = np.linalg.solve(spread.T @ spread + _PRIOR_STRENGTH * np.eye(len(NAMES)), gradient)
-        tried = next(((value, weights + step * size) for size in (1, 0.5, 0.2, 0.05) if (value := loss(weights + step * size)) < best - 0.05), None)
+        tried = next(
+            (
+                (value, weights + step * size)
+                for size in (1, 0.5, 0.2, 0.05)
+                if (value := loss(weights + step * size)) < best - 0.05
+            ),
+            None,
+        )
         if tried is None:
             break
         best, weights = tried
@@ -91,7 +133,12 @@ def learn_weights(choices: Choices, rows: Ints) -> Floats:
 
 def learned_scores(choices: Choices) -> Floats:
     """Each block of time is scored with weights learned from the blocks before it."""
-    return np.concatenate([choices.features[block] @ learn_weights(choices, np.flatnonzero(choices.times < choices.times[block[0]])) for block in choices.blocks()])
+    return np.concatenate(
+        [
+            choices.features[block] @ learn_weights(choices, np.flatnonzero(choices.times < choices.times[block[0]]))
+            for block in choices.blocks()
+        ]
+    )
 
 
 def hits(choices: Choices, scores: Floats, top: int) -> Floats:

@@ -41,7 +41,11 @@ class Scoring:
         self.social = modules.social(activity, self.petitions)
         self.case = modules.case_analysis(activity, self.petitions, self.corpus, lexicon)
         self.outcome = self.petitions["outcome"].cast(pl.Float64).to_numpy()
-        self.counts = {"successful": int((self.outcome == 1).sum()), "failed": int((self.outcome == 0).sum()), "unknown": int(np.isnan(self.outcome).sum())}
+        self.counts = {
+            "successful": int((self.outcome == 1).sum()),
+            "failed": int((self.outcome == 0).sum()),
+            "unknown": int(np.isnan(self.outcome).sum()),
+        }
         # Probabilities by model, and in the paper's comparisons; all empty if too few outcomes are known.
         self.chances: dict[str, Floats] = {}
         self.by_classifier: dict[str, Floats] = {}
@@ -52,13 +56,29 @@ class Scoring:
     def _predict(self) -> None:
         petitions, titles = self.petitions, issues.titles(self.petitions)
         title_words = Corpus.of(titles)
-        terms = hstack([hashed_terms(self.corpus), hashed_terms(self.corpus.stems, bigrams=False), hashed_terms(title_words.stems, bigrams=False)], format="csr")
-        folds = success.make_folds(terms, self.outcome, np.log1p(petitions["signatures"].cast(pl.Float64).to_numpy().clip(0)), self.seed)
-        form = [*style(petitions["text"], Corpus.of(petitions["text"].str.head(5000))).values(), *style(titles, title_words).values()]
+        terms = hstack(
+            [
+                hashed_terms(self.corpus),
+                hashed_terms(self.corpus.stems, bigrams=False),
+                hashed_terms(title_words.stems, bigrams=False),
+            ],
+            format="csr",
+        )
+        folds = success.make_folds(
+            terms, self.outcome, np.log1p(petitions["signatures"].cast(pl.Float64).to_numpy().clip(0)), self.seed
+        )
+        form = [
+            *style(petitions["text"], Corpus.of(petitions["text"].str.head(5000))).values(),
+            *style(titles, title_words).values(),
+        ]
         text = np.c_[np.log1p(np.array(form, float).T), sentiment(self.corpus), self.lexicon.shares(self.corpus)]
         case, social = _numbers(self.case), _numbers(self.social)
         goal = np.log(petitions.select("goal").cast(pl.Float64).to_numpy())
-        moves = not petitions.drop_nulls(["goal", "signatures"]).select(pl.corr("goal", "signatures", method="spearman").fill_nan(0) < _MOVING_GOAL).item()
+        moves = (
+            not petitions.drop_nulls(["goal", "signatures"])
+            .select(pl.corr("goal", "signatures", method="spearman").fill_nan(0) < _MOVING_GOAL)
+            .item()
+        )
         goals = [] if moves or petitions["goal"].n_unique() < 2 else [goal]
 
         def predicted(*columns: Floats, with_words: bool = True) -> Floats:
@@ -68,16 +88,36 @@ class Scoring:
         if goals:
             self.chances["the goal alone"] = predicted(goal, with_words=False)
         if self.social["mentions"].sum():
-            self.chances |= {name: predicted(text, _numbers(modules.social(self.activity, petitions, first))) for name, first in _EARLY.items()}
-        more = goals or self.social["mentions"].sum() or self.case["comment_count"].sum() or self.case["update_frequency"].sum()
+            self.chances |= {
+                name: predicted(text, _numbers(modules.social(self.activity, petitions, first)))
+                for name, first in _EARLY.items()
+            }
+        more = (
+            goals
+            or self.social["mentions"].sum()
+            or self.case["comment_count"].sum()
+            or self.case["update_frequency"].sum()
+        )
         self.chances[FULL] = predicted(text, case, social, *goals) if more else self.chances[TEXT_ALONE]
-        paper = {"petition": _numbers(self.case.select("case_score", "information", "comment_count")), "social": self.social.select("coverage", "social_score").to_numpy()}
-        self.by_classifier, self.by_module = compare(folds, self.corpus.stems, paper, self.outcome, self.settings.issues, self.seed)
+        paper = {
+            "petition": _numbers(self.case.select("case_score", "information", "comment_count")),
+            "social": self.social.select("coverage", "social_score").to_numpy(),
+        }
+        self.by_classifier, self.by_module = compare(
+            folds, self.corpus.stems, paper, self.outcome, self.settings.issues, self.seed
+        )
 
     def lack(self) -> str:
         counts = self.counts
-        advice = "Give --success-at N for petitions without a goal, or --final if the counts are final." if counts["unknown"] else ""
-        return f"Success can't be learned from {counts['successful']:,} successful and {counts['failed']:,} failed petitions; {_FEWEST_OF_A_CLASS} of each are needed. {advice}".strip()
+        advice = (
+            "Give --success-at N for petitions without a goal, or --final if the counts are final."
+            if counts["unknown"]
+            else ""
+        )
+        return (
+            f"Success can't be learned from {counts['successful']:,} successful and {counts['failed']:,} failed "
+            f"petitions; {_FEWEST_OF_A_CLASS} of each are needed. {advice}"
+        ).strip()
 
     def result(self) -> Result:
         table = self.petitions.with_columns(
@@ -91,16 +131,38 @@ class Scoring:
         if self.chances:
             known = ~np.isnan(self.outcome)
             tables = {"models": self.chances, "classifiers": self.by_classifier, "modules": self.by_module}
-            details |= {table: {name: _judged(self.outcome[known] == 1, chances[known]) for name, chances in rows.items()} for table, rows in tables.items()}
-            details |= {"calibration": scores.calibration(self.outcome[known], self.chances[FULL][known])} | self._in_words(details["models"])
-        return Result({"petitions": table, "issues": pl.DataFrame({"id": range(len(terms)), "terms": terms}, {"id": pl.Int64, "terms": pl.List(pl.String)})}, details)
+            details |= {
+                table: {name: _judged(self.outcome[known] == 1, chances[known]) for name, chances in rows.items()}
+                for table, rows in tables.items()
+            }
+            details |= {
+                "calibration": scores.calibration(self.outcome[known], self.chances[FULL][known])
+            } | self._in_words(details["models"])
+        return Result(
+            {
+                "petitions": table,
+                "issues": pl.DataFrame(
+                    {"id": range(len(terms)), "terms": terms}, {"id": pl.Int64, "terms": pl.List(pl.String)}
+                ),
+            },
+            details,
+        )
 
     def _in_words(self, models: dict[str, Any]) -> dict[str, Any]:
         figures = "; ".join(f"{name} {scores.spoken(each['auc'])}" for name, each in models.items())
-        says = [f"Petitions: {self.counts['successful']:,} succeeded, {self.counts['failed']:,} failed, {self.counts['unknown']:,} unknown. AUC out of fold: {figures}."]
+        says = [
+            f"Petitions: {self.counts['successful']:,} succeeded, {self.counts['failed']:,} failed, "
+            f"{self.counts['unknown']:,} unknown. AUC out of fold: {figures}."
+        ]
         if self.activity.dataset.as_of:
             says.append("The outcomes that the model learned from are as collected, which may be after --as-of.")
-        return {"says": says, "method": f"Petitions' success was predicted from their wording, updates, comments and shares, in {success.FOLDS} stratified folds."}
+        return {
+            "says": says,
+            "method": (
+                "Petitions' success was predicted from their wording, updates, comments and shares, "
+                f"in {success.FOLDS} stratified folds."
+            ),
+        }
 
 
 def _numbers(table: pl.DataFrame) -> Floats:

@@ -11,7 +11,11 @@ from groundswell.analytics.network.kernels.csr import Rows
 def choose_seeds(audiences: Rows, candidates: Ints, count: int) -> list[tuple[int, int]]:
     """Greedily, each with how many it newly reaches. A gain can only shrink, so most are never computed again."""
     reached = np.zeros(audiences.size, bool)
-    queue = [(-size, user) for size, user in zip(audiences.degrees()[candidates].tolist(), candidates.tolist(), strict=True) if size]
+    queue = [
+        (-size, user)
+        for size, user in zip(audiences.degrees()[candidates].tolist(), candidates.tolist(), strict=True)
+        if size
+    ]
     heapq.heapify(queue)
     seeds: list[tuple[int, int]] = []
     while queue and len(seeds) < count:

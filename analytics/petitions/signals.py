@@ -18,7 +18,16 @@ POST, SHARE, SIGNATURE = 0, 1, 2
 _RATES = 2.0 / 3.0 ** np.arange(17)
 _POWERS = (0.5, 1.0, 2.0)
 COMMON = (*(f"trend {power:g}" for power in _POWERS), "last hour", "last day", "ever", "never shared", "age", "success")
-PERSONAL = ("preference", "contacts shared", "contacts signed", "shared together", "came next", "came next just now", "similar text", "similar just now")
+PERSONAL = (
+    "preference",
+    "contacts shared",
+    "contacts signed",
+    "shared together",
+    "came next",
+    "came next just now",
+    "similar text",
+    "similar just now",
+)
 _JUST_NOW = 60 * MINUTE
 _REMEMBERED = 20
 
@@ -40,7 +49,8 @@ class State(NamedTuple):
     together: Floats  # petitions by petitions
     came_next: Floats
     issue_counts: Floats  # users by issues
-    # Each user's petitions so far are `taken[starts[user]:ends[user]]`, each with its kinds as bits, the last at `latest`.
+    # Each user's petitions so far are `taken[starts[user]:ends[user]]`, each with its kinds as bits, the last at
+    # `latest`.
     starts: Ints
     ends: Ints
     taken: Ints
@@ -65,11 +75,19 @@ class Signals:
         self.events, self.pool, self.own_weight, self._absorbed = events, pool, own_weight, 0
         size, users = len(pool.issues), len(profile_issues)
         starts = np.r_[0, np.cumsum(np.bincount(events.users[events.petitions >= 0], minlength=users))]
-        pairs = (np.zeros((size, size), np.float32) for _ in range(2))
-        taken = (np.zeros(starts[-1], np.int64) for _ in range(2))
         self.state = State(
-            np.zeros((size, len(_RATES))), np.zeros(size, np.int64), np.zeros(size), *pairs, profile_issues.copy(), starts, starts[:-1].copy(), *taken, np.full(users, NEVER)
-        )  # type: ignore[call-arg,arg-type]
+            faded=np.zeros((size, len(_RATES))),
+            touched=np.zeros(size, np.int64),
+            adopters=np.zeros(size),
+            together=np.zeros((size, size), np.float32),
+            came_next=np.zeros((size, size), np.float32),
+            issue_counts=profile_issues.copy(),
+            starts=starts,
+            ends=starts[:-1].copy(),
+            taken=np.zeros(starts[-1], np.int64),
+            taken_as=np.zeros(starts[-1], np.int64),
+            latest=np.full(users, NEVER),
+        )
 
     def advance(self, time: int) -> None:
         """Take in the events before the time."""
@@ -119,7 +137,9 @@ def _absorb(state: State, events: Events, rates: Floats, start: int, end: int) -
         if petition < 0:
             continue
         if time != NEVER:
-            state.faded[petition] = state.faded[petition] * np.exp(-rates * (time - state.touched[petition]) / MINUTE) + 1
+            state.faded[petition] = (
+                state.faded[petition] * np.exp(-rates * (time - state.touched[petition]) / MINUTE) + 1
+            )
             state.touched[petition] = time
         first, last = state.starts[user], state.ends[user]
         earlier = np.flatnonzero(state.taken[first:last] == petition)
@@ -131,7 +151,12 @@ def _absorb(state: State, events: Events, rates: Floats, start: int, end: int) -
             state.together[petition, other] += 1
         if last > first:
             state.came_next[state.taken[last - 1], petition] += 1
-        state.taken[last], state.taken_as[last], state.ends[user], state.latest[user] = petition, events.kinds[event], last + 1, time
+        state.taken[last], state.taken_as[last], state.ends[user], state.latest[user] = (
+            petition,
+            events.kinds[event],
+            last + 1,
+            time,
+        )
         state.adopters[petition] += 1
 
 
@@ -144,11 +169,22 @@ def preference(issue_counts: Floats, contacts: Rows, own_weight: float, user: in
         if theirs.sum():
             potential += contacts.weights[place] * theirs / theirs.sum()
             closeness += contacts.weights[place]
-    return own_weight * issue_counts[user] / max(issue_counts[user].sum(), 1) + (1 - own_weight) * potential / max(closeness, 1e-300)
+    return own_weight * issue_counts[user] / max(issue_counts[user].sum(), 1) + (1 - own_weight) * potential / max(
+        closeness, 1e-300
+    )
 
 
 @kernel
-def describe(state: State, contacts: Rows, issues: Ints, similarity: Floats, own_weight: float, user: int, time: int, found: Floats) -> None:
+def describe(
+    state: State,
+    contacts: Rows,
+    issues: Ints,
+    similarity: Floats,
+    own_weight: float,
+    user: int,
+    time: int,
+    found: Floats,
+) -> None:
     found[:] = 0
     liking = preference(state.issue_counts, contacts, own_weight, user)
     for petition in range(len(issues)):

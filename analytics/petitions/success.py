@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -14,7 +15,14 @@ from groundswell.analytics.text.weighting import inverse_frequencies, unit_rows
 
 FOLDS = 5
 _FEWEST_FOR_TREES = 500
-_TREES = {"max_iter": 80, "learning_rate": 0.05, "max_depth": 4, "min_samples_leaf": 30, "l2_regularization": 20, "max_features": 0.3}
+_TREES: dict[str, Any] = {
+    "max_iter": 80,
+    "learning_rate": 0.05,
+    "max_depth": 4,
+    "min_samples_leaf": 30,
+    "l2_regularization": 20,
+    "max_features": 0.3,
+}
 _RIDGE = 3.0
 
 
@@ -45,7 +53,12 @@ def make_folds(terms: csr_array, outcome: Floats, support: Floats, seed: int) ->
         weighted, words = unit_rows(terms, weights)[:, np.flatnonzero(weights)], np.zeros((len(outcome), 2))
         if weighted.shape[1]:
             for taught, told in [*stratified(train, outcome, seed), (train, test)]:
-                words[told] = _ridge(weighted, np.c_[outcome, np.nan_to_num(support, nan=np.nanmean(np.r_[support[taught], 0]))], taught, told)
+                words[told] = _ridge(
+                    weighted,
+                    np.c_[outcome, np.nan_to_num(support, nan=float(np.nanmean(np.r_[support[taught], 0])))],
+                    taught,
+                    told,
+                )
         folds.append(Fold(train, test, words))
     return folds
 

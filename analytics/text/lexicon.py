@@ -35,7 +35,9 @@ class Lexicon:
     def _categories(self, word: str) -> Iterable[int]:
         found = self._whole.get(word, ())
         if word[:3] in self._openings or word[:2] in self._openings or word[:1] in self._openings:
-            return set(found).union(*(self._beginnings.get(word[:length], ()) for length in range(1, min(len(word), self._longest) + 1)))
+            return set(found).union(
+                *(self._beginnings.get(word[:length], ()) for length in range(1, min(len(word), self._longest) + 1))
+            )
         return found
 
     def shares(self, corpus: Corpus) -> Floats:
@@ -43,8 +45,12 @@ class Lexicon:
         found = [list(self._categories(word)) for word in corpus.vocabulary]
         members = np.fromiter((number for numbers in found for number in numbers), np.int32)
         offsets = np.r_[0, np.cumsum([len(numbers) for numbers in found], dtype=np.int64)]
-        membership = csr_array((np.ones(len(members), np.float32), members, offsets), shape=(len(found), len(self.names)))
-        return (corpus.counts() @ membership).toarray() / np.maximum(corpus.total(corpus.each_word(is_word)), 1, dtype=np.float32)[:, None]
+        membership = csr_array(
+            (np.ones(len(members), np.float32), members, offsets), shape=(len(found), len(self.names))
+        )
+        return (corpus.counts() @ membership).toarray() / np.maximum(
+            corpus.total(corpus.each_word(is_word)), 1, dtype=np.float32
+        )[:, None]
 
 
 def word_valences(corpus: Corpus) -> Floats:
@@ -63,7 +69,9 @@ def negated(corpus: Corpus) -> Floats:
 
 def sentiment(corpus: Corpus) -> Floats:
     """From -1 to 1 for each text."""
-    total = np.bincount(corpus.owners, word_valences(corpus)[corpus.ids] * np.where(negated(corpus), _NEGATED, 1), corpus.size)
+    total = np.bincount(
+        corpus.owners, word_valences(corpus)[corpus.ids] * np.where(negated(corpus), _NEGATED, 1), corpus.size
+    )
     return total / np.sqrt(total**2 + _SQUASH)
 
 
@@ -71,27 +79,42 @@ def _rows(package: str, file: str) -> list[list[str]]:
     """A table that comes with a package. The package is never imported: Empath's code can call a remote host."""
     found = find_spec(package)
     assert found and found.origin
-    return [line.split("\t") for line in (Path(found.origin).parent / file).read_text(encoding="utf-8").splitlines() if "\t" in line]
+    return [
+        line.split("\t")
+        for line in (Path(found.origin).parent / file).read_text(encoding="utf-8").splitlines()
+        if "\t" in line
+    ]
 
 
 @cache
 def valences() -> dict[str, float]:
     words = {row[0].lower(): float(row[1]) for row in _rows("vaderSentiment", "vader_lexicon.txt")}
-    emoji = {sign: sum(words.get(word, 0) for word in name.split()) for sign, name in _rows("vaderSentiment", "emoji_utf8_lexicon.txt") if len(sign) == 1 and not sign.isascii()}
+    emoji = {
+        sign: sum(words.get(word, 0) for word in name.split())
+        for sign, name in _rows("vaderSentiment", "emoji_utf8_lexicon.txt")
+        if len(sign) == 1 and not sign.isascii()
+    }
     return {word: value for word, value in (emoji | words).items() if value}
 
 
 @cache
 def english_words() -> frozenset[str]:
     """A rough English vocabulary: every word in the lists."""
-    return frozenset(valences()) | word_lists.STOP_WORDS | {word for row in _rows("empath", "data/categories.tsv") for word in row}
+    return (
+        frozenset(valences())
+        | word_lists.STOP_WORDS
+        | {word for row in _rows("empath", "data/categories.tsv") for word in row}
+    )
 
 
 @cache
 def _built_in() -> dict[str, list[str]]:
     empath = {row[0]: row[1:] for row in _rows("empath", "data/categories.tsv")}
     return (
-        {"positive": [word for word, value in valences().items() if value > 0], "negative": [word for word, value in valences().items() if value < 0]}
+        {
+            "positive": [word for word, value in valences().items() if value > 0],
+            "negative": [word for word, value in valences().items() if value < 0],
+        }
         | {name: words.split() for name, words in word_lists.CATEGORIES.items()}
         | {name.replace("_", " "): empath[name] for name in word_lists.EMOTIONS + word_lists.CONCERNS}
     )

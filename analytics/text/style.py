@@ -25,9 +25,13 @@ def style(texts: pl.Series, corpus: Corpus) -> dict[str, Floats]:
         "long words": share(corpus.each_word(len, np.int32) >= _LONG_WORD),
         "words per sentence": words / (texts.str.count_matches(r"[.!?]\s+[A-Za-z]").to_numpy() + 1),
         "stop words": share(corpus.each_word(STOP_WORDS.__contains__)),
-        "non-English words": share(corpus.each_word(lambda word: word not in english and word.removesuffix("s") not in english)),
+        "non-English words": share(
+            corpus.each_word(lambda word: word not in english and word.removesuffix("s") not in english)
+        ),
         "questions": corpus.total(corpus.each_word("?".__eq__)),
         "exclamations": corpus.total(corpus.each_word("!".__eq__)),
-        "emoji": corpus.total(corpus.each_word(lambda word: len(word) == 1 and not word.isascii() and not word.isalnum())),
+        "emoji": corpus.total(
+            corpus.each_word(lambda word: len(word) == 1 and not word.isascii() and not word.isalnum())
+        ),
         "capitals": ratio(texts.str.count_matches("[A-Z]").to_numpy(), characters),
     }

@@ -18,7 +18,10 @@ HANDLE = r"@\w+"
 HASHTAG = r"#\w+"
 # Chinese, Japanese and Thai are written without spaces, so their letters are taken two at a time.
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}"
-_TOKEN = rf"{URL}|[@#]\w+|[{_UNSPACED}]{{1,2}}|[\w--[{_UNSPACED}\uFE0F]]+(?:'[a-z]+)?|\p{{Extended_Pictographic}}|[:;]-?[()dp]|[?!]"
+_TOKEN = (
+    rf"{URL}|[@#]\w+|[{_UNSPACED}]{{1,2}}|[\w--[{_UNSPACED}\uFE0F]]+(?:'[a-z]+)?|\p{{Extended_Pictographic}}|"
+    r"[:;]-?[()dp]|[?!]"
+)
 _SHORTEST_CONTENT_WORD = 3
 
 
@@ -33,7 +36,13 @@ class Corpus:
     @classmethod
     def of(cls, texts: pl.Series | Iterable[str | None]) -> "Corpus":
         """Lower-cased words, hashtags, handles, links, emoji, and the marks ? and !."""
-        lists = pl.Series(texts, dtype=pl.String).fill_null("").str.to_lowercase().str.replace_all("’", "'", literal=True).str.extract_all(_TOKEN)
+        lists = (
+            pl.Series(texts, dtype=pl.String)
+            .fill_null("")
+            .str.to_lowercase()
+            .str.replace_all("’", "'", literal=True)
+            .str.extract_all(_TOKEN)
+        )
         return cls.of_lists(lists)
 
     @classmethod
@@ -64,20 +73,33 @@ class Corpus:
         """For each text, the sum of a value that each word has."""
         return np.bincount(self.owners, word_values[self.ids], self.size)
 
+    def starting(self, sign: str) -> Floats:
+        """For each text, how many of its words start so."""
+        return self.total(self.each_word(lambda word: word.startswith(sign)))
+
     def counts(self) -> csr_array:
         """Texts by words. A repeated word has an entry for each time."""
-        return csr_array((np.ones(len(self.ids), np.float32), self.ids.copy(), self.offsets.copy()), shape=(self.size, len(self.vocabulary)))
+        return csr_array(
+            (np.ones(len(self.ids), np.float32), self.ids.copy(), self.offsets.copy()),
+            shape=(self.size, len(self.vocabulary)),
+        )
 
     def take(self, texts: Ints) -> "Corpus":
         lengths = self.lengths[texts]
         offsets = np.r_[0, np.cumsum(lengths)]
-        return Corpus(offsets, self.ids[np.arange(offsets[-1]) + np.repeat(self.offsets[texts] - offsets[:-1], lengths)], self.vocabulary)
+        return Corpus(
+            offsets,
+            self.ids[np.arange(offsets[-1]) + np.repeat(self.offsets[texts] - offsets[:-1], lengths)],
+            self.vocabulary,
+        )
 
     def respelled(self, spellings: list[str | None]) -> "Corpus":
         """The texts with each word in its new spelling; None leaves a word out."""
         vocabulary = sorted({spelling for spelling in spellings if spelling})
         places = {word: place for place, word in enumerate(vocabulary)}
-        ids = np.fromiter((places.get(spelling or "", -1) for spelling in spellings), np.int32, len(spellings))[self.ids]
+        ids = np.fromiter((places.get(spelling or "", -1) for spelling in spellings), np.int32, len(spellings))[
+            self.ids
+        ]
         return Corpus(np.r_[0, np.cumsum(ids >= 0)][self.offsets], ids[ids >= 0], vocabulary)
 
     def compact(self) -> "Corpus":
@@ -115,7 +137,12 @@ def is_word(token: str) -> bool:
 
 
 def is_content(token: str) -> bool:
-    return token[0].isalpha() and "://" not in token and token not in STOP_WORDS and (len(token) >= _SHORTEST_CONTENT_WORD or not token.isascii())
+    return (
+        token[0].isalpha()
+        and "://" not in token
+        and token not in STOP_WORDS
+        and (len(token) >= _SHORTEST_CONTENT_WORD or not token.isascii())
+    )
 
 
 def stems_of(tokens: list[str]) -> list[str | None]:

@@ -40,31 +40,50 @@ class Topics:
         """Each topic's terms that are both common in it and particular to it."""
         relevance = self.weights * (self.weights / self.weights.sum(axis=1, keepdims=True)) ** 0.5
         best = [[self.vocabulary[term] for term in np.argsort(-column, kind="stable")[:top]] for column in relevance.T]
-        return [[" ".join((spellings or {}).get(part, part) for part in term.split()) for term in terms] for terms in best]
+        return [
+            [" ".join((spellings or {}).get(part, part) for part in term.split()) for term in terms] for terms in best
+        ]
 
 
 def likeliest(mixtures: Floats) -> Ints:
     """Each row's largest column; -1 for a row of zeros."""
-    return np.where(mixtures.any(axis=1), mixtures.argmax(axis=1), -1) if mixtures.shape[1] else np.full(len(mixtures), -1)
+    return (
+        np.where(mixtures.any(axis=1), mixtures.argmax(axis=1), -1) if mixtures.shape[1] else np.full(len(mixtures), -1)
+    )
 
 
 def with_bigrams(corpus: Corpus, known: "set[str] | dict[str, int] | None" = None, least: int = 10) -> Corpus:
     """The corpus with a further term for each `known` pair of neighbours, else for each that occurs `least` times."""
     owners, first, second = corpus.bigrams()
     words = corpus.vocabulary
-    pairs, which, counts = np.unique(first.astype(np.int64) * len(words) + second, return_inverse=True, return_counts=True)
+    pairs, which, counts = np.unique(
+        first.astype(np.int64) * len(words) + second, return_inverse=True, return_counts=True
+    )
     candidates = np.flatnonzero(counts >= (least if known is None else 1))
-    spelled = {pair: f"{words[one]} {words[other]}" for pair, one, other in zip(candidates.tolist(), *(part.tolist() for part in np.divmod(pairs[candidates], max(len(words), 1))), strict=True)}
+    spelled = {
+        pair: f"{words[one]} {words[other]}"
+        for pair, one, other in zip(
+            candidates.tolist(),
+            *(part.tolist() for part in np.divmod(pairs[candidates], max(len(words), 1))),
+            strict=True,
+        )
+    }
     spelled = {pair: term for pair, term in spelled.items() if known is None or term in known}
     number = np.full(len(pairs), -1, np.int32)
     number[list(spelled)] = len(words) + np.arange(len(spelled))
     kept = number[which] >= 0
     all_owners = np.r_[corpus.owners, owners[kept]]
     offsets = np.r_[0, np.cumsum(np.bincount(all_owners, minlength=corpus.size))]
-    return Corpus(offsets, np.r_[corpus.ids, number[which][kept]][np.argsort(all_owners, kind="stable")], words + list(spelled.values()))
+    return Corpus(
+        offsets,
+        np.r_[corpus.ids, number[which][kept]][np.argsort(all_owners, kind="stable")],
+        words + list(spelled.values()),
+    )
 
 
-def learn_topics(corpus: Corpus, count: int, seed: int, *, least: int = 3, commonest: float = _COMMONEST, sweeps: int = _SWEEPS) -> Topics:
+def learn_topics(
+    corpus: Corpus, count: int, seed: int, *, least: int = 3, commonest: float = _COMMONEST, sweeps: int = _SWEEPS
+) -> Topics:
     """Topics over the terms that are in `least` texts and not in most. A large corpus is sampled."""
     chosen = np.random.default_rng(seed).permutation(corpus.size)
     sample = corpus.take(np.sort(chosen[np.cumsum(corpus.lengths[chosen]) <= _MOST_TOKENS]))
@@ -85,7 +104,9 @@ def learn_topics(corpus: Corpus, count: int, seed: int, *, least: int = 3, commo
             if len(ids):
                 model.add_doc([sample.vocabulary[term] for term in ids.tolist()])
         model.train(sweeps, workers=1)  # with more workers, no two runs are alike
-    return Topics(list(model.used_vocabs), np.array([model.get_topic_word_dist(topic) for topic in range(model.k)], np.float32).T)
+    return Topics(
+        list(model.used_vocabs), np.array([model.get_topic_word_dist(topic) for topic in range(model.k)], np.float32).T
+    )
 
 
 @kernel

@@ -15,7 +15,9 @@ def hashed_terms(corpus: Corpus, *, bigrams: bool = True) -> csr_array:
     if bigrams:
         more_owners, more = corpus.bigram_hashes()
         owners, hashes = np.r_[owners, more_owners], np.r_[hashes, more]
-    counts = csr_array((np.ones(len(owners), np.float32), (owners, (hashes % BUCKETS).astype(np.int32))), shape=(corpus.size, BUCKETS))
+    counts = csr_array(
+        (np.ones(len(owners), np.float32), (owners, (hashes % BUCKETS).astype(np.int32))), shape=(corpus.size, BUCKETS)
+    )
     counts.data = 1 + np.log(counts.data)
     return counts
 
@@ -36,4 +38,20 @@ def unit_rows(terms: csr_array, weights: Floats) -> csr_array:
 
 def summed(rows: csr_array, groups: Ints, size: int) -> csr_array:
     """The sum of the rows of each group."""
-    return csr_array((np.ones(len(groups), np.float32), (groups, np.arange(len(groups)))), shape=(size, len(groups))) @ rows
+    return (
+        csr_array((np.ones(len(groups), np.float32), (groups, np.arange(len(groups)))), shape=(size, len(groups)))
+        @ rows
+    )
+
+
+def letter_runs(corpus: Corpus) -> csr_array:
+    """TF-IDF of runs of two to five letters, which survive slang and misspelling. Each distinct word is cut up once."""
+    from sklearn.feature_extraction.text import HashingVectorizer
+
+    cutter = HashingVectorizer(
+        analyzer="char_wb", ngram_range=(2, 5), n_features=BUCKETS, norm=None, alternate_sign=False
+    )
+    runs = csr_array(corpus.counts() @ cutter.transform(corpus.vocabulary or [""])[: len(corpus.vocabulary)])
+    runs.data = 1 + np.log(runs.data)
+    weights = inverse_frequencies(runs)
+    return unit_rows(runs, weights)[:, np.flatnonzero(weights)]

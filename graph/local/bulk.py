@@ -14,7 +14,14 @@ from groundswell.graph.schema import FLAG, INTEGER, NUMBER, TEXT, TEXTS, TIME, N
 # Below this many nodes and relationships, Bolt is done before the importer and a restart are.
 WORTHWHILE_ROWS = 100_000
 _SEPARATOR = "\x1f"
-_TYPES: dict[pl.DataType, str] = {TEXT: "string", INTEGER: "long", NUMBER: "double", FLAG: "boolean", TIME: "datetime", TEXTS: "string[]"}
+_TYPES: dict[pl.DataType, str] = {
+    TEXT: "string",
+    INTEGER: "long",
+    NUMBER: "double",
+    FLAG: "boolean",
+    TIME: "datetime",
+    TEXTS: "string[]",
+}
 _ROLES = {INTERNAL: ":ID", "source": ":START_ID", "target": ":END_ID"}
 
 
@@ -24,7 +31,9 @@ def import_graph(server: LocalServer, graph: dict[Table, pl.DataFrame]) -> Addre
     with server.stopped(), server.replacing_store(), tempfile.TemporaryDirectory(dir=server.scratch) as scratch:
         inputs, first_id = [], 0
         for node in [table for table in graph if isinstance(table, Node)]:
-            frame = graph[node].with_columns(pl.int_range(first_id, first_id + pl.len(), dtype=pl.Int64).alias(INTERNAL))
+            frame = graph[node].with_columns(
+                pl.int_range(first_id, first_id + pl.len(), dtype=pl.Int64).alias(INTERNAL)
+            )
             addresses[node] = addresses_of(frame, node)
             first_id += frame.height
             inputs += _input(f"--nodes={node.label}", frame, Path(scratch, node.table), [INTERNAL])
@@ -34,7 +43,12 @@ def import_graph(server: LocalServer, graph: dict[Table, pl.DataFrame]) -> Addre
         run_admin(
             server.home,
             *("database", "import", "full", DATABASE, "--overwrite-destination=true", "--id-type=actual"),
-            *("--multiline-fields=true", "--array-delimiter=U+001F", "--normalize-types=false", "--input-encoding=UTF-8"),
+            *(
+                "--multiline-fields=true",
+                "--array-delimiter=U+001F",
+                "--normalize-types=false",
+                "--input-encoding=UTF-8",
+            ),
             f"--report-file={Path(scratch, 'report')}",
             *inputs,
         )

@@ -63,7 +63,9 @@ def _download(jars: list[Jar], folder: Path) -> None:
                     "GROUNDSWELL_MAVEN_MIRROR to a Maven mirror, or use --no-db."
                 ) from error
             if hashlib.sha256(path.read_bytes()).hexdigest() != jar.sha256:
-                raise DatabaseError(f"The download of {jar.file_name} has the wrong checksum and was discarded. Try again.")
+                raise DatabaseError(
+                    f"The download of {jar.file_name} has the wrong checksum and was discarded. Try again."
+                )
             path.replace(folder / jar.file_name)
             advance(1)
 

@@ -40,7 +40,9 @@ class LocalServer:
 
     @property
     def exists(self) -> bool:
-        return self._next_store.exists() or ((self.home / "data" / "databases").exists() and not self._unfinished_import.exists())
+        return self._next_store.exists() or (
+            (self.home / "data" / "databases").exists() and not self._unfinished_import.exists()
+        )
 
     @property
     def scratch(self) -> Path:
@@ -131,7 +133,7 @@ class LocalServer:
             shutil.rmtree(folder, ignore_errors=True)
 
     def take_store_of(self, spare: "LocalServer") -> None:
-        """With both stopped. One rename commits to the new store; the next start completes the swap if this is killed."""
+        """With both stopped. One rename commits to the new store; the next start completes a swap that is cut short."""
         # Without the spare's own users and password, the first start makes ours.
         for part in ("dbms", "databases/system", "transactions/system"):
             shutil.rmtree(spare.home / "data" / part, ignore_errors=True)

@@ -23,12 +23,11 @@ def merge(*parts: Dataset) -> Merged:
     """One dataset in which each thing appears once, under the best id that any part gives it."""
     stacked = Dataset.of().having(
         {node: _stack([part[node] for part in parts], node.schema) for node in model.NODES}
-        | {
-            rel: _stack([number_repeats(part[rel], rel) for part in parts], rel.schema)
-            for rel in model.RELATIONSHIPS
-        }
+        | {rel: _stack([number_repeats(part[rel], rel) for part in parts], rel.schema) for rel in model.RELATIONSHIPS}
     )
-    dataset = stacked.having({node: combine(stacked[node], node) for node in (model.TWEET, model.UPDATE, model.DELETED)})
+    dataset = stacked.having(
+        {node: combine(stacked[node], node) for node in (model.TWEET, model.UPDATE, model.DELETED)}
+    )
     dataset, same_petitions = petitions.identify(dataset)
     dataset, same_users = people.identify(dataset)
     dataset, same_tweets = posts.settle(dataset)

@@ -26,11 +26,11 @@ def identity(rel: Relationship) -> list[str]:
 
 
 def distinct(frame: pl.DataFrame, rel: Relationship) -> pl.DataFrame:
-    """One row for each pair of ends: the earliest time, the largest of other values, and a handle only if all used one."""
+    """One row for each pair of ends: the earliest time, the largest other values, a handle only if all used one."""
     if not rel.columns:
         return frame.unique()
     repeated = frame.select(ENDS).is_duplicated()
-    kept = []
+    kept: list[pl.Expr] = []
     for column in rel.columns:
         value = pl.col(column.name)
         if column.name.endswith("_handle") or column.dtype == FLAG:
@@ -48,7 +48,9 @@ def redirect(dataset: Dataset, node: Node, successors: pl.DataFrame) -> Dataset:
     """Fold each `old` node, with its relationships, into its `new` one."""
     if successors.is_empty():
         return dataset
-    frames: dict[Table, pl.DataFrame] = {node: combine(dataset[node].with_columns(successor(node.key, successors)), node)}
+    frames: dict[Table, pl.DataFrame] = {
+        node: combine(dataset[node].with_columns(successor(node.key, successors)), node)
+    }
     for rel in model.RELATIONSHIPS:
         if moved := [successor(end, successors) for end, at in rel.ends.items() if at is node]:
             frames[rel] = distinct(dataset[rel].with_columns(moved), rel)

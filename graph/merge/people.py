@@ -13,10 +13,7 @@ def identify(dataset: Dataset) -> tuple[Dataset, pl.DataFrame]:
     """The dataset with one row for each user and each relationship, and the handles that joined an id."""
     users = combine(dataset.users, model.USER)
     owners = (
-        users.select(old="handles", new="id")
-        .explode("old")
-        .drop_nulls()
-        .with_columns(old=model.HANDLE + pl.col("old"))
+        users.select(old="handles", new="id").explode("old").drop_nulls().with_columns(old=model.HANDLE + pl.col("old"))
     )
     shared = owners["old"].is_duplicated()
     sole = owners.filter(~shared)

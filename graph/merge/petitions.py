@@ -15,7 +15,9 @@ def identify(dataset: Dataset) -> tuple[Dataset, pl.DataFrame]:
     _refuse_shared_ids(located)
     by_url = pl.col("id") == pl.col("address")
     # An address with parameters that we don't know to be tracking is still the petition at its plain address.
-    plainest = located.sort(by_url, pl.col("address").str.len_bytes(), "id").unique("address", keep="first", maintain_order=True)
+    plainest = located.sort(by_url, pl.col("address").str.len_bytes(), "id").unique(
+        "address", keep="first", maintain_order=True
+    )
     successors = (
         urls.match(located.filter(by_url).select(url="id").unique(), plainest)
         .join(plainest.select(petition="id").with_row_index("preference"), on="petition")

@@ -28,7 +28,11 @@ def settle(dataset: Dataset) -> tuple[Dataset, pl.DataFrame]:
 def _one_each(frame: pl.DataFrame, owner: str, value: str, stand_in: str) -> pl.DataFrame:
     repeated = frame[owner].is_duplicated()
     assumed = [pl.col("assumed").is_not_null()] if "assumed" in frame.columns else []
-    best = frame.filter(repeated).sort(*assumed, pl.col(value).str.starts_with(stand_in), value).unique(owner, keep="first")
+    best = (
+        frame.filter(repeated)
+        .sort(*assumed, pl.col(value).str.starts_with(stand_in), value)
+        .unique(owner, keep="first")
+    )
     return pl.concat([frame.filter(~repeated), best])
 
 
@@ -52,7 +56,8 @@ def _find_originals(dataset: Dataset) -> Dataset:
     copies = texts.filter(among("id", unresolved["target"]))
     originals = texts.filter(among("author", copies["author"]) & ~pl.col("id").str.starts_with(model.PLACEHOLDER))
     copies, originals = (
-        frame.with_columns(words=_comparable(pl.col("text"))).with_columns(opening=opening) for frame in (copies, originals)
+        frame.with_columns(words=_comparable(pl.col("text"))).with_columns(opening=opening)
+        for frame in (copies, originals)
     )
     whole, copy = pl.col("words_original"), pl.col("words")
     same = pl.when(pl.col("text").str.contains(CUT_OFF)).then(whole.str.starts_with(copy)).otherwise(whole == copy)
@@ -73,7 +78,9 @@ def _real_twins(dataset: Dataset) -> pl.DataFrame:
     derived = pl.col("id").str.starts_with(model.DERIVED)
     tweets = dataset.tweets.select("id", "created_at", "text")
     tweets = tweets.filter(among("created_at", tweets.filter(derived)["created_at"]))
-    tweets = _with_authors(dataset, tweets).join(dataset.retweets.select(id="source", original="target"), on="id", how="left")
+    tweets = _with_authors(dataset, tweets).join(
+        dataset.retweets.select(id="source", original="target"), on="id", how="left"
+    )
     tweets = tweets.with_columns(content=pl.coalesce("original", "text"))
     best = pl.col("id").sort_by(derived, "id").first().over("author", "created_at", "content")
     return (
@@ -89,7 +96,10 @@ def _strip_copied_content(dataset: Dataset) -> Dataset:
     kept = ("id", "created_at")
     frames: dict[Table, pl.DataFrame] = {
         model.TWEET: pl.concat(
-            [dataset.tweets.filter(~among("id", retweet_ids)), dataset.tweets.filter(among("id", retweet_ids)).select(kept)],
+            [
+                dataset.tweets.filter(~among("id", retweet_ids)),
+                dataset.tweets.filter(among("id", retweet_ids)).select(kept),
+            ],
             how="diagonal",
         )
     }
@@ -105,7 +115,9 @@ def _strip_copied_content(dataset: Dataset) -> Dataset:
 def _drop_deleted(dataset: Dataset) -> Dataset:
     """A deleted tweet goes with its retweets, as it does on the platform."""
     deleted = dataset.deleted["id"]
-    return dataset.without(model.TWEET, pl.concat([deleted, dataset.retweets.filter(among("target", deleted))["source"]]))
+    return dataset.without(
+        model.TWEET, pl.concat([deleted, dataset.retweets.filter(among("target", deleted))["source"]])
+    )
 
 
 def _drop_unused_placeholders(dataset: Dataset) -> Dataset:

@@ -73,7 +73,9 @@ def _winners(frame: pl.DataFrame, name: str, exceptions: pl.DataFrame) -> pl.Dat
     value = pl.nth(0)
     known = frame.select(name, "_thing", "_row", "_seen").filter(value.is_not_null())
     if not (own := exceptions.filter(pl.col("field") == name)).is_empty():
-        known = known.join(own.drop("field"), on="_row", how="left").with_columns(_seen=pl.coalesce("_instead", "_seen"))
+        known = known.join(own.drop("field"), on="_row", how="left").with_columns(
+            _seen=pl.coalesce("_instead", "_seen")
+        )
     dtype = frame.schema[name]
     ranks = [pl.col("_seen")]
     if name == "text":

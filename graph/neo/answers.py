@@ -34,9 +34,15 @@ class Answer:
             case str() | int() | float() | None:
                 return value
             case Node():
-                return self.nodes.setdefault(value.element_id, {"_labels": sorted(value.labels), **self.plain(dict(value))})
+                return self.nodes.setdefault(
+                    value.element_id, {"_labels": sorted(value.labels), **self.plain(dict(value))}
+                )
             case Relationship() if value.start_node is not None and value.end_node is not None:
-                self.relationships[value.element_id] = (value.start_node.element_id, value.end_node.element_id, value.type)
+                self.relationships[value.element_id] = (
+                    value.start_node.element_id,
+                    value.end_node.element_id,
+                    value.type,
+                )
                 return {"_type": value.type, **self.plain(dict(value))}
             case Path():
                 steps = [part for pair in zip(value.relationships, value.nodes[1:], strict=True) for part in pair]
@@ -52,7 +58,15 @@ class Answer:
         return str(value)
 
 
-def ask(connection: Connection, cypher: str, parameters: dict[str, Any], *, write: bool, timeout: float | None, most_rows: int | None) -> Answer:
+def ask(
+    connection: Connection,
+    cypher: str,
+    parameters: dict[str, Any],
+    *,
+    write: bool,
+    timeout: float | None,
+    most_rows: int | None,
+) -> Answer:
     # Never retried, as a user's write may not be safe to repeat; and so `CALL … IN TRANSACTIONS` works.
     with connection.explained(), connection.session(write=write) as session, refusals(timeout):
         try:
@@ -60,7 +74,11 @@ def ask(connection: Connection, cypher: str, parameters: dict[str, Any], *, writ
             answer = Answer(list(result.keys()))
             answer.rows = [[answer.plain(value) for value in record] for record in islice(result, most_rows)]
             answer.truncated = result.peek() is not None
-            answer.changes = {name: count for name, count in vars(result.consume().counters).items() if not name.startswith("_") and type(count) is int}
+            answer.changes = {
+                name: count
+                for name, count in vars(result.consume().counters).items()
+                if not name.startswith("_") and type(count) is int
+            }
         except KeyboardInterrupt:
             connection.close()  # the server ends a query whose client has gone; closing the session would wait for it
             raise

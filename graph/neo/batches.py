@@ -54,7 +54,11 @@ def delete_nodes(connection: Connection, node: Node, ids: pl.Series) -> None:
 def addressed(frame: pl.DataFrame, rel: Relationship, addresses: Addresses) -> pl.DataFrame:
     """The frame with internal ids in place of the keys of its ends."""
     for end, node in rel.ends.items():
-        frame = frame.join(addresses[node].rename({"key": end}), on=end).with_columns(pl.col(INTERNAL).alias(end)).drop(INTERNAL)
+        frame = (
+            frame.join(addresses[node].rename({"key": end}), on=end)
+            .with_columns(pl.col(INTERNAL).alias(end))
+            .drop(INTERNAL)
+        )
     return frame.select(*ENDS, pl.exclude(ENDS))
 
 
@@ -76,7 +80,10 @@ def _send(connection: Connection, query: str, frame: pl.DataFrame, description: 
         return []
 
     def send(batch: pl.DataFrame, advance: Callable[[float], None]) -> Any:
-        columns = {f"c{i}": (column.to_physical() if column.dtype == TIME else column).to_list() for i, column in enumerate(batch)}
+        columns = {
+            f"c{i}": (column.to_physical() if column.dtype == TIME else column).to_list()
+            for i, column in enumerate(batch)
+        }
         records = connection.write(query, **columns)
         advance(batch.height)
         return records

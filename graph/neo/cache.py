@@ -24,8 +24,12 @@ class SnapshotCache:
     def get(self, version: str) -> Snapshot | None:
         folder = self._folder(version)
         with suppress(OSError, pl.exceptions.PolarsError):
-            dataset = Dataset.of(**{table.table: pl.read_parquet(folder / table.table, glob=False) for table in model.TABLES})
-            return Snapshot(dataset, {node: pl.read_parquet(folder / f"{node.table}.ids", glob=False) for node in model.NODES})
+            dataset = Dataset.of(
+                **{table.table: pl.read_parquet(folder / table.table, glob=False) for table in model.TABLES}
+            )
+            return Snapshot(
+                dataset, {node: pl.read_parquet(folder / f"{node.table}.ids", glob=False) for node in model.NODES}
+            )
         return None
 
     def put(self, version: str, snapshot: Snapshot) -> None:

@@ -64,7 +64,9 @@ class Connection:
     def session(self, *, write: bool = False) -> neo4j.Session:
         """In a session without `write`, the server itself refuses changes."""
         mode = neo4j.WRITE_ACCESS if write else neo4j.READ_ACCESS
-        return self.driver.session(database=self.address.database, default_access_mode=mode, bookmark_manager=self._bookmarks)
+        return self.driver.session(
+            database=self.address.database, default_access_mode=mode, bookmark_manager=self._bookmarks
+        )
 
     def read(self, query: str, /, **parameters: Any) -> list[neo4j.Record]:
         with self.explained(), self.session() as session:
@@ -86,13 +88,17 @@ class Connection:
         try:
             yield
         except AuthError as error:
-            raise DatabaseError(f"Neo4j at {uri} refused the login. Check NEO4J_USERNAME and NEO4J_PASSWORD.") from error
+            raise DatabaseError(
+                f"Neo4j at {uri} refused the login. Check NEO4J_USERNAME and NEO4J_PASSWORD."
+            ) from error
         except Neo4jError as error:
             raise DatabaseError(f"Neo4j says: {first_line(error.message)}") from error
         except ConfigurationError as error:
             raise UsageError(f"{uri} is not a usable Neo4j address: {first_line(str(error))}") from error
         except DriverError as error:
-            raise DatabaseError(f"Cannot reach Neo4j at {uri}. Check that it is running and the address is right.") from error
+            raise DatabaseError(
+                f"Cannot reach Neo4j at {uri}. Check that it is running and the address is right."
+            ) from error
 
 
 def first_line(message: str | None) -> str:

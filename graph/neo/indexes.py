@@ -2,18 +2,20 @@
 
 from groundswell.graph import model
 from groundswell.graph.neo.connection import Connection
+from groundswell.graph.neo.search import INDEXED_AT_LOAD_UP_TO, ensure_text_index
 
 PREFIX = "groundswell_"
 
 STATEMENTS = {
     **{
-        f"{PREFIX}{node.table}_key": f"CONSTRAINT {{}} IF NOT EXISTS FOR (n:{node.label}) REQUIRE n.{node.key} IS UNIQUE"
+        f"{PREFIX}{node.table}_key": (
+            f"CONSTRAINT {{}} IF NOT EXISTS FOR (n:{node.label}) REQUIRE n.{node.key} IS UNIQUE"
+        )
         for node in model.NODES
     },
     f"{PREFIX}user_handle": "INDEX {} IF NOT EXISTS FOR (n:User) ON (n.handle)",
     f"{PREFIX}community_id": "INDEX {} IF NOT EXISTS FOR (n:Community) ON (n.id)",
     f"{PREFIX}tweet_time": "INDEX {} IF NOT EXISTS FOR (n:Tweet) ON (n.created_at)",
-    f"{PREFIX}tweet_text": "FULLTEXT INDEX {} IF NOT EXISTS FOR (n:Tweet) ON EACH [n.text]",
 }
 
 
@@ -26,5 +28,9 @@ def ensure_indexes(connection: Connection) -> None:
     if missing:
         with connection.explained(), connection.session(write=True) as session:
             # One transaction builds them all in one pass over the store.
-            session.execute_write(lambda tx: [tx.run("CREATE " + STATEMENTS[name].format(name)).consume() for name in missing])
+            session.execute_write(
+                lambda tx: [tx.run("CREATE " + STATEMENTS[name].format(name)).consume() for name in missing]
+            )
         connection.read("CALL db.awaitIndexes(86400)")
+        if connection.read("MATCH (n:Tweet) RETURN count(n)")[0][0] <= INDEXED_AT_LOAD_UP_TO:
+            ensure_text_index(connection)

@@ -15,7 +15,8 @@ def read_meta(connection: Connection) -> dict[str, Any]:
     meta = records[0][0] if records else {}
     if meta.get("format", 0) > FORMAT_VERSION:
         raise DatabaseError(
-            f"This graph is in format {meta['format']}, and this Groundswell reads up to {FORMAT_VERSION}. Upgrade Groundswell."
+            f"This graph is in format {meta['format']}, and this Groundswell reads up to {FORMAT_VERSION}. "
+            "Upgrade Groundswell."
         )
     return meta
 

@@ -1,4 +1,7 @@
-"""Checking, by its plan, that a query does nothing but read the graph. Another's server may allow far more than ours."""
+"""Checking, by its plan, that a query does nothing but read the graph.
+
+Another's server may allow far more than ours.
+"""
 
 import re
 from typing import Any
@@ -8,7 +11,9 @@ from groundswell.graph.neo.answers import refusals
 from groundswell.graph.neo.connection import Connection
 
 _OUTSIDE = re.compile(r"LoadCSV|Show|Terminate|Administration|System")
-_HARMLESS_CALL = re.compile(r"db\.(index\.(fulltext|vector)\.query\w+|labels|relationshipTypes|propertyKeys|schema\.\w+)\(")
+_HARMLESS_CALL = re.compile(
+    r"db\.(index\.(fulltext|vector)\.query\w+|labels|relationshipTypes|propertyKeys|schema\.\w+)\("
+)
 # A plugin's functions can read files and fetch addresses too.
 _PLUGIN = re.compile(r"\b(apoc|gds|genai|ai)\.[\w.]+\(", re.IGNORECASE)
 
@@ -21,7 +26,13 @@ def require_only_reads(connection: Connection, cypher: str, parameters: dict[str
     while steps:
         step = steps.pop()
         operator, details = step["operatorType"], str(step.get("args", {}).get("Details", "")).replace("`", "")
-        allowed &= not (_OUTSIDE.match(operator) or _PLUGIN.search(details) or (operator.startswith("ProcedureCall") and not _HARMLESS_CALL.match(details)))
+        allowed &= not (
+            _OUTSIDE.match(operator)
+            or _PLUGIN.search(details)
+            or (operator.startswith("ProcedureCall") and not _HARMLESS_CALL.match(details))
+        )
         steps += step.get("children", [])
     if not allowed:
-        raise QueryError("Here a query may only read the graph: no writes, files, addresses, administration or other procedures.")
+        raise QueryError(
+            "Here a query may only read the graph: no writes, files, addresses, administration or other procedures."
+        )

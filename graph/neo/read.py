@@ -40,8 +40,13 @@ def read_snapshot(connection: Connection, extras: dict[Node, Schema]) -> Snapsho
         return frame if rel.repeats else frame.unique(ENDS, keep="first")
 
     with ThreadPoolExecutor(THREADS) as pool:
-        frames = {rel.table: frame for rel, frame in zip(model.RELATIONSHIPS, pool.map(read, model.RELATIONSHIPS), strict=True)}
-    return Snapshot(Dataset.of(**frames, **{node.table: frame.drop(INTERNAL) for node, frame in nodes.items()}), addresses)
+        frames = {
+            rel.table: frame
+            for rel, frame in zip(model.RELATIONSHIPS, pool.map(read, model.RELATIONSHIPS), strict=True)
+        }
+    return Snapshot(
+        Dataset.of(**frames, **{node.table: frame.drop(INTERNAL) for node, frame in nodes.items()}), addresses
+    )
 
 
 def addresses_of(frame: pl.DataFrame, node: Node) -> pl.DataFrame:
@@ -51,7 +56,10 @@ def addresses_of(frame: pl.DataFrame, node: Node) -> pl.DataFrame:
 def read_nodes(connection: Connection, node: Node, schema: Schema, where: str = "true") -> pl.DataFrame:
     """The nodes that have a key, with their internal ids."""
     ids = connection.read(f"MATCH (n:{node.label}) WHERE {where} RETURN collect(id(n))")[0][0]
-    query = f"UNWIND $ids AS id MATCH (n) WHERE id(n) = id WITH collect(n) AS all RETURN [x IN all | id(x)], {_lists(schema)}"
+    query = (
+        "UNWIND $ids AS id MATCH (n) WHERE id(n) = id WITH collect(n) AS all RETURN [x IN all | id(x)], "
+        f"{_lists(schema)}"
+    )
     chunks = [ids[start : start + NODES_PER_QUERY] for start in range(0, len(ids), NODES_PER_QUERY)]
     schema = {INTERNAL: pl.Int64()} | schema
     with ThreadPoolExecutor(THREADS) as pool:
@@ -71,7 +79,12 @@ def read_relationships(
     """The relationships between known nodes, or only those that start at the internal ids in `sources`."""
     properties = {column.name: column.dtype for column in rel.columns}
     schema: Schema = dict.fromkeys([*ENDS, *([INTERNAL] if with_ids else [])], pl.Int64()) | properties
-    returned = ["sources", "targets", *(["[x IN all | id(x)]"] if with_ids else []), *filter(None, [_lists(properties)])]
+    returned = [
+        "sources",
+        "targets",
+        *(["[x IN all | id(x)]"] if with_ids else []),
+        *filter(None, [_lists(properties)]),
+    ]
     kept = ", collect(r) AS all" if len(returned) > 2 else ""
     collect = f"WITH collect(id(a)) AS sources, collect(id(b)) AS targets{kept} RETURN {', '.join(returned)}"
     pattern = f"MATCH (a)-[r:{rel.type}]->(b) WHERE {where}"
@@ -84,7 +97,11 @@ def read_relationships(
         records = (connection.read(query, parts=parts, part=part)[0] for part in range(parts))  # type: ignore[assignment]
     frame = pl.concat([pl.DataFrame(schema=schema), *(_frame(record, schema) for record in records)])
     for end, node in rel.ends.items():
-        frame = frame.join(addresses[node].rename({INTERNAL: end}), on=end).with_columns(pl.col("key").alias(end)).drop("key")
+        frame = (
+            frame.join(addresses[node].rename({INTERNAL: end}), on=end)
+            .with_columns(pl.col("key").alias(end))
+            .drop("key")
+        )
     return frame
 
 

@@ -13,7 +13,8 @@ from groundswell.graph.progress import bar
 _BATCH = 20_000
 _SCHEMA = (
     "SHOW CONSTRAINTS YIELD createStatement",
-    "SHOW INDEXES YIELD type, owningConstraint, createStatement WHERE type <> 'LOOKUP' AND owningConstraint IS NULL RETURN createStatement",
+    "SHOW INDEXES YIELD type, owningConstraint, createStatement WHERE type <> 'LOOKUP' AND owningConstraint IS "
+    "NULL RETURN createStatement",
 )
 
 
@@ -31,22 +32,37 @@ def rebuild(database: Database) -> None:
 
 
 def _copy(source: Connection, target: Connection) -> None:
-    nodes, relationships = (source.read(f"MATCH {pattern} RETURN collect(id(x))")[0][0] for pattern in ("(x)", "()-[x]->()"))
+    nodes, relationships = (
+        source.read(f"MATCH {pattern} RETURN collect(id(x))")[0][0] for pattern in ("(x)", "()-[x]->()")
+    )
     moved: dict[int, int] = {}
     with bar("Copying", len(nodes) + len(relationships)) as advance:
         for start in range(0, len(nodes), _BATCH):
-            query = "UNWIND $ids AS id MATCH (x) WHERE id(x) = id RETURN labels(x) AS kind, collect(id), collect(properties(x))"
+            query = (
+                "UNWIND $ids AS id MATCH (x) WHERE id(x) = id RETURN labels(x) AS kind, collect(id), "
+                "collect(properties(x))"
+            )
             for labels, ids, rows in source.read(query, ids=nodes[start : start + _BATCH]):
-                create = f"UNWIND $rows AS row CREATE (x{''.join(':' + quoted(label) for label in labels)}) SET x = row RETURN collect(id(x))"
+                create = (
+                    f"UNWIND $rows AS row CREATE (x{''.join(':' + quoted(label) for label in labels)}) SET x = row "
+                    "RETURN collect(id(x))"
+                )
                 moved.update(zip(ids, target.write(create, rows=rows)[0][0], strict=True))
                 advance(len(ids))
         for start in range(0, len(relationships), _BATCH):
-            query = "UNWIND $ids AS id MATCH (a)-[x]->(b) WHERE id(x) = id RETURN collect([type(x), id(a), id(b), properties(x)])"
+            query = (
+                "UNWIND $ids AS id MATCH (a)-[x]->(b) WHERE id(x) = id RETURN collect([type(x), id(a), id(b), "
+                "properties(x)])"
+            )
             by_type: dict[str, list[Any]] = defaultdict(list)
             for kind, one, other, properties in source.read(query, ids=relationships[start : start + _BATCH])[0][0]:
                 by_type[kind].append([moved[one], moved[other], properties])
             for kind, rows in by_type.items():
-                target.write(f"UNWIND $rows AS row MATCH (a) WHERE id(a) = row[0] MATCH (b) WHERE id(b) = row[1] CREATE (a)-[x:{quoted(kind)}]->(b) SET x = row[2]", rows=rows)
+                target.write(
+                    "UNWIND $rows AS row MATCH (a) WHERE id(a) = row[0] MATCH (b) WHERE id(b) = row[1] CREATE "
+                    f"(a)-[x:{quoted(kind)}]->(b) SET x = row[2]",
+                    rows=rows,
+                )
                 advance(len(rows))
     for listing in _SCHEMA:
         for (statement,) in source.read(listing):

@@ -59,9 +59,14 @@ def write_analysis(connection: Connection, name: str, analysis: Analysis) -> Non
 
 def as_tables(dataset: Dataset, loads: list[Load], analyses: dict[Layer, Analysis]) -> dict[Table, pl.DataFrame]:
     """These records for the importer, so that they are there whenever the data is. A load is finished once indexed."""
-    analysed = {"name": [layer.name for layer in analyses], "record": [json.dumps(asdict(each)) for each in analyses.values()]}
+    analysed = {
+        "name": [layer.name for layer in analyses],
+        "record": [json.dumps(asdict(each)) for each in analyses.values()],
+    }
     return {
         _META: pl.DataFrame({"format": [FORMAT_VERSION], "extra_columns": [_extra_columns(dataset)]}),
-        LOAD: pl.DataFrame([asdict(replace(load, finished=False)) for load in loads]).with_columns(pl.col("loaded_at").cast(TIME)),
+        LOAD: pl.DataFrame([asdict(replace(load, finished=False)) for load in loads]).with_columns(
+            pl.col("loaded_at").cast(TIME)
+        ),
         ANALYSIS: pl.DataFrame(analysed, {"name": TEXT, "record": TEXT}),
     }

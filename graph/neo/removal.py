@@ -16,7 +16,8 @@ _BATCHED = "IN TRANSACTIONS OF 20000 ROWS"
 def remove_ours(database: Database) -> int:
     """Delete our nodes and relationships, and return how many nodes that was.
 
-    A node with one of our labels is ours if it has our key. One that a user's own relationship still touches keeps its key.
+    A node with one of our labels is ours if it has our key. One that a user's own relationship still touches keeps its
+    key.
     """
     connection = database.connect()
     if not read_meta(connection):
@@ -25,7 +26,9 @@ def remove_ours(database: Database) -> int:
     remove_results(connection)
     for rel in model.RELATIONSHIPS:
         ends = f"a.{rel.source.key} IS :: STRING NOT NULL AND b.{rel.target.key} IS :: STRING NOT NULL"
-        _each(connection, f"MATCH (a:{rel.source.label})-[x:{rel.type}]->(b:{rel.target.label}) WHERE {ends}", "DELETE x")
+        _each(
+            connection, f"MATCH (a:{rel.source.label})-[x:{rel.type}]->(b:{rel.target.label}) WHERE {ends}", "DELETE x"
+        )
     extras = records.read_extras(connection)
     for node in model.NODES:
         _each(connection, f"{_with_our_key(node)} AND NOT EXISTS {{ (x)--() }}", "DELETE x")
@@ -48,7 +51,13 @@ def remove_results(connection: Connection) -> None:
         for rel in layer.relationships:
             _each(connection, f"MATCH ()-[x:{rel.type}]->() WHERE x.{MARK} = '{layer.name}'", "DELETE x")
     for node in model.NODES:
-        if names := [column.name for layer in LAYERS for owner, columns in layer.properties if owner is node for column in columns]:
+        if names := [
+            column.name
+            for layer in LAYERS
+            for owner, columns in layer.properties
+            if owner is node
+            for column in columns
+        ]:
             _remove_properties(connection, node, names)
 
 

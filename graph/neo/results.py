@@ -27,7 +27,9 @@ def _own_nodes(connection: Connection, layer: Layer, node: Node) -> pl.DataFrame
     return read_nodes(connection, node, node.schema, where=f"n.{MARK} = '{layer.name}'")
 
 
-def _own_relationships(connection: Connection, layer: Layer, rel: Relationship, addresses: Addresses, *, with_ids: bool = False) -> pl.DataFrame:
+def _own_relationships(
+    connection: Connection, layer: Layer, rel: Relationship, addresses: Addresses, *, with_ids: bool = False
+) -> pl.DataFrame:
     ours = f"r.{MARK} = '{layer.name}'" if _is_marked(layer, rel) else "true"
     return read_relationships(connection, rel, addresses, where=ours, with_ids=with_ids)
 
@@ -40,7 +42,9 @@ def read_table(connection: Connection, layer: Layer, table: Table, addresses: Ad
     """What a layer stored in one of its tables."""
     if isinstance(table, Relationship):
         own = {
-            node: addresses_of(read_nodes(connection, node, {node.key: node.schema[node.key]}, f"n.{MARK} = '{layer.name}'"), node)
+            node: addresses_of(
+                read_nodes(connection, node, {node.key: node.schema[node.key]}, f"n.{MARK} = '{layer.name}'"), node
+            )
             for node in layer.nodes
         }
         return _own_relationships(connection, layer, table, addresses | own)
@@ -61,13 +65,17 @@ def write_layer(connection: Connection, layer: Layer, tables: Tables, addresses:
         batches.set_properties(connection, node, batches.without_empty_columns(values) if first else values)
     for node in layer.nodes:
         stored = _own_nodes(connection, layer, node)
-        change = node_change(_marked(layer, node, stored.drop(INTERNAL)), _marked(layer, node, tables[node.table]), node)
+        change = node_change(
+            _marked(layer, node, stored.drop(INTERNAL)), _marked(layer, node, tables[node.table]), node
+        )
         known = write_nodes(connection, node, change, addresses_of(stored, node))
         removed = among("key", change.removed[node.key])
         batches.delete_nodes(connection, node, known.filter(removed)[INTERNAL])
         addresses[node] = known.filter(~removed)
     for rel in layer.relationships:
-        change = relationship_change(_own_relationships(connection, layer, rel, addresses, with_ids=True), tables[rel.table], rel)
+        change = relationship_change(
+            _own_relationships(connection, layer, rel, addresses, with_ids=True), tables[rel.table], rel
+        )
         batches.delete_relationships(connection, rel, change.removed[INTERNAL])
         batches.create_relationships(connection, rel, _marked(layer, rel, change.new), addresses)
 
@@ -78,5 +86,5 @@ def whole_graph(dataset: Dataset, layers: dict[Layer, Tables]) -> dict[Table, pl
     for layer, tables in layers.items():
         for node, _ in layer.properties:
             graph[node] = graph[node].join(tables[node.table], on=node.key, how="left")
-        graph |= {table: _marked(layer, table, tables[table.table]) for table in (*layer.nodes, *layer.relationships)}
+        graph |= {table: _marked(layer, table, tables[table.table]) for table in layer.tables}
     return graph

@@ -24,6 +24,7 @@ from groundswell.graph.records import Analysis, Load
 from groundswell.graph.schema import Layer, Table
 from groundswell.graph.store import Store
 
+_LONG_WORK_ROWS = 2_000_000
 _BLANK = Snapshot(Dataset.of(), dict.fromkeys(model.NODES, pl.DataFrame(schema={"key": pl.String, INTERNAL: pl.Int64})))
 
 
@@ -75,7 +76,9 @@ class Neo4jStore(Store):
         return super().loads() if self._in_memory else records.read_loads(self.database.connect())
 
     def analysis(self, layer: Layer) -> Analysis | None:
-        return super().analysis(layer) if self._in_memory else records.read_analysis(self.database.connect(), layer.name)
+        return (
+            super().analysis(layer) if self._in_memory else records.read_analysis(self.database.connect(), layer.name)
+        )
 
     def derived(self, layer: Layer, table: Table) -> pl.DataFrame:
         if self._in_memory:
@@ -121,7 +124,11 @@ class Neo4jStore(Store):
         server = self.database.server
         if server is None or self.database.is_unborn():
             return server is not None
-        return not server.others() and self._is_blank() and all(name.startswith(PREFIX) for name in index_names(self.database.connect()))
+        return (
+            not server.others()
+            and self._is_blank()
+            and all(name.startswith(PREFIX) for name in index_names(self.database.connect()))
+        )
 
     def _write_by_bolt(self, merged: Merged, changed: dict[Table, Change], loads: list[Load]) -> None:
         before, connection = self._current(), self.database.connect()
@@ -161,6 +168,8 @@ class Neo4jStore(Store):
             install()
             graph = results.whole_graph(dataset, tables) | records.as_tables(dataset, loads, analyses)
             addresses = bulk.import_graph(self.database.local("An import"), graph)
+        if dataset.rows > _LONG_WORK_ROWS:
+            self.database.expect_long_work()
         connection = self.database.connect()
         with stage("index", "Building indexes"):
             ensure_indexes(connection)

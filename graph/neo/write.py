@@ -34,7 +34,8 @@ CREATE (a)-[moved:$(type(r))]->(b) SET moved = properties(r)
 DELETE r
 """
 _ANNOTATED = """
-UNWIND $ids AS id MATCH ()-[r]->() WHERE id(r) = id AND any(key IN keys(r) WHERE NOT key IN $ours) RETURN id, properties(r)
+UNWIND $ids AS id MATCH ()-[r]->() WHERE id(r) = id AND any(key IN keys(r) WHERE NOT key IN $ours) RETURN id,
+properties(r)
 """
 
 
@@ -78,9 +79,12 @@ def _carry_annotations(
     """Copy a user's own properties from outdated relationships to those that take their place."""
     if outdated.is_empty():
         return
-    annotated = {id_: own for id_, own in connection.read(_ANNOTATED, ids=outdated[INTERNAL].to_list(), ours=list(rel.schema))}
+    found = connection.read(_ANNOTATED, ids=outdated[INTERNAL].to_list(), ours=list(rel.schema))
+    annotated = {record[0]: record[1] for record in found}
     moved = outdated.filter(pl.col(INTERNAL).is_in(list(annotated))).select(*ENDS, old=INTERNAL)
-    moved = moved.with_columns(successor(end, merged.successors[node]) for end, node in rel.ends.items() if node in merged.successors)
+    moved = moved.with_columns(
+        successor(end, merged.successors[node]) for end, node in rel.ends.items() if node in merged.successors
+    )
     rows = [
         [source, target, old, {key: value for key, value in annotated[old].items() if key not in rel.schema}]
         for source, target, old in batches.addressed(moved, rel, addresses).iter_rows()
@@ -97,4 +101,6 @@ def _carry_annotations(
 def _inherit(connection: Connection, node: Node, successors: pl.DataFrame, addresses: pl.DataFrame) -> None:
     pairs = successors.join(addresses, left_on="old", right_on="key").join(addresses, left_on="new", right_on="key")
     for batch in pairs.select(INTERNAL, f"{INTERNAL}_right").iter_slices(5_000):
-        connection.write(_INHERIT, pairs=[list(row) for row in batch.iter_rows()], ours=sorted(stored_names(node)), types=_OUR_TYPES)
+        connection.write(
+            _INHERIT, pairs=[list(row) for row in batch.iter_rows()], ours=sorted(stored_names(node)), types=_OUR_TYPES
+        )

@@ -4,7 +4,15 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from groundswell.analytics.settings import AlignSettings, ChurnSettings, NetworkSettings, PetitionSettings, SentimentSettings, TextSettings, Window
+from groundswell.analytics.settings import (
+    AlignSettings,
+    ChurnSettings,
+    NetworkSettings,
+    PetitionSettings,
+    SentimentSettings,
+    TextSettings,
+    Window,
+)
 from groundswell.api import options
 from groundswell.api.groups import ANALYSING, Db, Engagement, Events, Petitions, Verbs
 from groundswell.api.outcome import Outcome
@@ -42,7 +50,16 @@ class Groundswell(Verbs):
         """Run everything on a synthetic campaign, in a workspace of its own."""
         return self._do("demo.demo", request)
 
-    @verb(*ANALYSING, NetworkSettings, options.Predicting, options.Panel, TextSettings, PetitionSettings, AlignSettings, SentimentSettings)
+    @verb(
+        *ANALYSING,
+        NetworkSettings,
+        options.Predicting,
+        options.Panel,
+        TextSettings,
+        PetitionSettings,
+        AlignSettings,
+        SentimentSettings,
+    )
     def run(self, request: Request) -> Outcome:
         """Load, analyse, predict what the data supports, export and report."""
         return self._do("analysing.run", request)
@@ -77,7 +94,10 @@ class Groundswell(Verbs):
         return _frame(self.load_records(), ["file", "format", "records", "skipped", "loaded_at", "finished"])
 
     def load_records(self) -> list[dict[str, Any]]:
-        return [{name: value for name, value in vars(load).items() if name != "digest"} for load in self.session.store.loads()]
+        return [
+            {name: value for name, value in vars(load).items() if name != "digest"}
+            for load in self.session.store.loads()
+        ]
 
     def queries(self) -> "pd.DataFrame":
         """The named queries."""
@@ -86,14 +106,27 @@ class Groundswell(Verbs):
         return _frame(listing(), ["name", "purpose", "parameters"])
 
     def query(
-        self, text: str | Path, params: dict[str, Any] | None = None, /, *, write: bool = False, timeout: float | None = None, **named: Any
+        self,
+        text: str | Path,
+        params: dict[str, Any] | None = None,
+        /,
+        *,
+        write: bool = False,
+        timeout: float | None = None,
+        **named: Any,
     ) -> "pd.DataFrame":
         """Run a named query, a `.cypher` file or Cypher text. Without `write`, the server refuses any change."""
         answer = self.answer(text, (params or {}) | named, write=write, timeout=timeout)
         return _frame(answer.rows, answer.columns)
 
     def answer(
-        self, text: str | Path, params: dict[str, Any], *, write: bool = False, timeout: float | None = None, most_rows: int | None = None
+        self,
+        text: str | Path,
+        params: dict[str, Any],
+        *,
+        write: bool = False,
+        timeout: float | None = None,
+        most_rows: int | None = None,
     ) -> "Answer":
         """As `query`, but as plain rows, with the graph that they hold."""
         from groundswell.api.querying import query
@@ -119,7 +152,9 @@ class Groundswell(Verbs):
         return forget(self.session, users)
 
 
-def open(where: str | Path | None = None, *, workspace: str | Path | None = None, uri: str | None = None, no_db: bool = False) -> Groundswell:
+def open(
+    where: str | Path | None = None, *, workspace: str | Path | None = None, uri: str | None = None, no_db: bool = False
+) -> Groundswell:
     """Open a workspace folder or a Neo4j address. With `no_db`, what is loaded stays in memory."""
     if isinstance(where, str) and "://" in where:
         where, uri = None, where

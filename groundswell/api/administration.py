@@ -34,13 +34,20 @@ def status(session: Session, show_password: bool = False) -> dict[str, Any]:
         return found | ({"password": address.password} if show_password else {})
     running = server.process.find()
     found = {"running": running is not None, "local": True, "uri": running and bolt_uri(running), "username": USERNAME}
-    found |= {"workspace": str(session.workspace.path), "held": running is not None and server.process.hold_marker.exists()}
+    found |= {
+        "workspace": str(session.workspace.path),
+        "held": running is not None and server.process.hold_marker.exists(),
+    }
     if running and running.http_port:
-        found["browser"] = f"http://{LOOPBACK}:{running.http_port}/browser/?dbms=bolt://{USERNAME}@{LOOPBACK}:{running.bolt_port}"
+        found["browser"] = (
+            f"http://{LOOPBACK}:{running.http_port}/browser/?dbms=bolt://{USERNAME}@{LOOPBACK}:{running.bolt_port}"
+        )
     return found | ({"password": server.password} if show_password else {})
 
 
 def browse(session: Session) -> dict[str, Any]:
+    from groundswell.graph.neo.search import ensure_text_index
+
     server = session.database.local("db browse")
     install()
     session.database.expect_long_work()
@@ -50,6 +57,7 @@ def browse(session: Session) -> dict[str, Any]:
             with server.stopped():
                 server.process.hold_marker.unlink(missing_ok=True)
         server.start(browser=True)
+        ensure_text_index(session.database.connect())
     return start(session)
 
 

@@ -24,7 +24,9 @@ def load(session: Session, request: Request) -> Outcome:
 def analyze(session: Session, request: Request) -> Outcome:
     with job(session, request, tables_only=True) as work:
         result = work.analyze(always_store=True)
-        tables = publishing.publish(work, "analysis", {name: frame for name, frame in result.tables.items() if name in TABLES})
+        tables = publishing.publish(
+            work, "analysis", {name: frame for name, frame in result.tables.items() if name in TABLES}
+        )
     return work.outcome(tables)
 
 

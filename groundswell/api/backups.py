@@ -28,7 +28,12 @@ def backup(session: Session, file: str | Path | None) -> dict[str, Any]:
     with workspace.exclusive(), stage("backup", "Backing up"):
         session.database.connect()  # a store that a kill left open can't be dumped until the server has recovered it
         session.database.disconnect()
-        with server.stopped(), server.spare() as spare, atomic(path, private=True) as scratch, zipfile.ZipFile(scratch, "w") as archive:
+        with (
+            server.stopped(),
+            server.spare() as spare,
+            atomic(path, private=True) as scratch,
+            zipfile.ZipFile(scratch, "w") as archive,
+        ):
             run_admin(server.home, "database", "dump", DATABASE, f"--to-path={spare.workspace.path}")
             archive.writestr(_FORMAT, str(FORMAT_VERSION))
             archive.write(spare.workspace.path / _DUMP, _DUMP)
@@ -52,13 +57,20 @@ def restore(session: Session, file: str | Path) -> dict[str, Any]:
     try:
         with workspace.exclusive(), stage("restore", "Restoring"), zipfile.ZipFile(path) as archive:
             if (version := int(archive.read(_FORMAT))) > FORMAT_VERSION:
-                raise DatabaseError(f"{path} is in format {version}, and this Groundswell reads up to {FORMAT_VERSION}. Upgrade Groundswell.")
+                raise DatabaseError(
+                    f"{path} is in format {version}, and this Groundswell reads up to {FORMAT_VERSION}. "
+                    "Upgrade Groundswell."
+                )
             session.database.disconnect()
             with server.stopped(), server.spare() as spare:
                 archive.extract(_DUMP, spare.workspace.path)
                 with spare.stopped():
                     run_admin(spare.home, "database", "load", DATABASE, f"--from-path={spare.workspace.path}")
-                kept = {name: archive.read(name) for name in archive.namelist() if name == _KEY or Path(name).parent == Path("models")}
+                kept = {
+                    name: archive.read(name)
+                    for name in archive.namelist()
+                    if name == _KEY or Path(name).parent == Path("models")
+                }
                 server.take_store_of(spare)
             for folder in ("cache", "models"):
                 shutil.rmtree(workspace.path / folder, ignore_errors=True)
@@ -66,7 +78,9 @@ def restore(session: Session, file: str | Path) -> dict[str, Any]:
                 with atomic(workspace.folder(Path(name).parent.name) / Path(name).name, private=True) as scratch:
                     scratch.write_bytes(content)
     except (zipfile.BadZipFile, KeyError, ValueError) as error:
-        raise InputError(f"{path} is damaged, or is no backup made by `groundswell db backup`. Nothing was changed.") from error
+        raise InputError(
+            f"{path} is damaged, or is no backup made by `groundswell db backup`. Nothing was changed."
+        ) from error
     from groundswell.api.forgetting import forget_again
 
     return {"restored": str(path), "forgotten_again": forget_again(session)}

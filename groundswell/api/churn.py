@@ -18,10 +18,14 @@ from groundswell.loaders.values.text import fold_hashtag
 
 def predict(work: Job) -> Result:
     settings = work.request[ChurnSettings]
-    departures = None if settings.departures is None else read_departures(settings.departures, work.request[LoadOptions])
+    departures = (
+        None if settings.departures is None else read_departures(settings.departures, work.request[LoadOptions])
+    )
     if settings.label == "hashtag" and settings.campaign:
         settings = replace(settings, campaign=fold_hashtag(settings.campaign) or settings.campaign)
-    return work.predict(CHURN, "Predicting churn", lambda: predict_churn(work.activity, work.window, settings, work.lexicon, departures))
+    return work.predict(
+        CHURN, "Predicting churn", lambda: predict_churn(work.activity, work.window, settings, work.lexicon, departures)
+    )
 
 
 def churn(session: Session, request: Request) -> Outcome:

@@ -31,7 +31,9 @@ def demo(session: Session, request: Request) -> Outcome:
         return Outcome({"synthetic": True, "out": str(out / FOLDER), "written": names})
 
     # Each size and seed is another campaign, whose invented ids must not meet.
-    workspace = Workspace(session.workspace.path / ("demo" if (size, seed) == (Demo(), 0) else f"demo-{size.tweets}-{seed}"))
+    workspace = Workspace(
+        session.workspace.path / ("demo" if (size, seed) == (Demo(), 0) else f"demo-{size.tweets}-{seed}")
+    )
     folder = workspace.folder(FOLDER)
     files, asides = write_campaign(campaign, folder, "v2"), write_asides(campaign, folder)
     with closing(Session(workspace, None, session.no_db)) as own:

@@ -35,20 +35,34 @@ from groundswell.loaders.sources import find_sources
 from groundswell.loaders.values import text as texts
 
 _FILE = "engagement.npz"
-_DRAFT = {"id": TEXT, "text": TEXT, "at": TIME, "author": TEXT, "handle": TEXT, "joined": TIME, "hashtags": TEXTS, "is_reply": FLAG, "is_quote": FLAG}
+_DRAFT = {
+    "id": TEXT,
+    "text": TEXT,
+    "at": TIME,
+    "author": TEXT,
+    "handle": TEXT,
+    "joined": TIME,
+    "hashtags": TEXTS,
+    "is_reply": FLAG,
+    "is_quote": FLAG,
+}
 _DRAFT |= dict.fromkeys(("media", "mentions", "links", *PROFILE), INTEGER)
 
 
 def train(session: Session, request: Request) -> Outcome:
     with job(session, request, tables_only=True) as work:
         result = predict(work)
-        tables = publish(work, "engagement", {"scores": result.tables["tweets"], "topics": result.tables["topics"]}, [ENGAGEMENT])
+        tables = publish(
+            work, "engagement", {"scores": result.tables["tweets"], "topics": result.tables["topics"]}, [ENGAGEMENT]
+        )
     return work.outcome(tables)
 
 
 def explain(session: Session, request: Request) -> Outcome:
     with job(session, request, tables_only=True) as work:
-        result = work.predict(EXPLANATION, "Comparing groups of features", lambda: experiments.explain(_examples(work), work.window.seed))
+        result = work.predict(
+            EXPLANATION, "Comparing groups of features", lambda: experiments.explain(_examples(work), work.window.seed)
+        )
         tables = publish(work, "explanation", result.tables, [EXPLANATION])
     return work.outcome(tables)
 
@@ -67,7 +81,9 @@ def score(session: Session, request: Request) -> Outcome:
             predict(work)
             model = session.models["engagement"][1]
         with stage("score", "Scoring"):
-            outcome = _score_draft(model, drafts) if posts is None else Outcome({}, {"scores": _score_posts(model, *posts)})
+            outcome = (
+                _score_draft(model, drafts) if posts is None else Outcome({}, {"scores": _score_posts(model, *posts)})
+            )
         work.summary |= outcome.summary
         tables = publish(work, "scores", outcome.polars)
     return work.outcome(tables)
@@ -106,7 +122,11 @@ def _read_posts(given: Any, options: LoadOptions) -> tuple[pl.DataFrame, pl.Data
     """The posts to score, and for every post in the file the one that holds its content."""
     options = replace(options, kind="tweets")
     with ExitStack() as cleanup:
-        readings = [read_source(source, options) for source in find_sources(given, cleanup)] if isinstance(given, Path) else [read_frame(given, options)[1]]
+        readings = (
+            [read_source(source, options) for source in find_sources(given, cleanup)]
+            if isinstance(given, Path)
+            else [read_frame(given, options)[1]]
+        )
     # A post that can't be read would otherwise be missing from the scores unnoticed.
     if fault := next((reading.ledger.first_fault for reading in readings if reading.ledger.first_fault), None):
         raise InputError(fault)
@@ -118,21 +138,46 @@ def _read_posts(given: Any, options: LoadOptions) -> tuple[pl.DataFrame, pl.Data
 
 
 def _score_posts(model: Model, posts: pl.DataFrame, holders: pl.DataFrame) -> pl.DataFrame:
-    return holders.join(model.score(posts).rename({"id": "content"}), on="content", maintain_order="left").drop("content")
+    return holders.join(model.score(posts).rename({"id": "content"}), on="content", maintain_order="left").drop(
+        "content"
+    )
 
 
 def _score_draft(model: Model, drafts: Drafts) -> Outcome:
     text = pl.col("text")
     parts = pl.DataFrame({"text": [drafts.text]}).select(texts.unescape(texts.tidy(text)))
     words, tags, mentions = parts.select(text, tags=texts.hashtags_in(text), mentions=texts.mentions_in(text)).row(0)
-    row = {"id": "draft", "text": words, "at": drafts.at, "author": drafts.author, "media": drafts.media, "is_reply": False, "is_quote": False}
-    row |= {"hashtags": sorted(set(filter(None, map(texts.fold_hashtag, tags)))), "mentions": len({name.lower() for name in mentions}), "links": len(re.findall(URL, words))}
+    row = {
+        "id": "draft",
+        "text": words,
+        "at": drafts.at,
+        "author": drafts.author,
+        "media": drafts.media,
+        "is_reply": False,
+        "is_quote": False,
+    }
+    row |= {
+        "hashtags": sorted(set(filter(None, map(texts.fold_hashtag, tags)))),
+        "mentions": len({name.lower() for name in mentions}),
+        "links": len(re.findall(URL, words)),
+    }
     draft = pl.DataFrame([row], _DRAFT)
     scores = model.score(draft)
     summary = {name: value for name, value in scores.row(0, named=True).items() if name.startswith(("p_", "expected_"))}
-    says = [f"{drafts.author} is not among the authors that the model knows, so only the text counts."] if drafts.author and not model.author_id(drafts.author) else []
+    says = (
+        [f"{drafts.author} is not among the authors that the model knows, so only the text counts."]
+        if drafts.author and not model.author_id(drafts.author)
+        else []
+    )
     if not drafts.no_advice:
         summary |= advise(model, draft)
-        says += [f"{side.capitalize()}: {'; '.join(each['what'] for each in summary[side])}." for side in ("helps", "hurts") if summary[side]]
-        says += [f"Posts like it do better if you {each['edit']}: {each['change'] * 100:+.1f} points." for each in summary["suggestions"]] + [summary["caution"]]
+        says += [
+            f"{side.capitalize()}: {'; '.join(each['what'] for each in summary[side])}."
+            for side in ("helps", "hurts")
+            if summary[side]
+        ]
+        says += [
+            f"Posts like it do better if you {each['edit']}: {each['change'] * 100:+.1f} points."
+            for each in summary["suggestions"]
+        ] + [summary["caution"]]
     return Outcome({"draft": summary | {"says": says}}, {"scores": scores})

@@ -21,7 +21,12 @@ from groundswell.loaders.transcripts import read_transcript
 def detect(session: Session, request: Request) -> Outcome:
     with job(session, request, tables_only=True) as work:
         found = predict_events(work).tables
-        tables = publish(work, "events", found | {"event_tweets": found["event_tweets"].select(tweet="source", event="target")}, [EVENTS])
+        tables = publish(
+            work,
+            "events",
+            found | {"event_tweets": found["event_tweets"].select(tweet="source", event="target")},
+            [EVENTS],
+        )
     return work.outcome(tables)
 
 
@@ -35,14 +40,24 @@ def align(session: Session, request: Request) -> Outcome:
 def sentiment(session: Session, request: Request) -> Outcome:
     with job(session, request, tables_only=True) as work:
         found = predict_sentiment(work).tables | predict_alignment(work).tables
-        tables = publish(work, "sentiment", {name: found[name] for name in ("sentiment", "segment_sentiment", "topic_sentiment", "segments")}, [ALIGNMENT])
+        tables = publish(
+            work,
+            "sentiment",
+            {name: found[name] for name in ("sentiment", "segment_sentiment", "topic_sentiment", "segments")},
+            [ALIGNMENT],
+        )
     return work.outcome(tables)
 
 
 def engagement(session: Session, request: Request) -> Outcome:
     with job(session, request, tables_only=True) as work:
         found = {"event_engagement": predict_joining(work).tables["event_engagement"]}
-        tables = publish(work, "event_engagement", found | ({"events": work.results[EVENTS].tables["events"]} if EVENTS in work.results else {}), [PARTICIPATION])
+        tables = publish(
+            work,
+            "event_engagement",
+            found | ({"events": work.results[EVENTS].tables["events"]} if EVENTS in work.results else {}),
+            [PARTICIPATION],
+        )
     return work.outcome(tables)
 
 
@@ -51,17 +66,26 @@ def _stream(work: Job) -> Stream:
 
 
 def predict_events(work: Job) -> Result:
-    return work.predict(EVENTS, "Detecting events", lambda: detection.detect(_stream(work), work.request[DetectSettings].bin, work.window.seed))
+    return work.predict(
+        EVENTS,
+        "Detecting events",
+        lambda: detection.detect(_stream(work), work.request[DetectSettings].bin, work.window.seed),
+    )
 
 
 def predict_joining(work: Job) -> Result:
     if (listed := work.request[JoinSettings].events) is None:
-        events, width = (work.results.get(EVENTS) or predict_events(work)).tables["events"], _stream(work).bin_width(work.request[DetectSettings].bin)
+        events, width = (
+            (work.results.get(EVENTS) or predict_events(work)).tables["events"],
+            _stream(work).bin_width(work.request[DetectSettings].bin),
+        )
     else:
         events, width = read_events(listed, work.request[LoadOptions]), None
 
     def compute() -> Result:
-        return joining.predict_joining(_stream(work), joining.occasions_of(_stream(work), events, width), work.lexicon, work.window.seed)
+        return joining.predict_joining(
+            _stream(work), joining.occasions_of(_stream(work), events, width), work.lexicon, work.window.seed
+        )
 
     return work.predict(PARTICIPATION, "Predicting who joins events", compute)
 
@@ -69,7 +93,11 @@ def predict_joining(work: Job) -> Result:
 def _alignment(work: Job) -> Alignment:
     def make(activity: Activity) -> Alignment:
         settings = work.request[AlignSettings]
-        transcript = None if settings.transcript is None else read_transcript(settings.transcript, settings.starts_at, work.request[LoadOptions])
+        transcript = (
+            None
+            if settings.transcript is None
+            else read_transcript(settings.transcript, settings.starts_at, work.request[LoadOptions])
+        )
         return Alignment.of(activity, transcript, settings.topics, work.window.seed)
 
     return work.once(Alignment, lambda: make(work.activity))
@@ -82,4 +110,6 @@ def predict_alignment(work: Job) -> Result:
 def predict_sentiment(work: Job) -> Result:
     given = work.request[SentimentSettings].labels
     labels = None if given is None else read_labels(given, work.request[LoadOptions])
-    return work.predict(SENTIMENT, "Reading the crowd's sentiment", lambda: read_crowd(_alignment(work), labels, work.window.seed))
+    return work.predict(
+        SENTIMENT, "Reading the crowd's sentiment", lambda: read_crowd(_alignment(work), labels, work.window.seed)
+    )

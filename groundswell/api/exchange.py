@@ -40,4 +40,10 @@ def to_igraph(session: Session, network: str, options: dict[str, Any]) -> Any:
     ends = edges.select(pl.col("source", "target").replace_strict(nodes["id"], pl.int_range(nodes.height, eager=True)))
     # igraph looks vertices up by `name`.
     attributes = nodes.rename({"name": "display_name"}, strict=False).with_columns(name="id").to_dict(as_series=False)
-    return igraph.Graph(nodes.height, ends.rows(), network != "hashtags", vertex_attrs=attributes, edge_attrs=edges.drop(ends.columns).to_dict(as_series=False))
+    return igraph.Graph(
+        nodes.height,
+        ends.rows(),
+        network != "hashtags",
+        vertex_attrs=attributes,
+        edge_attrs=edges.drop(ends.columns).to_dict(as_series=False),
+    )

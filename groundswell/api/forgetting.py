@@ -25,20 +25,36 @@ def forget(session: Session, names: tuple[str, ...]) -> dict[str, Any]:
         is_id = given.is_in(dataset.users["id"].implode()) & ~given.str.starts_with("@")
         handles = given.filter(~is_id & ~given.str.contains(r"^\d+$")).str.strip_prefix("@").str.to_lowercase()
         traces = traces_of(dataset, given.filter(~given.str.starts_with("@")), handles)
-        unknown = [name for name in given if not traces_of(dataset, pl.Series([name]), pl.Series([name.removeprefix("@").lower()])).users.is_in(dataset.users["id"].implode()).any()]
+        unknown = [
+            name
+            for name in given
+            if not traces_of(dataset, pl.Series([name]), pl.Series([name.removeprefix("@").lower()]))
+            .users.is_in(dataset.users["id"].implode())
+            .any()
+        ]
         # On record first, so that the next command finishes the work if this one is killed.
         (session.workspace.folder("records") / _UNFINISHED).touch()
         forgotten.add(traces)
         _erase(session, traces)
     remaining = ["exports and reports made earlier", "the files that were loaded", *known_backups(session)]
     if session.database.server is None:
-        remaining.append(f"the store files, transaction logs and backups of {session.database.connect().address.uri}, which keep deleted text")
+        remaining.append(
+            f"the store files, transaction logs and backups of {session.database.connect().address.uri}, "
+            "which keep deleted text"
+        )
     removed = {"users": int(dataset.users["id"].is_in(traces.users.implode()).sum()), "tweets": len(traces.tweets)}
-    return removed | {"not_in_the_graph": unknown, "not_cleaned": remaining, "next": "All results and models were removed: analyse again."}
+    return removed | {
+        "not_in_the_graph": unknown,
+        "not_cleaned": remaining,
+        "next": "All results and models were removed: analyse again.",
+    }
 
 
 def forget_again(session: Session) -> int:
-    """Erase those who are back, as after a restore, and finish an erasure that was cut short. Returns how many were back."""
+    """Erase those who are back, as after a restore, and finish an erasure that was cut short.
+
+    Returns how many were back.
+    """
     forgotten, unfinished = Forgotten(session.workspace), session.workspace.path / "records" / _UNFINISHED
     with session.workspace.exclusive():
         traces = forgotten.traces_in(session.store.dataset()) if forgotten else None

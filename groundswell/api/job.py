@@ -59,7 +59,11 @@ class Job:
             earlier = Request((), {name: value for name, value in stored.settings.items() if value is not None})
             self.window, self.network_settings = earlier[Window], earlier[NetworkSettings]
             if self.window.since or self.window.as_of:
-                log.info("Keeping the stored analysis's window, from %s to %s", self.window.since or "the start", self.window.as_of or "the end")
+                log.info(
+                    "Keeping the stored analysis's window, from %s to %s",
+                    self.window.since or "the start",
+                    self.window.as_of or "the end",
+                )
 
     @cached_property
     def activity(self) -> Activity:
@@ -70,9 +74,15 @@ class Job:
 
     @cached_property
     def activity_with_counts(self) -> Activity:
-        """The same window with the counts read at collection time, from which retweets and petitions' outcomes are learned."""
+        """The same window with the counts read at collection time, from which retweets and petitions' outcomes are
+        learned.
+        """
         usual = self.activity
-        return Activity(self.store.dataset().window(self.window.since, self.window.as_of, collected=True)) if self.window.as_of else usual
+        return (
+            Activity(self.store.dataset().window(self.window.since, self.window.as_of, collected=True))
+            if self.window.as_of
+            else usual
+        )
 
     @cached_property
     def lexicon(self) -> "Lexicon":
@@ -80,7 +90,7 @@ class Job:
         from groundswell.loaders.word_lists import read_dic
 
         dic = self.request[TextSettings].dic
-        return Lexicon(dic and read_dic(dic, self.request[LoadOptions]))
+        return Lexicon(read_dic(dic, self.request[LoadOptions]) if dic else None)
 
     def once(self, key: Any, make: Callable[[], Made]) -> Made:
         """Work that several predictions build on."""
@@ -113,12 +123,18 @@ class Job:
         return result
 
     def save(self, layer: Layer, result: Result, *settings: Options) -> None:
-        self.store.save(layer, result.tables, Analysis(self.store.dataset().fingerprint, plain(self.window, *settings), result.details))
+        self.store.save(
+            layer,
+            result.tables,
+            Analysis(self.store.dataset().fingerprint, plain(self.window, *settings), result.details),
+        )
 
     def stored(self, layer: Layer) -> Result | None:
         """This job's result for a layer, else the stored one if it is of this data and window."""
         if layer not in self.results and (analysis := self._current(layer)):
-            self.results[layer] = Result({table.table: self.store.derived(layer, table) for table in layer.schemas}, analysis.details)
+            self.results[layer] = Result(
+                {table.table: self.store.derived(layer, table) for table in layer.schemas}, analysis.details
+            )
         return self.results.get(layer)
 
     def _current(self, layer: Layer) -> Analysis | None:
@@ -132,12 +148,16 @@ class Job:
         if not self.output.pseudonymise:
             return None
         users = self.store.dataset().users
-        return Pseudonyms(self.session.workspace.secret("pseudonym-key"), pl.concat([users["handle"], users["handles"].explode()]))
+        return Pseudonyms(
+            self.session.workspace.secret("pseudonym-key"), pl.concat([users["handle"], users["handles"].explode()])
+        )
 
     def presentable(self, tables: dict[str, pl.DataFrame]) -> dict[str, pl.DataFrame]:
         """The tables as they may leave the program."""
         tables = {name: tidy(name, frame) for name, frame in tables.items()}
-        return {name: self.pseudonyms.table(name, frame) for name, frame in tables.items()} if self.pseudonyms else tables
+        return (
+            {name: self.pseudonyms.table(name, frame) for name, frame in tables.items()} if self.pseudonyms else tables
+        )
 
     def discreet(self, details: dict[str, Any]) -> dict[str, Any]:
         return self.pseudonyms.details(details) if self.pseudonyms else details
@@ -150,7 +170,9 @@ class Job:
         """Add to the summary what the results rest on."""
         if "activity" in vars(self):
             dataset, loads = self.activity.dataset, self.store.loads()
-            self.summary["counts"] = {name: count for name, count in dataset.counts().items() if count} | {"tweets": dataset.own_tweets.height}
+            self.summary["counts"] = {name: count for name, count in dataset.counts().items() if count} | {
+                "tweets": dataset.own_tweets.height
+            }
             self.summary["window"] = {name: plain(self.window)[name] for name in ("since", "as_of")}
             self.summary["includes"] = [load.file for load in loads]
             self.summary["unfinished_loads"] = [load.file for load in loads if not load.finished]
@@ -160,7 +182,14 @@ class Job:
 
 
 @contextmanager
-def job(session: Session, request: Request, *, tables_only: bool = False, needs_data: bool = True, may_be_empty: bool = False) -> Iterator[Job]:
+def job(
+    session: Session,
+    request: Request,
+    *,
+    tables_only: bool = False,
+    needs_data: bool = True,
+    may_be_empty: bool = False,
+) -> Iterator[Job]:
     if tables_only:
         require_tables(request[Output])
     if not needs_data:
@@ -191,4 +220,6 @@ def plain(*options: Options) -> dict[str, Any]:
     """Options as JSON values that the same options accept."""
     values = {name: value for each in options for name, value in vars(each).items()}
     values |= {name: spelled(value) for name, value in values.items() if isinstance(value, timedelta)}
-    return json.loads(to_json(values | {name: "data frame" for name, value in values.items() if hasattr(value, "columns")}))
+    return json.loads(
+        to_json(values | {name: "data frame" for name, value in values.items() if hasattr(value, "columns")})
+    )

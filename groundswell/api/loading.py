@@ -35,13 +35,22 @@ _SMALL_BYTES, _LONG_BYTES = 2 << 20, 200 << 20
 
 def load(session: Session, files: tuple[Any, ...], options: LoadOptions, *, dry_run: bool = False) -> dict[str, Any]:
     if unknown := [name for name in options.map if not is_mappable(name)]:
-        raise UsageError(f"--map {unknown[0]}=… names no field. Common ones are id, text, created_at, user_id, screen_name, source, target and weight.")
+        raise UsageError(
+            f"--map {unknown[0]}=… names no field. Common ones are id, text, created_at, user_id, screen_name, "
+            "source, target and weight."
+        )
     with ExitStack() as cleanup:
         sources = [source for file in files if isinstance(file, str | Path) for source in find_sources(file, cleanup)]
         store = Store() if dry_run else session.store
-        if not (dry_run or session.no_db) and sum(source.size for source in sources) > _LONG_BYTES and not session.database.is_unborn():
+        if (
+            not (dry_run or session.no_db)
+            and sum(source.size for source in sources) > _LONG_BYTES
+            and not session.database.is_unborn()
+        ):
             session.database.expect_long_work()
-        if not (dry_run or session.no_db) and (sum(source.size for source in sources) < _SMALL_BYTES or not session.database.is_unborn()):
+        if not (dry_run or session.no_db) and (
+            sum(source.size for source in sources) < _SMALL_BYTES or not session.database.is_unborn()
+        ):
             session.database.launch()
         digests = {source_digest(source, options): source for source in reversed(sources)}
         frames = dict(read_frame(file, options) for file in files if not isinstance(file, str | Path))
@@ -54,11 +63,15 @@ def load(session: Session, files: tuple[Any, ...], options: LoadOptions, *, dry_
     forgotten = Forgotten(session.workspace)
     sift = (lambda dataset: erased(dataset, forgotten.traces_in(dataset))) if forgotten else None
     now = datetime.now(UTC)
-    loads = [Load(digest, r.ledger.file, r.ledger.format, r.ledger.records, len(r.ledger.left_out), now) for digest, r in readings.items()]
+    loads = [
+        Load(digest, r.ledger.file, r.ledger.format, r.ledger.records, len(r.ledger.left_out), now)
+        for digest, r in readings.items()
+    ]
     changed = store.add([part for reading in readings.values() for part in reading.parts], loads, sift) if loads else {}
     return {
         "files": [_account(ledger) for ledger in ledgers],
-        "already_loaded": [source.name for digest, source in reversed(digests.items()) if digest in done] + ["data frame"] * len(done & frames.keys()),
+        "already_loaded": [source.name for digest, source in reversed(digests.items()) if digest in done]
+        + ["data frame"] * len(done & frames.keys()),
         "passed_over": passed_over,
         "records": sum(ledger.records for ledger in ledgers),
         "skipped": dict(Counter(reason for ledger in ledgers for _, reason in ledger.left_out)),
@@ -73,8 +86,13 @@ def _read(sources: dict[str, Source], options: LoadOptions, *, required: bool) -
     if not sources:
         return {}, []
     readings, strangers = {}, {}
-    with stage("parse", f"Reading {len(sources)} file{'s' * (len(sources) > 1)}"), bar("Files", sum(s.size for s in sources.values())) as advance:
-        for (digest, source), reading in zip(sources.items(), each(partial(_try, options), sources.values(), Source.portable), strict=True):
+    with (
+        stage("parse", f"Reading {len(sources)} file{'s' * (len(sources) > 1)}"),
+        bar("Files", sum(s.size for s in sources.values())) as advance,
+    ):
+        for (digest, source), reading in zip(
+            sources.items(), each(partial(_try, options), sources.values(), Source.portable), strict=True
+        ):
             if isinstance(reading, Reading):
                 readings[digest] = reading
             else:

@@ -19,7 +19,9 @@ from groundswell.graph.errors import InputError
 from groundswell.graph.files import atomic
 
 FORMAT_VERSION = 1
-_PARTS = {part.__name__: part for part in (Model, Predictor, Subjects, Memory, Topics, Trees, Logistic, Scaling, Calibration)}
+_PARTS = {
+    part.__name__: part for part in (Model, Predictor, Subjects, Memory, Topics, Trees, Logistic, Scaling, Calibration)
+}
 
 
 def save_model(model: Model, path: Path) -> None:
@@ -30,7 +32,10 @@ def save_model(model: Model, path: Path) -> None:
             arrays[name := f"array{len(arrays)}"] = value
             return {"$array": name}
         if is_dataclass(value):
-            return {"$part": type(value).__name__, "fields": {field.name: plain(getattr(value, field.name)) for field in fields(value)}}
+            return {
+                "$part": type(value).__name__,
+                "fields": {field.name: plain(getattr(value, field.name)) for field in fields(value)},
+            }
         return {name: plain(item) for name, item in value.items()} if isinstance(value, dict) else value
 
     if path.exists():
@@ -63,5 +68,8 @@ def _document(path: Path, *, only_version: bool = False) -> tuple[dict[str, Any]
             return {}, {}
         raise InputError(f"{path} is damaged. Run `groundswell engagement train` to make it again.") from error
     if document["format"] > FORMAT_VERSION:
-        raise InputError(f"{path} is in format {document['format']}, and this Groundswell reads up to {FORMAT_VERSION}. Upgrade Groundswell.")
+        raise InputError(
+            f"{path} is in format {document['format']}, and this Groundswell reads up to {FORMAT_VERSION}. "
+            "Upgrade Groundswell."
+        )
     return document, arrays

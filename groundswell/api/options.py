@@ -14,11 +14,15 @@ DEFAULT_OUT = "groundswell-out"
 
 @dataclass(frozen=True)
 class Output(Options):
-    out: Path | None = option(None, f"The folder for results. Default: {DEFAULT_OUT}; analyze writes none unless told.", parse=path)
+    out: Path | None = option(
+        None, f"The folder for results. Default: {DEFAULT_OUT}; analyze writes none unless told.", parse=path
+    )
     format: Literal["parquet", "csv", "xlsx", "gexf", "graphml"] = option(
         "parquet", "The tables' format. gexf and graphml write the networks instead."
     )
-    pseudonymise: bool = option(False, "Replace ids and handles by keyed hashes, and leave out names, post text and links.")
+    pseudonymise: bool = option(
+        False, "Replace ids and handles by keyed hashes, and leave out names, post text and links."
+    )
 
     @property
     def draws_networks(self) -> bool:
@@ -27,7 +31,9 @@ class Output(Options):
 
 @dataclass(frozen=True)
 class Panel(Options):
-    every: timedelta | None = option(None, "Also write users' features as of dates this far apart, such as 7d.", parse=duration)
+    every: timedelta | None = option(
+        None, "Also write users' features as of dates this far apart, such as 7d.", parse=duration
+    )
 
 
 @dataclass(frozen=True)
@@ -42,18 +48,24 @@ class Predicting(Options):
 
 @dataclass(frozen=True)
 class Cluster(Options):
-    scheduler: str | None = option(None, "A Dask scheduler's address. Parsing, path searches, backtests and panels run on its workers.")
+    scheduler: str | None = option(
+        None, "A Dask scheduler's address. Parsing, path searches, backtests and panels run on its workers."
+    )
 
 
 @dataclass(frozen=True)
 class Demo(Options):
     tweets: int = option(12_000, "The size of the synthetic campaign.", least=200, most=20_000_000)
-    raw: Literal["v1", "v2"] | None = option(None, "Only write the campaign into --out, as files of this Twitter API version.")
+    raw: Literal["v1", "v2"] | None = option(
+        None, "Only write the campaign into --out, as files of this Twitter API version."
+    )
 
 
 @dataclass(frozen=True)
 class Drafts(Options):
-    posts: Any = option(None, "A file of posts to score, which is not loaded. Default: the posts in the graph.", parse=table)
+    posts: Any = option(
+        None, "A file of posts to score, which is not loaded. Default: the posts in the graph.", parse=table
+    )
     text: str | None = option(None, "One draft to score and improve.")
     author: str | None = option(None, "The draft's author, by id or handle.")
     at: datetime | None = option(None, "When the draft will be posted.", parse=instant)

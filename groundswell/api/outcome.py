@@ -33,7 +33,8 @@ class Outcome(Mapping[str, "pd.DataFrame"]):
         return len(self.polars)
 
     def __repr__(self) -> str:
-        return f"<Outcome {', '.join(f'{name}: {frame.height:,} rows' for name, frame in self.polars.items()) or self.summary}>"
+        tables = ", ".join(f"{name}: {frame.height:,} rows" for name, frame in self.polars.items())
+        return f"<Outcome {tables or self.summary}>"
 
 
 def to_pandas(frame: "pl.DataFrame") -> "pd.DataFrame":

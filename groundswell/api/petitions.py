@@ -33,13 +33,18 @@ def recommend(session: Session, request: Request) -> Outcome:
             tables = publish(work, "recommendations", answer)
         else:
             predict_success(work)
-            table = predict_recommendations(work).tables["recommendations"].rename({"source": "user", "target": "petition"})
+            table = (
+                predict_recommendations(work).tables["recommendations"].rename({"source": "user", "target": "petition"})
+            )
             tables = publish(work, "recommendations", {"recommendations": table}, [RECOMMENDATIONS])
     return work.outcome(tables)
 
 
 def _scoring(work: Job) -> Scoring:
-    return work.once(Scoring, lambda: Scoring(work.activity_with_counts, work.request[PetitionSettings], work.lexicon, work.window.seed))
+    return work.once(
+        Scoring,
+        lambda: Scoring(work.activity_with_counts, work.request[PetitionSettings], work.lexicon, work.window.seed),
+    )
 
 
 def predict_success(work: Job) -> Result:

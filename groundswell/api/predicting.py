@@ -14,7 +14,10 @@ _STEPS: dict[str, Callable[[Job], object]] = {
     "events": events.predict_events,
     "prediction of who joins events": events.predict_joining,
 }
-_WITH_A_TRANSCRIPT: dict[str, Callable[[Job], object]] = {"alignment": events.predict_alignment, "sentiment": events.predict_sentiment}
+_WITH_A_TRANSCRIPT: dict[str, Callable[[Job], object]] = {
+    "alignment": events.predict_alignment,
+    "sentiment": events.predict_sentiment,
+}
 
 
 def predict_all(work: Job) -> None:

@@ -34,18 +34,25 @@ def gathered(job: Job) -> Tables:
             log.warning("The stored %s results are of other data or another window, and are left out.", layer.name)
     if "churn_risk" in tables["users"].columns:
         columns = [column.name for column in catalogue.TABLES["churn"]]
-        tables["churn"] = tables["users"].drop_nulls("churn_risk").select(columns).sort("churn_risk", "id", descending=[True, False])
+        tables["churn"] = (
+            tables["users"].drop_nulls("churn_risk").select(columns).sort("churn_risk", "id", descending=[True, False])
+        )
     return tables
 
 
 def last_stored(job: Job) -> Tables:
-    """Users, petitions and their results as last stored, even if posts have come since. With none stored, it analyses."""
+    """Users, petitions and their results as last stored, even if posts have come since.
+
+    With none stored, it analyses.
+    """
     if job.store.analysis(features.NETWORK) is None and job.store.dataset().rows:
         job.analyze()
     tables = {node.table: job.store.dataset()[node] for node in (model.USER, model.PETITION)}
     for layer in (features.NETWORK, predictions.CHURN, predictions.RECOMMENDATIONS, predictions.EVENTS):
         if layer is features.NETWORK or job.store.analysis(layer):
-            wanted = [table for table in layer.schemas if table not in (model.HASHTAG, features.MEMBER_OF, predictions.ABOUT)]
+            wanted = [
+                table for table in layer.schemas if table not in (model.HASHTAG, features.MEMBER_OF, predictions.ABOUT)
+            ]
             _join(tables, layer, {table.table: job.store.derived(layer, table) for table in wanted})
     return job.presentable(tables)
 
@@ -56,7 +63,9 @@ def _join(tables: Tables, layer: Layer, results: Tables) -> None:
             continue
         frame = conform(results[table.table], schema).select(list(schema))
         if isinstance(table, Relationship):
-            tables[table.table] = frame.sort("source", *(column.name for column in table.columns[:1]), "target").rename(dict(zip(table.ends, table.names, strict=True)))
+            tables[table.table] = frame.sort("source", *(column.name for column in table.columns[:1]), "target").rename(
+                dict(zip(table.ends, table.names, strict=True))
+            )
         elif table in layer.nodes:
             tables[table.table] = frame.sort(table.key)
         else:
@@ -102,7 +111,10 @@ def publish(job: Job, name: str, tables: Tables, layers: Sequence[Layer] = ()) -
         with staged(folder) as scratch:
             with stage("export", f"Writing to {folder}"):
                 _write_tables(tables, scratch, job.output.format)
-                _write_json(job.discreet({key: value for key, value in job.summary.items() if key != "load"}), scratch / f"{name}.json")
+                _write_json(
+                    job.discreet({key: value for key, value in job.summary.items() if key != "load"}),
+                    scratch / f"{name}.json",
+                )
             if layers:
                 (scratch / f"{name}.html").write_text(report_page(job, tables, layers), encoding="utf-8")
             job.wrote(folder, [path.name for path in scratch.iterdir()])
@@ -164,5 +176,14 @@ def report_page(job: Job, tables: Tables | None = None, only: Sequence[Layer] = 
         details = job.discreet({layer.name: result.details for layer, result in job.results.items()})
         network = job.results.get(features.NETWORK)
         communities = network.tables["users"]["community"] if network else None
-        material = Material(job.activity, tables, details, job.window, _sources(job), job.summary.get("not_predicted", {}), job.output.pseudonymise, communities)
+        material = Material(
+            job.activity,
+            tables,
+            details,
+            job.window,
+            _sources(job),
+            job.summary.get("not_predicted", {}),
+            job.output.pseudonymise,
+            communities,
+        )
         return render(material, synthetic=is_synthetic(job), only=[layer.name for layer in only])

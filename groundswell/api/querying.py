@@ -11,13 +11,24 @@ from groundswell.cypher.catalogue import named_queries
 from groundswell.graph.errors import InputError, UsageError
 from groundswell.graph.neo.answers import Answer, ask
 from groundswell.graph.neo.plans import require_only_reads
+from groundswell.graph.neo.search import TEXT_INDEX, ensure_text_index
 from groundswell.graph.options import pairs
 
 
-def query(session: Session, text: str | Path, parameters: dict[str, Any], *, write: bool, timeout: float | None, most_rows: int | None = None) -> Answer:
+def query(
+    session: Session,
+    text: str | Path,
+    parameters: dict[str, Any],
+    *,
+    write: bool,
+    timeout: float | None,
+    most_rows: int | None = None,
+) -> Answer:
     """With `most_rows` the text is a stranger's: it names no file of ours, and may only read the graph."""
     cypher, parameters = resolve(text, parameters, files=most_rows is None)
     connection = session.database.connect()
+    if TEXT_INDEX in cypher:
+        ensure_text_index(connection)
     if most_rows is not None:
         require_only_reads(connection, cypher, parameters)
     return ask(connection, cypher, parameters, write=write, timeout=timeout, most_rows=most_rows)
@@ -30,18 +41,25 @@ def resolve(text: str | Path, parameters: dict[str, Any], *, files: bool = True)
             return named.cypher, named.bind(parameters)
         except ValueError as error:
             raise UsageError(str(error)) from None
-    if files and (isinstance(text, Path) or (given.endswith((".cypher", ".cql", ".cyp", ".txt")) and "\n" not in given)):
+    if files and (
+        isinstance(text, Path) or (given.endswith((".cypher", ".cql", ".cyp", ".txt")) and "\n" not in given)
+    ):
         try:
             return Path(given).read_text(encoding="utf-8-sig"), parameters
         except (OSError, UnicodeError) as error:
-            raise InputError(f"{given} can't be read as UTF-8 text: {getattr(error, 'strerror', 'it is in another encoding')}.") from error
+            raise InputError(
+                f"{given} can't be read as UTF-8 text: {getattr(error, 'strerror', 'it is in another encoding')}."
+            ) from error
     if given.replace("-", "_").isidentifier() or not given:
         raise UsageError(f"There is no query named {given!r}. `groundswell queries` lists them.")
     return given, parameters
 
 
 def typed_parameters(text: str, given: list[str]) -> dict[str, Any]:
-    """Values typed on a command line. For free Cypher, JSON is read as JSON; digits that stand beside an id stay text."""
+    """Values typed on a command line.
+
+    For free Cypher, JSON is read as JSON; digits that stand beside an id stay text.
+    """
     try:
         values: dict[str, Any] = pairs(given)
     except UsageError:
@@ -50,7 +68,9 @@ def typed_parameters(text: str, given: list[str]) -> dict[str, Any]:
         return values
     cypher = resolve(text, {})[0]
     for name, value in values.items():
-        is_id = value.isdigit() and (len(value) > 18 or re.search(rf"(\.id\s*=|\bid\s*:)\s*\${re.escape(name)}\b", cypher))
+        is_id = value.isdigit() and (
+            len(value) > 18 or re.search(rf"(\.id\s*=|\bid\s*:)\s*\${re.escape(name)}\b", cypher)
+        )
         if not is_id or re.search(rf":(Community|Event|Segment|Issue)\s*\{{\s*id\s*:\s*\${re.escape(name)}\b", cypher):
             with suppress(ValueError):
                 values[name] = json.loads(value)

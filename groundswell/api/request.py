@@ -31,8 +31,10 @@ def option_fields(kinds: tuple[type[Options], ...]) -> list[Field[Any]]:
     return list({field.name: field for kind in kinds for field in fields(kind)}.values())
 
 
-def verb(*kinds: type[Options]) -> Callable[[Callable[[Owner, Request], Outcome]], Callable[Concatenate[Owner, ...], Outcome]]:
-    """Turn `method(self, request)` into `method(self, *files, **options)`, with the options that the classes declare."""
+def verb(
+    *kinds: type[Options],
+) -> Callable[[Callable[[Owner, Request], Outcome]], Callable[Concatenate[Owner, ...], Outcome]]:
+    """Turn `method(self, request)` into `method(self, *files, **options)`, with the options that are declared."""
 
     def decorate(method: Callable[[Owner, Request], Outcome]) -> Callable[Concatenate[Owner, ...], Outcome]:
         declared = option_fields(kinds)
@@ -40,7 +42,10 @@ def verb(*kinds: type[Options]) -> Callable[[Callable[[Owner, Request], Outcome]
         @functools.wraps(method)
         def call(self: Owner, /, *files: Any, **options: Any) -> Outcome:
             if unknown := sorted(options.keys() - {field.name for field in declared}):
-                raise UsageError(f"{method.__name__} has no option {unknown[0]}. It has {', '.join(field.name for field in declared)}.")
+                raise UsageError(
+                    f"{method.__name__} has no option {unknown[0]}. It has "
+                    f"{', '.join(field.name for field in declared)}."
+                )
             flat = tuple(each for file in files for each in (file if isinstance(file, list | tuple) else [file]))
             request = Request(flat, {name: value for name, value in options.items() if value is not None})
             for kind in kinds:
@@ -48,8 +53,13 @@ def verb(*kinds: type[Options]) -> Callable[[Callable[[Owner, Request], Outcome]
             return method(self, request)
 
         parameter = inspect.Parameter
-        keywords = [parameter(field.name, parameter.KEYWORD_ONLY, default=None if field.default is MISSING else field.default) for field in declared]
-        signature = inspect.Signature([parameter("self", parameter.POSITIONAL_ONLY), parameter("files", parameter.VAR_POSITIONAL), *keywords])
+        keywords = [
+            parameter(field.name, parameter.KEYWORD_ONLY, default=None if field.default is MISSING else field.default)
+            for field in declared
+        ]
+        signature = inspect.Signature(
+            [parameter("self", parameter.POSITIONAL_ONLY), parameter("files", parameter.VAR_POSITIONAL), *keywords]
+        )
         call.__dict__.update(__signature__=signature, kinds=kinds)
         return call
 

@@ -29,4 +29,8 @@ def main() -> None:
 def _reason(error: Exception) -> str:
     if isinstance(error, OSError) and error.strerror:
         return f"{error.strerror}: {error.filename}" if error.filename else error.strerror
-    return "There is not enough memory for this. Try a shorter window, with --since." if isinstance(error, MemoryError) else str(error)
+    return (
+        "There is not enough memory for this. Try a shorter window, with --since."
+        if isinstance(error, MemoryError)
+        else str(error)
+    )

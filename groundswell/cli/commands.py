@@ -13,9 +13,13 @@ from groundswell.cli.database import confirm
 from groundswell.cli.verbs import Json, Uri, Workspace, Yes, add_verb
 from groundswell.graph.errors import UsageError
 
-# Plain help starts in a third of the time that rich's takes.
-_STYLE = {"no_args_is_help": True, "add_completion": False, "pretty_exceptions_enable": False, "rich_markup_mode": None}
-app = typer.Typer(help="Social analytics on Neo4j. Try `groundswell demo`, then `groundswell run FILES`.", **_STYLE)  # type: ignore[arg-type]
+app = typer.Typer(
+    help="Social analytics on Neo4j. Try `groundswell demo`, then `groundswell run FILES`.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,  # plain help starts in a third of the time
+)
 
 for _name in ("demo", "run", "load", "analyze", "export", "report", "churn"):
     add_verb(app, getattr(Groundswell, _name), _name)
@@ -37,7 +41,11 @@ def _show_version(asked: bool) -> None:
 
 
 @app.callback()
-def _root(_: Annotated[bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Print the version.")] = False) -> None:
+def _root(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
     pass
 
 
@@ -61,24 +69,39 @@ def queries(
     if name is None:
         printing.show_json({"queries": listing()}) if json else printing.show_table(listing(), widest=200)
     elif named := named_queries().get(name.replace("-", "_")):
-        printing.show_json({"name": named.name, "cypher": named.text, "parameters": named.defaults}) if json else print(named.text, end="")
+        printing.show_json({"name": named.name, "cypher": named.text, "parameters": named.defaults}) if json else print(
+            named.text, end=""
+        )
     else:
         raise UsageError(f"There is no query named {name!r}. `groundswell queries` lists them.")
 
 
 @app.command()
 def query(
-    text: Annotated[str, typer.Argument(metavar="TEXT-OR-NAME", help="A named query, a .cypher file, Cypher text, or - for standard input.")],
+    text: Annotated[
+        str,
+        typer.Argument(
+            metavar="TEXT-OR-NAME", help="A named query, a .cypher file, Cypher text, or - for standard input."
+        ),
+    ],
     param: Annotated[list[str] | None, typer.Option(metavar="NAME=VALUE", help="A parameter of the query.")] = None,
     format: Annotated[Literal["table", "csv", "json"], typer.Option(help="json is a list of row objects.")] = "table",
-    draw: Annotated[Path | None, typer.Option(metavar="FILE", help="Also draw the nodes and paths returned, to an offline HTML page.")] = None,
+    draw: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Also draw the nodes and paths returned, to an offline HTML page."),
+    ] = None,
     write: Annotated[bool, typer.Option("--write", help="Allow the query to change the graph.")] = False,
-    timeout: Annotated[float | None, typer.Option(metavar="SECONDS", min=0.001, help="Stop the query after this long.")] = None,
+    timeout: Annotated[
+        float | None, typer.Option(metavar="SECONDS", min=0.001, help="Stop the query after this long.")
+    ] = None,
     workspace: Workspace = None,
     uri: Uri = None,
     json: Json = False,
 ) -> None:
     """Run Cypher on the graph. It is read-only without --write."""
+    # The driver imports these if it can, for parameters that a command line never has; that would double our time.
+    for unneeded in () if draw else ("numpy", "pandas", "pyarrow"):
+        sys.modules.setdefault(unneeded, None)  # type: ignore[arg-type]
     from groundswell.api.querying import typed_parameters
 
     text = sys.stdin.read() if text == "-" else text
@@ -110,8 +133,12 @@ def forget(
 
 @app.command()
 def serve(
-    port: Annotated[int, typer.Option(min=0, max=65535, help="The port, on this machine only. 0 takes a free one.")] = 8470,
-    pseudonymise: Annotated[bool, typer.Option("--pseudonymise", help="Serve keyed hashes for ids and handles, and no free Cypher.")] = False,
+    port: Annotated[
+        int, typer.Option(min=0, max=65535, help="The port, on this machine only. 0 takes a free one.")
+    ] = 8470,
+    pseudonymise: Annotated[
+        bool, typer.Option("--pseudonymise", help="Serve keyed hashes for ids and handles, and no free Cypher.")
+    ] = False,
     workspace: Workspace = None,
     uri: Uri = None,
     json: Json = False,

@@ -57,7 +57,11 @@ def browse(workspace: Workspace = None, json: Json = False) -> None:
         facts = opened.db.browse()
     show_facts(facts, as_json=json)
     where = f" --workspace {workspace}" if workspace else ""
-    log.info("Log in as neo4j. `groundswell db status --show-password%s` gives the password, and `db stop` stops the server.", where)
+    log.info(
+        "Log in as neo4j. `groundswell db status --show-password%s` gives the password, "
+        "and `db stop` stops the server.",
+        where,
+    )
     if sys.stdout.isatty():
         typer.launch(facts["browser"])
 

@@ -51,7 +51,11 @@ def show_table(rows: list[dict[str, Any]], widest: int = 70) -> None:
     numeric = [all(type(row[name]) in (int, float) or row[name] is None for row in rows) for name in rows[0]]
     for line in [lines[0], ["-" * width for width in widths], *lines[1:]]:
         cells = [
-            cell.rjust(width) if right else set_cell_size(cell, width) if cell_len(cell) <= width else set_cell_size(cell, width - 1) + "…"
+            cell.rjust(width)
+            if right
+            else set_cell_size(cell, width)
+            if cell_len(cell) <= width
+            else set_cell_size(cell, width - 1) + "…"
             for cell, width, right in zip(line, widths, numeric, strict=True)
         ]
         say("  ".join(cells).rstrip())
@@ -90,7 +94,10 @@ def _cell(value: Any) -> str:
         case list():
             return ", ".join(map(_cell, value))
         case {"_labels": labels}:
-            return f"(:{':'.join(labels)} {value.get('screen_name') or value.get('name') or value.get('id') or value.get('url') or ''})"
+            return (
+                f"(:{':'.join(labels)} "
+                f"{value.get('screen_name') or value.get('name') or value.get('id') or value.get('url') or ''})"
+            )
         case {"_type": kind}:
             return f"[:{kind}]"
         case dict():

@@ -39,14 +39,25 @@ def show(verb: str, outcome: Outcome) -> None:
             say(line)
     for name, reason in summary.get("not_predicted", {}).items():
         say(f"No {name}: {reason}")
-    table, columns = ("people_to_ask", ("user", "rank", "seed_rank", "reason")) if "people_to_ask" in outcome else _PREVIEWS.get(verb, ("", ()))
+    table, columns = (
+        ("people_to_ask", ("user", "rank", "seed_rank", "reason"))
+        if "people_to_ask" in outcome
+        else _PREVIEWS.get(verb, ("", ()))
+    )
     if (frame := outcome.polars.get(table)) is not None and frame.height:
         say()
-        show_table(frame.select(name for name in columns if name in frame.columns and frame[name].null_count() < frame.height).head(10).to_dicts())
+        show_table(
+            frame.select(name for name in columns if name in frame.columns and frame[name].null_count() < frame.height)
+            .head(10)
+            .to_dicts()
+        )
         say(f"… and {frame.height - 10:,} more" if frame.height > 10 else "")
     if written := summary.get("written"):
         pages = [str(Path(summary["out"], name)) for name in written if name.endswith(".html")]
-        say(f"Wrote {len(written)} file{'s' * (len(written) > 1)} to {summary['out']}." + "".join(f" Open {page}" for page in pages))
+        say(
+            f"Wrote {len(written)} file{'s' * (len(written) > 1)} to {summary['out']}."
+            + "".join(f" Open {page}" for page in pages)
+        )
     if summary.get("synthetic") and summary.get("workspace"):
         path = Path(summary["workspace"])
         path = path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
@@ -54,7 +65,9 @@ def show(verb: str, outcome: Outcome) -> None:
 
 
 def _some(names: list[str]) -> str:
-    return ", ".join(names[:_FILES_LISTED]) + (f" and {len(names) - _FILES_LISTED} more" if len(names) > _FILES_LISTED else "")
+    return ", ".join(names[:_FILES_LISTED]) + (
+        f" and {len(names) - _FILES_LISTED} more" if len(names) > _FILES_LISTED else ""
+    )
 
 
 def _show_load(load: dict[str, Any]) -> None:
@@ -75,6 +88,11 @@ def _show_load(load: dict[str, Any]) -> None:
     if load["rejects"]:
         say(f"Their files and lines are in {load['rejects']}")
     for change in ("new", "updated", "removed"):
-        counts = [f"{each[change]:,} {name}" for group in ("nodes", "edges") for name, each in load[group].items() if each[change]]
+        counts = [
+            f"{each[change]:,} {name}"
+            for group in ("nodes", "edges")
+            for name, each in load[group].items()
+            if each[change]
+        ]
         if counts:
             say(f"{'Would load' if load['dry_run'] else change.capitalize()}: {', '.join(counts)}")

@@ -15,13 +15,22 @@ from groundswell.cli import printing, summaries
 from groundswell.graph.options import flag_of, value_type
 
 Workspace = Annotated[
-    str | None, typer.Option(metavar="DIR", help="The folder for the local database and models. Default: $GROUNDSWELL_WORKSPACE, else .groundswell.")
+    str | None,
+    typer.Option(
+        metavar="DIR",
+        help="The folder for the local database and models. Default: $GROUNDSWELL_WORKSPACE, else .groundswell.",
+    ),
 ]
-Uri = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Another Neo4j, such as neo4j+s://host. Default: $NEO4J_URI.")]
+Uri = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="Another Neo4j, such as neo4j+s://host. Default: $NEO4J_URI.")
+]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON summary, and nothing else, on standard output.")]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Don't ask first.")]
 _NoDb = Annotated[bool, typer.Option("--no-db", help="Work on the named files alone, without a database.")]
-_Files = Annotated[list[str] | None, typer.Argument(metavar="[FILES]...", help="Files, folders, globs or -, loaded first.", show_default=False)]
+_Files = Annotated[
+    list[str] | None,
+    typer.Argument(metavar="[FILES]...", help="Files, folders, globs or -, loaded first.", show_default=False),
+]
 _PANELS = {"LoadOptions": "Reading files", "Window": "Time", "Output": "Results", "NetworkSettings": "Network"}
 _METAVARS = {"datetime": "DATE", "timedelta": "LENGTH", "Path": "PATH", "int": "N", "float": "X", "dict": "A=B"}
 
@@ -30,8 +39,17 @@ def add_verb(app: typer.Typer, method: Callable[..., Any], path: str) -> None:
     """`path` leads from an open `Groundswell` to the method, as in `events.detect`."""
     kinds = method.kinds  # type: ignore[attr-defined]
 
-    def command(workspace: str | None, uri: str | None, json: bool, files: list[str] | None = None, no_db: bool = False, **options: Any) -> None:
-        given = {name: value for name, value in options.items() if value is not None and value is not False and value != []}
+    def command(
+        workspace: str | None,
+        uri: str | None,
+        json: bool,
+        files: list[str] | None = None,
+        no_db: bool = False,
+        **options: Any,
+    ) -> None:
+        given = {
+            name: value for name, value in options.items() if value is not None and value is not False and value != []
+        }
         # Without a database, a result that isn't written is lost.
         if "out" in options and path != "demo" and (path != "analyze" or no_db) and "text" not in given:
             given.setdefault("out", DEFAULT_OUT)
@@ -45,7 +63,12 @@ def add_verb(app: typer.Typer, method: Callable[..., Any], path: str) -> None:
     for kind in kinds:
         annotations |= {field.name: _annotation(field, _PANELS.get(kind.__name__)) for field in option_fields((kind,))}
     parameters = [
-        inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=False if get_args(annotation)[0] is bool else None, annotation=annotation)
+        inspect.Parameter(
+            name,
+            inspect.Parameter.KEYWORD_ONLY,
+            default=False if get_args(annotation)[0] is bool else None,
+            annotation=annotation,
+        )
         for name, annotation in annotations.items()
     ]
     command.__dict__["__signature__"], command.__annotations__ = inspect.Signature(parameters), annotations
@@ -61,6 +84,15 @@ def help_text(field: Field[Any]) -> str:
 
 def _annotation(field: Field[Any], panel: str | None) -> Any:
     kind = value_type(field)
-    typed: Any = bool if kind is bool else list[str] | None if get_origin(kind) is dict else (kind if kind in (int, float) else str) | None
+    typed: Any = (
+        bool
+        if kind is bool
+        else list[str] | None
+        if get_origin(kind) is dict
+        else (kind if kind in (int, float) else str) | None
+    )
     metavar = None if kind is bool else _METAVARS.get(getattr(kind, "__name__", ""), "TEXT")
-    return Annotated[typed, typer.Option(flag_of(field), help=help_text(field), metavar=metavar, rich_help_panel=panel, show_default=False)]
+    return Annotated[
+        typed,
+        typer.Option(flag_of(field), help=help_text(field), metavar=metavar, rich_help_panel=panel, show_default=False),
+    ]

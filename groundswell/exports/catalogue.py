@@ -11,20 +11,32 @@ _TWEET_ID = Column("id", TEXT, "The tweet's id")
 _SCREEN_NAME = model.USER.columns[1]
 _INTERVAL = (Column("low", NUMBER, "Lower end of its 95% interval"), Column("high", NUMBER, "Upper end"))
 _FEATURES = Column("features", TEXT, "Which features the model had")
-_FEELING = (Column("tweets", INTEGER, "Tweets that count towards it"), *predictions.FEELING, Column("socsent", NUMBER, "The positive share in the plain factorisation"))
+_FEELING = (
+    Column("tweets", INTEGER, "Tweets that count towards it"),
+    *predictions.FEELING,
+    Column("socsent", NUMBER, "The positive share in the plain factorisation"),
+)
 
 
 def _of_node(node: Node) -> tuple[Column, ...]:
-    return tuple(column for column in node.columns if column.name not in model.INTERNAL_COLUMNS) + computed_columns(node)
+    return tuple(column for column in node.columns if column.name not in model.INTERNAL_COLUMNS) + computed_columns(
+        node
+    )
 
 
 def _of_relationship(rel: Relationship) -> tuple[Column, ...]:
-    ends = (Column(name, node.columns[0].dtype, f"The {name}'s id") for name, node in zip(rel.names, rel.ends.values(), strict=True))
+    ends = (
+        Column(name, node.columns[0].dtype, f"The {name}'s id")
+        for name, node in zip(rel.names, rel.ends.values(), strict=True)
+    )
     return (*ends, *rel.columns)
 
 
 TABLES: dict[str, tuple[Column, ...]] = {
-    **{node.table: _of_node(node) for node in (model.USER, model.TWEET, model.HASHTAG, features.COMMUNITY, model.PETITION)},
+    **{
+        node.table: _of_node(node)
+        for node in (model.USER, model.TWEET, model.HASHTAG, features.COMMUNITY, model.PETITION)
+    },
     "ties": features.TIES,
     "suggestions": features.SUGGESTIONS,
     "hashtag_ties": features.HASHTAG_TIES,
@@ -49,7 +61,11 @@ TABLES: dict[str, tuple[Column, ...]] = {
         *_INTERVAL,
         Column("average_precision", NUMBER, "On the same posts"),
     ),
-    "precision_recall": (_FEATURES, Column("recall", NUMBER, "Share of responses found"), Column("precision", NUMBER, "At that recall")),
+    "precision_recall": (
+        _FEATURES,
+        Column("recall", NUMBER, "Share of responses found"),
+        Column("precision", NUMBER, "At that recall"),
+    ),
     "weights": (
         Column("group", TEXT, "The group of features"),
         Column("name", TEXT, "The feature; a topic or cluster by its top terms"),
@@ -64,8 +80,16 @@ TABLES: dict[str, tuple[Column, ...]] = {
         Column("seed_rank", INTEGER, "Place among the few whose audiences together cover most people"),
         Column("new_reach", INTEGER, "People in this user's audience and in no earlier seed's"),
     ),
-    "alignment": (_TWEET_ID, *predictions.ALIGNED, Column("timing", TEXT, "Whether its segment was `past`, `current` or `coming`")),
-    "sentiment": (_TWEET_ID, *predictions.FEELING, Column("labelled", FLAG, "Whether the sentiment is the user's own label")),
+    "alignment": (
+        _TWEET_ID,
+        *predictions.ALIGNED,
+        Column("timing", TEXT, "Whether its segment was `past`, `current` or `coming`"),
+    ),
+    "sentiment": (
+        _TWEET_ID,
+        *predictions.FEELING,
+        Column("labelled", FLAG, "Whether the sentiment is the user's own label"),
+    ),
     "segment_sentiment": (Column("segment", INTEGER, "The segment's id"), predictions.SEGMENT.columns[5], *_FEELING),
     "topic_sentiment": (Column("topic", INTEGER, "The topic's number"), predictions.SEGMENT.columns[5], *_FEELING),
     "event_engagement": (
@@ -83,8 +107,12 @@ TABLES: dict[str, tuple[Column, ...]] = {
 
 def tidy(name: str, frame: pl.DataFrame) -> pl.DataFrame:
     """The table with its declared columns in their order and types, then any that the user's files added."""
-    declared = [pl.col(column.name).cast(column.dtype) for column in TABLES.get(name, ()) if column.name in frame.columns]
-    return frame.select(*declared, pl.exclude(*(column.name for column in TABLES.get(name, ())), *model.INTERNAL_COLUMNS))
+    declared = [
+        pl.col(column.name).cast(column.dtype) for column in TABLES.get(name, ()) if column.name in frame.columns
+    ]
+    return frame.select(
+        *declared, pl.exclude(*(column.name for column in TABLES.get(name, ())), *model.INTERNAL_COLUMNS)
+    )
 
 
 def dictionary(tables: dict[str, pl.DataFrame]) -> pl.DataFrame:

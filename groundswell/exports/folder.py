@@ -15,7 +15,10 @@ _STAGING = ".groundswell-unfinished-"
 
 @contextmanager
 def staged(folder: Path, supersedes: frozenset[str] = frozenset()) -> Iterator[Path]:
-    """Give a scratch folder whose files move into `folder` if the block succeeds. Ours that are named in `supersedes` go."""
+    """Give a scratch folder whose files move into `folder` if the block succeeds.
+
+    Ours that are named in `supersedes` go.
+    """
     if folder.exists() and not folder.is_dir():
         raise UsageError(f"--out {folder} is a file. Name a folder.")
     folder.mkdir(parents=True, exist_ok=True)
@@ -24,7 +27,9 @@ def staged(folder: Path, supersedes: frozenset[str] = frozenset()) -> Iterator[P
         yield scratch
         names, ours = {path.name for path in scratch.iterdir()}, written_by_us(folder)
         if foreign := sorted(name for name in names - ours if (folder / name).exists()):
-            raise UsageError(f"{folder / foreign[0]} exists and Groundswell didn't write it. Move it, or choose another --out.")
+            raise UsageError(
+                f"{folder / foreign[0]} exists and Groundswell didn't write it. Move it, or choose another --out."
+            )
         write_text(folder / OUTPUT_LISTING, "\n".join(sorted(ours | names)))
         # The old files go before any new one comes, so a kill leaves no mix of two analyses; the manifest comes last.
         for name in sorted(ours & (names | supersedes), key=lambda name: name != MANIFEST):

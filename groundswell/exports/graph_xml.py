@@ -21,7 +21,9 @@ def write_network(network: Drawing, path: Path) -> None:
     nodes, edges = (_attributes(frame) for frame in (network.nodes, network.edges))
     with path.open("wb") as file:
         file.write(b'<?xml version="1.0" encoding="UTF-8"?>\n')
-        (_gexf if path.suffix == ".gexf" else _graphml)(file, nodes, edges, "directed" if network.directed else "undirected")
+        (_gexf if path.suffix == ".gexf" else _graphml)(
+            file, nodes, edges, "directed" if network.directed else "undirected"
+        )
 
 
 def _attributes(frame: pl.DataFrame) -> pl.DataFrame:
@@ -32,7 +34,11 @@ def _attributes(frame: pl.DataFrame) -> pl.DataFrame:
 
 def _text(frame: pl.DataFrame, name: str) -> pl.Expr:
     value = pl.col(name).cast(pl.String)
-    return value if frame.schema[name] in _TYPES else value.str.replace_all(_NOT_IN_XML, "\ufffd").str.replace_many(_ESCAPES)
+    return (
+        value
+        if frame.schema[name] in _TYPES
+        else value.str.replace_all(_NOT_IN_XML, "\ufffd").str.replace_many(_ESCAPES)
+    )
 
 
 def _write_rows(file: IO[bytes], frame: pl.DataFrame, *parts: str | pl.Expr) -> None:
@@ -46,18 +52,31 @@ def _ends(edges: pl.DataFrame) -> pl.Expr:
 
 
 def _gexf(file: IO[bytes], nodes: pl.DataFrame, edges: pl.DataFrame, direction: str) -> None:
-    file.write(b'<gexf xmlns="http://www.gexf.net/1.2draft" xmlns:viz="http://www.gexf.net/1.2draft/viz" version="1.2">\n')
+    file.write(
+        b'<gexf xmlns="http://www.gexf.net/1.2draft" xmlns:viz="http://www.gexf.net/1.2draft/viz" version="1.2">\n'
+    )
     file.write(f'<graph defaultedgetype="{direction}" mode="static">\n'.encode())
-    values = {}
-    for kind, frame, built_in in (("node", nodes, ("id", "label", "x", "y")), ("edge", edges, ("source", "target", "weight"))):
+    values: dict[str, list[str | pl.Expr]] = {}
+    for kind, frame, built_in in (
+        ("node", nodes, ("id", "label", "x", "y")),
+        ("edge", edges, ("source", "target", "weight")),
+    ):
         names = [name for name in frame.columns if name not in built_in]
-        declared = (f'<attribute id="{kind[0]}{i}" title="{name}" type="{_TYPES.get(frame.schema[name], "string")}"/>\n' for i, name in enumerate(names))
+        declared = (
+            f'<attribute id="{kind[0]}{i}" title="{name}" type="{_TYPES.get(frame.schema[name], "string")}"/>\n'
+            for i, name in enumerate(names)
+        )
         file.write(f'<attributes class="{kind}">\n{"".join(declared)}</attributes>\n'.encode())
-        each = [pl.format(f'<attvalue for="{kind[0]}{i}" value="{{}}"/>', _text(frame, name)) for i, name in enumerate(names)]
+        each = [
+            pl.format(f'<attvalue for="{kind[0]}{i}" value="{{}}"/>', _text(frame, name))
+            for i, name in enumerate(names)
+        ]
         values[kind] = ["<attvalues>", *each, "</attvalues>"] if each else []
     file.write(b"<nodes>\n")
     opening = pl.format('<node id="{}" label="{}">', _text(nodes, "id"), _text(nodes, "label"))
-    _write_rows(file, nodes, opening, *values["node"], pl.format('<viz:position x="{}" y="{}" z="0.0"/></node>', "x", "y"))
+    _write_rows(
+        file, nodes, opening, *values["node"], pl.format('<viz:position x="{}" y="{}" z="0.0"/></node>', "x", "y")
+    )
     file.write(b"</nodes>\n<edges>\n")
     opening = pl.format('<edge id="{}" {} weight="{}">', "_number", _ends(edges), "weight")
     _write_rows(file, edges.with_row_index("_number"), opening, *values["edge"], "</edge>")

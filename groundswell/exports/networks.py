@@ -26,7 +26,11 @@ def network_tables(tables: dict[str, pl.DataFrame], name: str) -> tuple[pl.DataF
     if name == "hashtags":
         return tables["hashtags"].rename({"name": "id"}).with_columns(label="#" + pl.col("id")), tables["hashtag_ties"]
     users, ties = tables["users"], tables["ties"]
-    nodes = users.with_columns(label=pl.coalesce(column for column in ("screen_name", "label", "name", "id") if column in users.columns).cast(pl.String))
+    nodes = users.with_columns(
+        label=pl.coalesce(column for column in ("screen_name", "label", "name", "id") if column in users.columns).cast(
+            pl.String
+        )
+    )
     if name == "follow":
         return nodes, ties.filter("follows").with_columns(weight=1.0).drop("follows", "first_at", "last_at")
     return nodes, ties.filter(pl.col("weight") > 0)

@@ -13,10 +13,37 @@ from groundswell.graph.schema import TEXT, TEXTS
 _SERVED = {CLOSE_TO.table: (*TABLES["ties"][:2], *CLOSE_TO.columns)}
 _USERS = {"source", "target", "user", "author", "mentions", "suggested", "leaders", "contact"}
 _TWEETS = {"tweet", "retweet_of", "reply_to", "quote_of"}
-_IDS = dict.fromkeys(("users", "panel", "churn"), "u") | dict.fromkeys(("tweets", "scores", "alignment", "sentiment"), "t")
-_HARMLESS = {"kind", "lang", "hashtags", "terms", "reason", "reasons", "sentiment", "timing", "volume", "petition", "status", "tags", "scheme", "accounts", "experiment", "features", "group"}
+_IDS = dict.fromkeys(("users", "panel", "churn"), "u") | dict.fromkeys(
+    ("tweets", "scores", "alignment", "sentiment"), "t"
+)
+_HARMLESS = {
+    "kind",
+    "lang",
+    "hashtags",
+    "terms",
+    "reason",
+    "reasons",
+    "sentiment",
+    "timing",
+    "volume",
+    "petition",
+    "status",
+    "tags",
+    "scheme",
+    "accounts",
+    "experiment",
+    "features",
+    "group",
+}
 # These tables are about things, not people.
-_HARMLESS_IN = {"hashtags": {"name"}, "hashtag_ties": {"source", "target"}, "communities": {"name"}, "petitions": {"id", "title"}, "topics": {"id"}, "weights": {"name"}}
+_HARMLESS_IN = {
+    "hashtags": {"name"},
+    "hashtag_ties": {"source", "target"},
+    "communities": {"name"},
+    "petitions": {"id", "title"},
+    "topics": {"id"},
+    "weights": {"name"},
+}
 # Beside an exact time, each of these is enough to find a post or account again.
 _TELLING = {"users": {"created_at"}, "tweets": {"latitude", "longitude"}}
 
@@ -28,12 +55,16 @@ class Pseudonyms:
         self._handles = handles.drop_nulls().unique()
 
     def of(self, kind: str, value: str) -> str:
-        return f"{kind}_{hashlib.blake2b(value.encode(), key=self._key, person=kind.encode(), digest_size=10).hexdigest()}"
+        return (
+            f"{kind}_{hashlib.blake2b(value.encode(), key=self._key, person=kind.encode(), digest_size=10).hexdigest()}"
+        )
 
     def table(self, name: str, frame: pl.DataFrame) -> pl.DataFrame:
         declared = {column.name for column in (TABLES | _SERVED).get(name, ())} - _TELLING.get(name, set())
         if name == "communities":
-            frame = frame.with_columns(name=pl.when(pl.col("hashtags").is_null()).then(pl.format("community {}", "id")).otherwise("name"))
+            frame = frame.with_columns(
+                name=pl.when(pl.col("hashtags").is_null()).then(pl.format("community {}", "id")).otherwise("name")
+            )
         columns = []
         for column in frame.select(each for each in frame.columns if each in declared):
             if column.dtype not in (TEXT, TEXTS):
@@ -43,7 +74,15 @@ class Pseudonyms:
                 columns.append(self._without_handles(column) if wordy else column)
             elif column.name == "screen_name":
                 columns.append(self._hashed("h", column.str.to_lowercase()))
-            elif kind := _IDS.get(name) if column.name == "id" else "u" if column.name in _USERS else "t" if column.name in _TWEETS else None:
+            elif (
+                kind := _IDS.get(name)
+                if column.name == "id"
+                else "u"
+                if column.name in _USERS
+                else "t"
+                if column.name in _TWEETS
+                else None
+            ):
                 columns.append(self._hashed(kind, column))
         frame = pl.DataFrame(columns)
         # The order of rows would give away the order of the real ids.
@@ -64,10 +103,17 @@ class Pseudonyms:
 
     def _without_handles(self, column: pl.Series) -> pl.Series:
         values = (column.explode() if column.dtype == TEXTS else column).drop_nulls().unique()
-        words = values.to_frame("value").with_columns(word=pl.col("value").str.to_lowercase().str.extract_all(r"\w+")).explode("word")
+        words = (
+            values.to_frame("value")
+            .with_columns(word=pl.col("value").str.to_lowercase().str.extract_all(r"\w+"))
+            .explode("word")
+        )
         found = words.filter(pl.col("word").is_in(self._handles.implode()))
         named, values = set(found["word"]), found["value"].unique()
-        hidden = [re.sub(r"\w+", lambda word: self.of("h", word[0].lower()) if word[0].lower() in named else word[0], value) for value in values]
+        hidden = [
+            re.sub(r"\w+", lambda word: self.of("h", word[0].lower()) if word[0].lower() in named else word[0], value)
+            for value in values
+        ]
         return _replaced(column, values, hidden)
 
 

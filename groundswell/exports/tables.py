@@ -35,7 +35,10 @@ def _write_workbook(frame: pl.DataFrame, path: Path) -> None:
     frame = flattened(frame).with_columns(pl.col(TIME).dt.replace_time_zone(None), pl.col(TEXT).str.head(_LONGEST_CELL))
     options = {"constant_memory": True, "use_zip64": True, "nan_inf_to_errors": True, "tmpdir": str(path.parent)}
     with xlsxwriter.Workbook(path, options) as book:
-        bold, text, time = (book.add_format(style) for style in ({"bold": True}, {"num_format": "@"}, {"num_format": "yyyy-mm-dd hh:mm:ss"}))
+        bold, text, time = (
+            book.add_format(style)
+            for style in ({"bold": True}, {"num_format": "@"}, {"num_format": "yyyy-mm-dd hh:mm:ss"})
+        )
         for number, start in enumerate(range(0, max(frame.height, 1), _ROWS_PER_SHEET)):
             sheet = book.add_worksheet(f"{path.stem} {number + 1}" if number else path.stem)
             sheet.freeze_panes(1, 0)

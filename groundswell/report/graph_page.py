@@ -21,10 +21,16 @@ _NAMING = ("screen_name", "name", "title", "text", "url", "id")
 
 def graph_chart(answer: "Answer") -> Chart:
     if not answer.nodes:
-        raise UsageError("There is nothing to draw: the query must return nodes, relationships or paths, as ego_network does.")
+        raise UsageError(
+            "There is nothing to draw: the query must return nodes, relationships or paths, as ego_network does."
+        )
     if len(answer.nodes) > MOST_NODES:
-        raise UsageError(f"The query returns {len(answer.nodes):,} nodes, and a page draws up to {MOST_NODES:,}. Add a LIMIT.")
-    edges = pl.DataFrame([ends[:2] for ends in answer.relationships.values()], {"source": pl.String, "target": pl.String}, orient="row")
+        raise UsageError(
+            f"The query returns {len(answer.nodes):,} nodes, and a page draws up to {MOST_NODES:,}. Add a LIMIT."
+        )
+    edges = pl.DataFrame(
+        [ends[:2] for ends in answer.relationships.values()], {"source": pl.String, "target": pl.String}, orient="row"
+    )
     kinds = sorted({(node["_labels"] or ["Node"])[0] for node in answer.nodes.values()})
     degrees = dict(pl.concat([edges["source"], edges["target"]]).value_counts().iter_rows())
     nodes = pl.DataFrame(
@@ -45,4 +51,8 @@ def _name(node: dict[str, Any]) -> str:
 
 
 def _hover(node: dict[str, Any]) -> str:
-    return "\n".join(f"{name}: {str(node[name])[:80]}" for name in (*_NAMING, "created_at", "community") if node.get(name) is not None)
+    return "\n".join(
+        f"{name}: {str(node[name])[:80]}"
+        for name in (*_NAMING, "created_at", "community")
+        if node.get(name) is not None
+    )

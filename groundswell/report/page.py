@@ -20,21 +20,49 @@ _OPENING_FINDINGS = 5
 
 def render(material: Material, *, synthetic: bool = False, only: Sequence[str] = ()) -> str:
     """The whole report, or `only` the sections of the named analyses."""
-    predicted = [build(material) for name, build in PREDICTIVE.items() if name in material.details and (not only or name in only)]
-    sections = predicted if only else [*(build(material) for build in DESCRIPTIVE), *predicted, closing.gaps(material), closing.methods(material)]
+    predicted = [
+        build(material) for name, build in PREDICTIVE.items() if name in material.details and (not only or name in only)
+    ]
+    sections = (
+        predicted
+        if only
+        else [
+            *(build(material) for build in DESCRIPTIVE),
+            *predicted,
+            closing.gaps(material),
+            closing.methods(material),
+        ]
+    )
     findings = [finding for section in sections for finding in section.findings]
     chosen = sorted(findings, reverse=True)[:_OPENING_FINDINGS]
     title = sections[0].title if only else "Campaign report"
-    return page(title, sections, closing.scope(material), [finding[1] for finding in findings if finding in chosen], synthetic=synthetic)
+    return page(
+        title,
+        sections,
+        closing.scope(material),
+        [finding[1] for finding in findings if finding in chosen],
+        synthetic=synthetic,
+    )
 
 
-def page(title: str, sections: list[Section], subtitle: str = "", findings: Sequence[str] = (), *, synthetic: bool = False) -> str:
-    return templates().get_template("report.html").render(title=title, subtitle=subtitle, sections=sections, findings=findings, synthetic=synthetic)
+def page(
+    title: str, sections: list[Section], subtitle: str = "", findings: Sequence[str] = (), *, synthetic: bool = False
+) -> str:
+    return (
+        templates()
+        .get_template("report.html")
+        .render(title=title, subtitle=subtitle, sections=sections, findings=findings, synthetic=synthetic)
+    )
 
 
 @cache
 def templates() -> Environment:
-    environment = Environment(loader=FileSystemLoader(Path(__file__).parent / "templates"), autoescape=True, undefined=StrictUndefined, trim_blocks=True)
+    environment = Environment(
+        loader=FileSystemLoader(Path(__file__).parent / "templates"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+    )
     environment.filters |= {"figure": figure, "cell": _cell}
     environment.globals["plotly"] = plotly_script
     return environment
@@ -77,7 +105,15 @@ def _cell(value: Any) -> str:
         case int():
             return f"{value:,}"
         case float():
-            return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.1f}" if abs(value) >= 10 else f"{value:.2f}" if abs(value) >= 1 else f"{value:.3f}"
+            return (
+                f"{value:,.0f}"
+                if abs(value) >= 100
+                else f"{value:.1f}"
+                if abs(value) >= 10
+                else f"{value:.2f}"
+                if abs(value) >= 1
+                else f"{value:.3f}"
+            )
         case datetime():
             return f"{value.day} {value:%b %Y, %H:%M}"
         case list():

@@ -76,7 +76,9 @@ class Section:
 def called(frame: pl.DataFrame) -> pl.Expr:
     """What to call each user in a table of users."""
     handle = ["@" + pl.col("screen_name")] if "screen_name" in frame.columns else []
-    return pl.coalesce(*handle, *(pl.col(name).cast(pl.String) for name in ("name", "label", "id") if name in frame.columns))
+    return pl.coalesce(
+        *handle, *(pl.col(name).cast(pl.String) for name in ("name", "label", "id") if name in frame.columns)
+    )
 
 
 def percent(share: pl.Expr) -> pl.Expr:

@@ -14,7 +14,9 @@ _HEADERS = {
     "cache-control": "no-store",
     "x-content-type-options": "nosniff",
     "referrer-policy": "no-referrer",
-    "content-security-policy": "default-src 'none'; script-src 'self' 'unsafe-inline'; style-src 'unsafe-inline'; img-src data: blob:; "
+    "content-security-policy": "default-src 'none'; script-src 'self' 'unsafe-inline'; style-src 'unsafe-inline'; "
+    "img-src data: "
+    "blob:; "
     "connect-src 'self'; frame-ancestors 'none'; form-action 'none'",
 }
 
@@ -29,7 +31,9 @@ class Guard:
             return 403, "The Host header must name this machine."
         if headers.get("origin", f"http://{hosts[0]}") not in [f"http://{host}" for host in hosts]:
             return 403, "Requests from other sites are refused."
-        if scope["path"] not in _OPEN and not secrets.compare_digest(headers.get("authorization", "").encode("latin-1"), self._expected):
+        if scope["path"] not in _OPEN and not secrets.compare_digest(
+            headers.get("authorization", "").encode("latin-1"), self._expected
+        ):
             return 401, "Send the token that `groundswell serve` printed, as `Authorization: Bearer TOKEN`."
         return (413, _TOO_LARGE) if int(headers.get("content-length", 0)) > MOST_BYTES else None
 

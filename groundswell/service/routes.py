@@ -21,8 +21,15 @@ from groundswell.service.guard import Guard
 from groundswell.service.view import missing
 
 MOST_ROWS, MOST_SECONDS = 10_000, 10
-_STATUS = {errors.QueryError: 400, errors.DatabaseError: 503, errors.NotEnoughDataError: 409, errors.GroundswellError: 400}
-_FAILURES: dict[int | str, dict[str, Any]] = {code: {"description": "`detail` says why"} for code in (400, 401, 403, 404, 409, 413, 503)}
+_STATUS = {
+    errors.QueryError: 400,
+    errors.DatabaseError: 503,
+    errors.NotEnoughDataError: 409,
+    errors.GroundswellError: 400,
+}
+_FAILURES: dict[int | str, dict[str, Any]] = {
+    code: {"description": "`detail` says why"} for code in (400, 401, 403, 404, 409, 413, 503)
+}
 _Text = Annotated[str, AfterValidator(lambda text: text.encode(errors="replace").decode())]
 _User = Annotated[str, Path(description="An id or handle")]
 
@@ -36,7 +43,13 @@ class Cypher(BaseModel):
 class Draft(BaseModel):
     text: Annotated[_Text, Field(min_length=1, max_length=25_000)]
     author: _Text | None = None
-    at: Annotated[datetime, Field(gt=datetime.fromisoformat("2000-01-01T00:00Z"), lt=datetime.fromisoformat("2200-01-01T00:00Z"))] | None = None
+    at: (
+        Annotated[
+            datetime,
+            Field(gt=datetime.fromisoformat("2000-01-01T00:00Z"), lt=datetime.fromisoformat("2200-01-01T00:00Z")),
+        ]
+        | None
+    ) = None
     media: Annotated[int, Field(ge=0, le=100)] | None = None
 
 
@@ -46,21 +59,33 @@ def reply(value: Any, status: int = 200) -> Response:
 
 def create_app(backend: Backend, token: str) -> FastAPI:
     # FastAPI's own docs pages load their scripts from the internet.
-    app = FastAPI(title="Groundswell", version=version("groundswell"), docs_url=None, redoc_url=None, responses=_FAILURES)
+    app = FastAPI(
+        title="Groundswell", version=version("groundswell"), docs_url=None, redoc_url=None, responses=_FAILURES
+    )
     for router in (_look_ups(backend), _work(backend), _pages(backend)):
         app.include_router(router)
     for kind, status in _STATUS.items():
-        app.add_exception_handler(kind, lambda _, error, status=status: reply({"detail": str(error).encode(errors="replace").decode()}, status))  # type: ignore[misc]
+        app.add_exception_handler(
+            kind,
+            lambda _, error, status=status: reply({"detail": str(error).encode(errors="replace").decode()}, status),
+        )
     app.add_exception_handler(RequestValidationError, _invalid)
     app.add_middleware(Guard, token=token)
     schema = app.openapi()
-    schema["components"]["securitySchemes"], schema["security"] = {"token": {"type": "http", "scheme": "bearer"}}, [{"token": []}]
+    schema["components"]["securitySchemes"], schema["security"] = (
+        {"token": {"type": "http", "scheme": "bearer"}},
+        [{"token": []}],
+    )
     return app
 
 
 def _invalid(_: Request, error: Any) -> Response:
     """Without the offending values, which may not be encodable."""
-    return Response(json.dumps({"detail": [{name: each[name] for name in ("loc", "msg", "type")} for each in error.errors()]}), 422, media_type="application/json")
+    return Response(
+        json.dumps({"detail": [{name: each[name] for name in ("loc", "msg", "type")} for each in error.errors()]}),
+        422,
+        media_type="application/json",
+    )
 
 
 def _look_ups(backend: Backend) -> APIRouter:
@@ -87,7 +112,9 @@ def _look_ups(backend: Backend) -> APIRouter:
 
     @router.get("/communities")
     async def communities(limit: Annotated[int, Query(ge=1, le=MOST_ROWS)] = 50) -> Response:
-        return reply(backend.view.tables["communities"].sort("size", "id", descending=[True, False]).head(limit).to_dicts())
+        return reply(
+            backend.view.tables["communities"].sort("size", "id", descending=[True, False]).head(limit).to_dicts()
+        )
 
     @router.get("/communities/{number}")
     async def community(number: Annotated[int, Path(ge=0, lt=2**62)]) -> Response:
@@ -109,7 +136,9 @@ def _work(backend: Backend) -> APIRouter:
         if backend.pseudonymise:
             raise HTTPException(403, "Cypher sees real names, so a pseudonymised service runs none.")
         answer = backend.opened.answer(cypher, parameters, timeout=MOST_SECONDS, most_rows=MOST_ROWS)
-        drawn = {"figure": json.loads(figure(graph_chart(answer)))} if draw and 0 < len(answer.nodes) <= MOST_NODES else {}
+        drawn = (
+            {"figure": json.loads(figure(graph_chart(answer)))} if draw and 0 < len(answer.nodes) <= MOST_NODES else {}
+        )
         return reply({"columns": answer.columns, "rows": answer.records(), "truncated": answer.truncated} | drawn)
 
     @router.get("/queries")
@@ -135,10 +164,26 @@ def _work(backend: Backend) -> APIRouter:
         if saved_model(backend.opened.session) is None:
             raise missing("engagement models", "engagement train")
         # An answer for a real name would tell whether that person is in the data.
-        summary = backend.opened.engagement.score(**draft.model_dump(exclude={"author"} if backend.pseudonymise else None)).summary["draft"]
-        return reply({name: value for name, value in summary.items() if not backend.pseudonymise or name.startswith(("p_", "expected_"))})
+        summary = backend.opened.engagement.score(
+            **draft.model_dump(exclude={"author"} if backend.pseudonymise else None)
+        ).summary["draft"]
+        return reply(
+            {
+                name: value
+                for name, value in summary.items()
+                if not backend.pseudonymise or name.startswith(("p_", "expected_"))
+            }
+        )
 
-    @router.post("/posts", openapi_extra={"requestBody": {"required": True, "content": {"application/json": {"schema": {"type": "array", "items": {"type": "object"}}}}}})
+    @router.post(
+        "/posts",
+        openapi_extra={
+            "requestBody": {
+                "required": True,
+                "content": {"application/json": {"schema": {"type": "array", "items": {"type": "object"}}}},
+            }
+        },
+    )
     async def add_posts(request: Request) -> Response:
         """Posts in any format that `load` reads. Features follow at the next analysis."""
         content = await request.body()

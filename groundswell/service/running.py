@@ -24,6 +24,13 @@ def serve(opened: Groundswell, port: int, *, pseudonymise: bool, ready: Callable
     opened.session.database.expect_long_work()
     token, address = secrets.token_urlsafe(24), f"http://{LOOPBACK}:{listener.getsockname()[1]}"
     with listener, closing(Backend(opened, pseudonymise=pseudonymise)) as backend, suppress(KeyboardInterrupt):
-        config = uvicorn.Config(create_app(backend, token), log_level="warning", access_log=False, lifespan="off", server_header=False, proxy_headers=False)
+        config = uvicorn.Config(
+            create_app(backend, token),
+            log_level="warning",
+            access_log=False,
+            lifespan="off",
+            server_header=False,
+            proxy_headers=False,
+        )
         ready({"link": f"{address}/#token={token}", "url": address, "token": token})
         uvicorn.Server(config).run([listener])

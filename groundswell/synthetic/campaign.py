@@ -35,7 +35,9 @@ class Campaign:
 def invent(tweets: int, seed: int = 0, *, contagion: float = 1.5, posts_per_user: float | None = None) -> Campaign:
     random = np.random.default_rng(seed)
     # A small campaign needs talkative people to show anything; large ones have five posts to a user.
-    people = invent_people(random, max(20, int(tweets / (posts_per_user or (5 if tweets >= 50_000 else 10)))), contagion)
+    people = invent_people(
+        random, max(20, int(tweets / (posts_per_user or (5 if tweets >= 50_000 else 10)))), contagion
+    )
     size = len(people.fame)
     number = pl.int_range(size, eager=True)
     users = pl.DataFrame(
@@ -54,9 +56,19 @@ def invent(tweets: int, seed: int = 0, *, contagion: float = 1.5, posts_per_user
     petitions = invent_petitions(random, int(np.clip(tweets / 80, 12, 5000)))
     posts = _posts(random, people, users, petitions, tweets)
     petitions, signatures, updates = supporters(random, people, petitions, posts)
-    follows = pl.DataFrame({"follower": users["id"].gather(np.repeat(np.arange(size), FRIENDS)), "followed": users["id"].gather(people.friends.ravel())})
+    follows = pl.DataFrame(
+        {
+            "follower": users["id"].gather(np.repeat(np.arange(size), FRIENDS)),
+            "followed": users["id"].gather(people.friends.ravel()),
+        }
+    )
     themes = np.repeat(MEETING_THEMES, PARAGRAPHS_PER_THEME)
-    transcript = pl.DataFrame({"day": MEETING_DAY + np.arange(len(themes)) / len(themes) * MEETING_MINUTES / 1440, "text": sentences(random, themes, 60)})
+    transcript = pl.DataFrame(
+        {
+            "day": MEETING_DAY + np.arange(len(themes)) / len(themes) * MEETING_MINUTES / 1440,
+            "text": sentences(random, themes, 60),
+        }
+    )
     return Campaign(
         users,
         _dated(posts, day="created_at"),
@@ -82,11 +94,19 @@ def _moments(random: np.random.Generator, people: People, count: int) -> tuple[I
     sizes = [max(1, int(count * share)) for share in [*random.uniform(0.006, 0.014, len(BURSTS)), 0.05]]
     user = weighted_choice(random, people.pace * (people.leaves - people.joins), count - sum(sizes))
     whole_day = np.floor(random.uniform(people.joins[user], people.leaves[user]))
-    parts = [(user, whole_day + (weighted_choice(random, _RHYTHM, len(user)) + random.random(len(user))) / 24, np.full(len(user), -1))]
+    parts = [
+        (
+            user,
+            whole_day + (weighted_choice(random, _RHYTHM, len(user)) + random.random(len(user))) / 24,
+            np.full(len(user), -1),
+        )
+    ]
     for burst, size in enumerate(sizes):
         start = MEETING_DAY if burst == _MEETING else burst_day(burst)
         drawn = 1 if burst == _MEETING else np.where(people.theme == BURSTS[burst][2], 12, 1)
-        user = weighted_choice(random, people.pace**0.6 * drawn * ((people.joins <= start) & (start < people.leaves)) + 1e-9, size)
+        user = weighted_choice(
+            random, people.pace**0.6 * drawn * ((people.joins <= start) & (start < people.leaves)) + 1e-9, size
+        )
         delay = random.random(size) * MEETING_MINUTES / 1440 if burst == _MEETING else random.exponential(0.15, size)
         parts.append((user, start + delay, np.full(size, burst)))
     user, day, bursts = (np.concatenate(columns) for columns in zip(*parts, strict=True))
@@ -94,7 +114,9 @@ def _moments(random: np.random.Generator, people: People, count: int) -> tuple[I
     return user[order], day[order], bursts[order]
 
 
-def _parents(random: np.random.Generator, people: People, user: Ints, day: Floats, is_original: Ints, appeal: Floats) -> Ints:
+def _parents(
+    random: np.random.Generator, people: People, user: Ints, day: Floats, is_original: Ints, appeal: Floats
+) -> Ints:
     """For each post, the most appealing of three friends' latest original posts; -1 if they have none."""
     originals = np.flatnonzero(is_original)
     originals = originals[np.argsort(user[originals], kind="stable")]
@@ -104,24 +126,34 @@ def _parents(random: np.random.Generator, people: People, user: Ints, day: Float
         friend = people.friends[user, random.integers(FRIENDS, size=len(user))]
         seen = originals[np.maximum(np.searchsorted(keys, friend * (2.0 * DAYS) + day) - 1, 0)]
         age = day - day[seen]
-        drawn = np.where((user[seen] == friend) & (friend != user) & (age > 1e-4) & (age < 10), appeal[seen] - age / 4 + random.gumbel(size=len(user)), -np.inf)
+        drawn = np.where(
+            (user[seen] == friend) & (friend != user) & (age > 1e-4) & (age < 10),
+            appeal[seen] - age / 4 + random.gumbel(size=len(user)),
+            -np.inf,
+        )
         best, best_appeal = np.where(drawn > best_appeal, seen, best), np.maximum(drawn, best_appeal)
     return best
 
 
-def _posts(random: np.random.Generator, people: People, users: pl.DataFrame, petitions: pl.DataFrame, count: int) -> pl.DataFrame:
+def _posts(
+    random: np.random.Generator, people: People, users: pl.DataFrame, petitions: pl.DataFrame, count: int
+) -> pl.DataFrame:
     user, day, burst = _moments(random, people, count)
 
     def chance(probability: "float | Floats") -> Ints:
         return random.random(count) < probability
 
     theme = np.where(chance(0.8), people.theme[user], random.integers(len(THEMES), size=count))
-    on_air = np.clip((day - MEETING_DAY) * 1440 / MEETING_MINUTES * len(MEETING_THEMES), 0, len(MEETING_THEMES) - 1).astype(int)
+    on_air = np.clip(
+        (day - MEETING_DAY) * 1440 / MEETING_MINUTES * len(MEETING_THEMES), 0, len(MEETING_THEMES) - 1
+    ).astype(int)
     theme = np.where((burst == _MEETING) & chance(0.75), np.array(MEETING_THEMES)[on_air], theme)
     kind = np.where((burst >= 0) | chance(0.02), 0, weighted_choice(random, np.array(list(_KINDS.values())), count))
     media, asks, glad = chance(0.25), chance(0.15), chance(np.linspace(0.2, 0.85, len(THEMES))[theme * 3 % len(THEMES)])
     appeal = 1.6 * media + 0.6 * glad + 1.2 * (theme == 1)
-    parent = np.where(kind == 2, *(_parents(random, people, user, day, kind == 0, pull) for pull in (2.5 * asks, appeal)))
+    parent = np.where(
+        kind == 2, *(_parents(random, people, user, day, kind == 0, pull) for pull in (2.5 * asks, appeal))
+    )
     parent[kind == 0], kind[parent < 0] = -1, 0
     theme = np.where(parent >= 0, theme[parent], theme)
 
@@ -131,7 +163,9 @@ def _posts(random: np.random.Generator, people: People, users: pl.DataFrame, pet
     bursting, special = (burst >= 0) & (burst != _MEETING), np.clip(burst, 0, _MEETING - 1)
     handles, friend = users["screen_name"], people.friends[user, random.integers(FRIENDS, size=count)]
     link = petition_links(random, petitions, theme, day)
-    frame = pl.DataFrame({"user": user, "day": day, "media": media.astype(int), "glad": glad, "burst": burst}).with_columns(
+    frame = pl.DataFrame(
+        {"user": user, "day": day, "media": media.astype(int), "glad": glad, "burst": burst}
+    ).with_columns(
         id=(pl.int_range(count) * 4099 + _FIRST_TWEET_ID).cast(pl.String),
         kind=pick(list(_KINDS), kind),
         parent=sometimes(parent >= 0, pl.Series(parent)),
@@ -141,10 +175,20 @@ def _posts(random: np.random.Generator, people: People, users: pl.DataFrame, pet
             sometimes(chance(0.5), pick([language.CAMPAIGN_TAG], np.zeros(count, int))),
             *(sometimes(chance(0.55), pick(THEME_TAGS, theme * 3 + zipf(random, 3, count))) for _ in range(2)),
             sometimes(chance(0.08), language.RARE_WORDS.gather(zipf(random, len(language.RARE_WORDS), count))),
-            sometimes((burst == _MEETING) | (bursting & chance(0.8)), pick([*(each[0] for each in BURSTS), language.MEETING_TAG], np.maximum(burst, 0))),
-        ).list.drop_nulls().list.unique(maintain_order=True),
-        latitude=sometimes(chance(np.where(bursting, 0.3, 0.01)), pl.Series(52 + np.where(bursting, special / 9, random.normal(0, 1, count)) + random.normal(0, 0.02, count))),
-        longitude=pl.Series(-1.5 + np.where(bursting, np.sin(special), random.normal(0, 1, count)) + random.normal(0, 0.02, count)),
+            sometimes(
+                (burst == _MEETING) | (bursting & chance(0.8)),
+                pick([*(each[0] for each in BURSTS), language.MEETING_TAG], np.maximum(burst, 0)),
+            ),
+        )
+        .list.drop_nulls()
+        .list.unique(maintain_order=True),
+        latitude=sometimes(
+            chance(np.where(bursting, 0.3, 0.01)),
+            pl.Series(52 + np.where(bursting, special / 9, random.normal(0, 1, count)) + random.normal(0, 0.02, count)),
+        ),
+        longitude=pl.Series(
+            -1.5 + np.where(bursting, np.sin(special), random.normal(0, 1, count)) + random.normal(0, 0.02, count)
+        ),
         retweets=np.bincount(parent[kind == 1], minlength=count),
         replies=np.bincount(parent[kind == 2], minlength=count),
         favorites=random.poisson(np.exp(appeal) * people.fame[user] ** 0.5 / 2),
@@ -152,9 +196,18 @@ def _posts(random: np.random.Generator, people: People, users: pl.DataFrame, pet
     burst_words = np.array([each[1].split() for each in BURSTS])
     words = pl.concat_str(
         sometimes(kind == 2, "@" + handles.gather(user[parent])),
-        *(sometimes(bursting, pick(burst_words, special * 4 + (offset + random.integers(2, size=count)))) for offset in (0, 2)),
+        *(
+            sometimes(bursting, pick(burst_words, special * 4 + (offset + random.integers(2, size=count))))
+            for offset in (0, 2)
+        ),
         sentences(random, theme),
-        sometimes(chance(0.7), pick(np.array(language.MOODS), glad * len(language.MOODS[0]) + random.integers(len(language.MOODS[0]), size=count))),
+        sometimes(
+            chance(0.7),
+            pick(
+                np.array(language.MOODS),
+                glad * len(language.MOODS[0]) + random.integers(len(language.MOODS[0]), size=count),
+            ),
+        ),
         separator=" ",
         ignore_nulls=True,
     ) + pick([".", "?"], asks.astype(int))

@@ -38,7 +38,9 @@ def write_asides(campaign: Campaign, folder: Path) -> dict[str, Path]:
     paths = {"transcript": folder / "transcript.csv", "labels": folder / "labels.csv"}
     campaign.transcript.select("start", "text").write_csv(paths["transcript"], datetime_format=_ISO)
     sentiment = pl.when("glad").then(pl.lit("positive")).otherwise(pl.lit("negative"))
-    campaign.posts.filter(burst=len(BURSTS)).gather_every(_LABEL_EVERY).select("id", sentiment=sentiment).write_csv(paths["labels"])
+    campaign.posts.filter(burst=len(BURSTS)).gather_every(_LABEL_EVERY).select("id", sentiment=sentiment).write_csv(
+        paths["labels"]
+    )
     return paths
 
 
@@ -73,7 +75,9 @@ def _list_of(present: pl.Expr, item: pl.Expr) -> pl.Expr:
 
 
 def _point() -> pl.Expr:
-    return pl.when(pl.col("latitude").is_not_null()).then(pl.struct(type=pl.lit("Point"), coordinates=pl.concat_list("longitude", "latitude")))
+    return pl.when(pl.col("latitude").is_not_null()).then(
+        pl.struct(type=pl.lit("Point"), coordinates=pl.concat_list("longitude", "latitude"))
+    )
 
 
 def _v1(posts: pl.DataFrame) -> pl.DataFrame:
@@ -139,7 +143,11 @@ def _v2(posts: pl.DataFrame) -> pl.DataFrame:
 
 def _v2_user(users: pl.Series) -> pl.Series:
     metrics = pl.struct(followers_count="followers", following_count="following", tweet_count="statuses")
-    return users.struct.unnest().select("id", "name", "description", "verified", username="screen_name", public_metrics=metrics).to_struct()
+    return (
+        users.struct.unnest()
+        .select("id", "name", "description", "verified", username="screen_name", public_metrics=metrics)
+        .to_struct()
+    )
 
 
 def _v2_pages(posts: pl.DataFrame, parents: pl.DataFrame) -> pl.DataFrame:
@@ -152,7 +160,13 @@ def _v2_pages(posts: pl.DataFrame, parents: pl.DataFrame) -> pl.DataFrame:
     people = pl.concat([_v2_user(frame[role]) for frame in (posts, parents) for role in ("author", "mentioned")])
     pages = pl.DataFrame({"page": page, "data": data.to_struct()}).group_by("page", maintain_order=True).agg("data")
     for name, items in (("users", people), ("tweets", _v2(parents).to_struct())):
-        listed = pl.DataFrame({"page": pl.concat([page] * (len(items) // len(page))), name: items, "id": items.struct["id"]})
+        listed = pl.DataFrame(
+            {"page": pl.concat([page] * (len(items) // len(page))), name: items, "id": items.struct["id"]}
+        )
         listed = listed.drop_nulls("id").unique(["page", "id"], maintain_order=True).group_by("page").agg(name)
-        pages = pages.join(listed, on="page", how="left", maintain_order="left").with_columns(pl.col(name).fill_null([]))
-    return pages.select("data", includes=pl.struct("users", "tweets"), meta=pl.struct(result_count=pl.col("data").list.len()))
+        pages = pages.join(listed, on="page", how="left", maintain_order="left").with_columns(
+            pl.col(name).fill_null([])
+        )
+    return pages.select(
+        "data", includes=pl.struct("users", "tweets"), meta=pl.struct(result_count=pl.col("data").list.len())
+    )

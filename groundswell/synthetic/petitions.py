@@ -13,7 +13,11 @@ _ASKS = ("Please consider", "We think about", "Fund by June", "Publish the evide
 
 
 def invent_petitions(random: np.random.Generator, count: int) -> pl.DataFrame:
-    theme, day, ask = random.integers(len(THEMES), size=count), np.sort(random.uniform(-5, DAYS - 2, count)), random.integers(len(_ASKS), size=count)
+    theme, day, ask = (
+        random.integers(len(THEMES), size=count),
+        np.sort(random.uniform(-5, DAYS - 2, count)),
+        random.integers(len(_ASKS), size=count),
+    )
     number = pl.int_range(1, count + 1, eager=True).cast(pl.String)
     return pl.DataFrame(
         {
@@ -38,7 +42,11 @@ def petition_links(random: np.random.Generator, petitions: pl.DataFrame, theme: 
     best, best_pull = np.full(len(day), -1), np.full(len(day), -np.inf)
     for _ in range(8):
         drawn = np.minimum(first + (random.random(len(day)) * (last - first)).astype(int), len(opened) - 1)
-        pull = np.where(last > first, 3.0 * (themes[drawn] == theme) + merit[drawn] - (day - opened[drawn]) / 10 + random.gumbel(size=len(day)), -np.inf)
+        pull = np.where(
+            last > first,
+            3.0 * (themes[drawn] == theme) + merit[drawn] - (day - opened[drawn]) / 10 + random.gumbel(size=len(day)),
+            -np.inf,
+        )
         best, best_pull = np.where(pull > best_pull, drawn, best), np.maximum(pull, best_pull)
     return best
 
@@ -50,14 +58,19 @@ def supporters(
     count, merit, opened = petitions.height, petitions["merit"].to_numpy(), petitions["day"].to_numpy()
     shared = posts.drop_nulls("petition")
     petition = shared["petition"].to_numpy()
-    signer, day = people.friends[shared["user"].to_numpy(), 0], shared["day"].to_numpy() + random.exponential(0.5, shared.height)
+    signer, day = (
+        people.friends[shared["user"].to_numpy(), 0],
+        shared["day"].to_numpy() + random.exponential(0.5, shared.height),
+    )
     glad = random.random(shared.height) < 1 / (1 + np.exp(-merit[petition]))
     signatures = pl.DataFrame(
         {
             "user": signer,
             "petition_id": petitions["id"].gather(petition),
             "day": day,
-            "comment": pick([words[0] for words in MOODS], glad.astype(int)) + " " + sentences(random, people.theme[signer], 8),
+            "comment": pick([words[0] for words in MOODS], glad.astype(int))
+            + " "
+            + sentences(random, people.theme[signer], 8),
             "likes": random.poisson(2, shared.height),
         }
     ).filter((people.joins[signer] <= day) & (day < people.leaves[signer]))
@@ -72,5 +85,7 @@ def supporters(
     reach = np.log1p(np.bincount(petition, minlength=count))
     elapsed = np.minimum((DAYS - opened) / _OPEN_DAYS, 1)
     total = _GOAL * np.exp(merit - 1.1 + 0.6 * (reach - reach.mean()) + random.normal(0, 0.4, count)) * elapsed
-    final = petitions.with_columns(signatures=total.astype(int), status=pick(["open", "closed"], (elapsed == 1).astype(int)))
+    final = petitions.with_columns(
+        signatures=total.astype(int), status=pick(["open", "closed"], (elapsed == 1).astype(int))
+    )
     return final.drop("theme", "merit"), signatures, updates

@@ -13,7 +13,9 @@ from groundswell.loaders.values import text as texts
 
 
 def build_entities(posts: pl.DataFrame) -> Dataset:
-    """From rows with the `holder` of the content, its `text`, whether that is a retweet's `copy`, and when it was `seen`."""
+    """From rows with the `holder` of the content, its `text`, whether that is a retweet's `copy`, and when it was
+    `seen`.
+    """
     # A retweet cuts its original's text anywhere, so the last word may be half a hashtag, handle or link.
     last_word = rf"(\S*){CUT_OFF}"
     cut = pl.when("copy").then(pl.col("text"))
@@ -45,7 +47,9 @@ def _is_whole(marker: str) -> pl.Expr:
 
 def _tags(posts: pl.DataFrame) -> pl.DataFrame:
     listed = _listed(posts.select("holder", "text", "stump", "hashtags"), "hashtags", texts.hashtags_in, "[#＃]")
-    tags = listed.select("holder", "stump", item="hashtags").explode("item").drop_nulls("item").filter(_is_whole("[#＃]"))
+    tags = (
+        listed.select("holder", "stump", item="hashtags").explode("item").drop_nulls("item").filter(_is_whole("[#＃]"))
+    )
     spellings = tags["item"].unique()
     names = pl.Series("target", [texts.fold_hashtag(tag) for tag in spellings.to_list()], pl.String)
     return tags.join(pl.DataFrame([spellings, names]).drop_nulls(), on="item").select("target", source="holder")
@@ -83,7 +87,8 @@ def _mentions(posts: pl.DataFrame) -> pl.DataFrame:
     credit = (handle == pl.col("credited")).fill_null(False)
     repeated = pl.when(credit).then("text").str.to_lowercase().str.contains(model.HANDLE + handle, literal=True)
     return rows.drop_nulls("target").with_columns(
-        leading=pl.when(pl.col("opening").list.contains(handle)).then(True), in_content=~credit | repeated.fill_null(False)
+        leading=pl.when(pl.col("opening").list.contains(handle)).then(True),
+        in_content=~credit | repeated.fill_null(False),
     )
 
 

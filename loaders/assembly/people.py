@@ -95,4 +95,6 @@ def _edges(frame: pl.DataFrame, ledger: Ledger) -> tuple[pl.DataFrame, pl.DataFr
 
 def build_deletions(frame: pl.DataFrame, ledger: Ledger) -> Dataset:
     frame = fields.without_rounded(fields.with_ids(frame, ["id"]), ["id"], ledger)
-    return Dataset.of(deleted=ledger.reject_rows(frame, pl.col("id").is_null(), "the notice names no tweet").select("id"))
+    return Dataset.of(
+        deleted=ledger.reject_rows(frame, pl.col("id").is_null(), "the notice names no tweet").select("id")
+    )

@@ -17,7 +17,9 @@ _OUTCOMES |= dict.fromkeys(["failed", "failure", "unsuccessful", "lost"], False)
 _NO_PETITION = "the row names no petition"
 
 
-def with_petition(frame: pl.DataFrame, ledger: Ledger, given: str = "petition_id", url: str = "petition_url") -> pl.DataFrame:
+def with_petition(
+    frame: pl.DataFrame, ledger: Ledger, given: str = "petition_id", url: str = "petition_url"
+) -> pl.DataFrame:
     """The frame with a clean `url`, and in `petition` the petition's id, else its plain address."""
     if frame[given].null_count() == frame[url].null_count() == frame.height:
         return frame.with_columns(petition=pl.col(given))
@@ -33,12 +35,18 @@ def named_petitions(frame: pl.DataFrame) -> pl.DataFrame:
 
 
 def build_petitions(frame: pl.DataFrame, ledger: Ledger) -> Dataset:
-    frame = fields.with_times(with_petition(frame, ledger, "id", "url"), ["created_at", "deadline", "observed_at"], ledger)
+    frame = fields.with_times(
+        with_petition(frame, ledger, "id", "url"), ["created_at", "deadline", "observed_at"], ledger
+    )
     frame = _with_plain_text(fields.with_counts(frame, ["goal", "signatures"], ledger), ["title", "text"])
     nameless = pl.all_horizontal(pl.col("petition", "title", "text").is_null())
     frame = ledger.reject_rows(frame, nameless, "the petition has no id, address, title or text")
     # People post the same text again, and then only a number of the table's own may tell the two apart.
-    serials = [filled(pl.col(name)) for name in sorted(frame.columns) if re.search(rf"(?i)^{fields.EXTRA}(.*_)?(id|serial|number|no)$", name)]
+    serials = [
+        filled(pl.col(name))
+        for name in sorted(frame.columns)
+        if re.search(rf"(?i)^{fields.EXTRA}(.*_)?(id|serial|number|no)$", name)
+    ]
     content = [*map(pl.col, ("title", "text", "created_at", "deadline")), *serials]
     derived = ids.derive_ids(frame, pl.col("petition").is_null(), model.DERIVED, *content)
     tags = pl.col("tags").list.eval(ids.key(tidy(pl.element())).drop_nulls()).list.unique().list.sort()
@@ -64,7 +72,9 @@ def build_signatures(frame: pl.DataFrame, ledger: Ledger) -> Dataset:
     return Dataset.of(
         users=people.sightings(frame, "signer", "screen_name", pl.col("at")),
         petitions=named_petitions(frame),
-        signatures=_with_plain_text(frame, ["comment"]).select("at", "comment", "likes", source="signer", target="petition"),
+        signatures=_with_plain_text(frame, ["comment"]).select(
+            "at", "comment", "likes", source="signer", target="petition"
+        ),
     )
 
 
@@ -73,7 +83,9 @@ def build_updates(frame: pl.DataFrame, ledger: Ledger) -> Dataset:
     frame = _with_plain_text(ledger.reject_rows(frame, pl.col("petition").is_null(), _NO_PETITION), ["title", "text"])
     frame = fields.without_rounded(fields.with_ids(frame, ["id"], rtweet=False), ["id"], ledger)
     frame = frame.with_columns(text=tidy(pl.concat_str("title", "text", separator="\n", ignore_nulls=True)))
-    derived = ids.derive_ids(frame, pl.col("id").is_null(), model.DERIVED, *map(pl.col, ("petition", "text", "created_at")))
+    derived = ids.derive_ids(
+        frame, pl.col("id").is_null(), model.DERIVED, *map(pl.col, ("petition", "text", "created_at"))
+    )
     # A spreadsheet may number each petition's updates from one.
     frame = frame.with_columns(id=pl.coalesce(pl.col("petition") + "/" + pl.col("id"), derived))
     return Dataset.of(

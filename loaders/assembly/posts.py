@@ -35,19 +35,39 @@ def build_posts(frame: pl.DataFrame, ledger: Ledger) -> Dataset:
     details = ["text", "lang", "retweets"]
     return Dataset.of(
         users=pl.concat(
-            [entities.users, *(people.sightings(frame, f"{role}author", f"{role}screen_name", pl.col("seen")) for role in _prefixes())],
+            [
+                entities.users,
+                *(
+                    people.sightings(frame, f"{role}author", f"{role}screen_name", pl.col("seen"))
+                    for role in _prefixes()
+                ),
+            ],
             how="diagonal",
         ),
         tweets=pl.concat(
             [
-                frame.filter(~retweet).select("id", "created_at", "observed_at", "text", "lang", "latitude", "longitude", *_COUNTS),
+                frame.filter(~retweet).select(
+                    "id", "created_at", "observed_at", "text", "lang", "latitude", "longitude", *_COUNTS
+                ),
                 frame.filter(retweet).select("id", "created_at"),
-                frame.filter(retweet & pl.any_horizontal(pl.col(details).is_not_null())).select(*details, id="retweet_id", observed_at="seen"),
+                frame.filter(retweet & pl.any_horizontal(pl.col(details).is_not_null())).select(
+                    *details, id="retweet_id", observed_at="seen"
+                ),
             ],
             how="diagonal",
         ),
-        posts=pl.concat(frame.select(source=f"{role}author", target=f"{role}id", assumed="assumed" if role == "reply_" else pl.lit(None, pl.Boolean)).drop_nulls(ENDS) for role in _prefixes()),
-        **{rel.table: frame.select(source="id", target=f"{role}_id").drop_nulls() for role, rel in model.RESPONSES.items()},
+        posts=pl.concat(
+            frame.select(
+                source=f"{role}author",
+                target=f"{role}id",
+                assumed="assumed" if role == "reply_" else pl.lit(None, pl.Boolean),
+            ).drop_nulls(ENDS)
+            for role in _prefixes()
+        ),
+        **{
+            rel.table: frame.select(source="id", target=f"{role}_id").drop_nulls()
+            for role, rel in model.RESPONSES.items()
+        },
         mentions=entities.mentions,
         tags=entities.tags,
         contains=entities.contains,
@@ -69,7 +89,10 @@ def _typed(frame: pl.DataFrame, ledger: Ledger) -> pl.DataFrame:
     frame = petitions.with_petition(frame, ledger).with_columns(
         *(pl.when(named[role]).then(f"{role}_id") for role in _ROLES),
         # An id that is too rounded to use still shows what kind of post this is.
-        **{f"is_{role}": pl.when(named[role]).then(True).otherwise(flag(pl.col(f"is_{role}"))) for role in ("retweet", "reply")},
+        **{
+            f"is_{role}": pl.when(named[role]).then(True).otherwise(flag(pl.col(f"is_{role}")))
+            for role in ("retweet", "reply")
+        },
         is_quote=named["quote"],
         text=pl.when(flag(pl.col("literal"))).then(text).otherwise(texts.unescape(text)),
         lang=ids.key(filled(pl.col("lang"))),
@@ -97,10 +120,22 @@ def _with_url_ids(frame: pl.DataFrame) -> pl.DataFrame:
 
 def _identified(frame: pl.DataFrame, ledger: Ledger) -> pl.DataFrame:
     frame = people.with_user(frame, "author", "user_id", "screen_name")
-    blank = pl.col("id").is_null() & pl.col("text").is_null() & (pl.col("author").is_null() | pl.all_horizontal(pl.col("created_at", "petition").is_null()))
+    blank = (
+        pl.col("id").is_null()
+        & pl.col("text").is_null()
+        & (pl.col("author").is_null() | pl.all_horizontal(pl.col("created_at", "petition").is_null()))
+    )
     frame = ledger.reject_rows(frame, blank, "the post has no id and no text")
-    content = (pl.col("author"), pl.col("created_at").dt.epoch("ms"), pl.col("text"), pl.col("retweet_id"), pl.col("petition"))
-    return frame.with_columns(id=pl.coalesce("id", ids.derive_ids(frame, pl.col("id").is_null(), model.DERIVED, *content)))
+    content = (
+        pl.col("author"),
+        pl.col("created_at").dt.epoch("ms"),
+        pl.col("text"),
+        pl.col("retweet_id"),
+        pl.col("petition"),
+    )
+    return frame.with_columns(
+        id=pl.coalesce("id", ids.derive_ids(frame, pl.col("id").is_null(), model.DERIVED, *content))
+    )
 
 
 def _with_targets(frame: pl.DataFrame) -> pl.DataFrame:
@@ -116,14 +151,19 @@ def _with_targets(frame: pl.DataFrame) -> pl.DataFrame:
         is_reply=own & pl.coalesce("is_reply", addressed),
         assumed=pl.when(~addressed).then(True),
         is_quote=own & pl.col("is_quote").fill_null(False),
-        reply_screen_name=pl.when(addressed).then("reply_screen_name").when("is_reply").then(text.str.extract(texts.ADDRESSEE)),
+        reply_screen_name=pl.when(addressed)
+        .then("reply_screen_name")
+        .when("is_reply")
+        .then(text.str.extract(texts.ADDRESSEE)),
     )
     for role in _ROLES:
         applies = pl.col(f"is_{role}")
         frame = frame.with_columns(pl.when(applies).then(f"{role}_{name}") for name in ("id", "user_id", "screen_name"))
         frame = people.with_user(frame, f"{role}_author", f"{role}_user_id", f"{role}_screen_name")
         # Retweets of the same words by the same author share one original.
-        same = (pl.col("retweet_author"), pl.coalesce(text, "id")) if role == "retweet" else (pl.lit(role), pl.col("id"))
+        same = (
+            (pl.col("retweet_author"), pl.coalesce(text, "id")) if role == "retweet" else (pl.lit(role), pl.col("id"))
+        )
         stand_in = ids.derive_ids(frame, applies & pl.col(f"{role}_id").is_null(), model.PLACEHOLDER, *same)
         target = pl.coalesce(f"{role}_id", stand_in)
         frame = frame.with_columns(pl.when(target != pl.col("id")).then(target).alias(f"{role}_id"))

@@ -172,7 +172,12 @@ def _read_profile(profile: Profile, sink: Sink, seen: Scalar = None) -> None:
 
 def _read_counted(view: Counted, post: Post, sink: Sink, collected: Scalar) -> None:
     row = _post_row(view.uri, post, view.indexed_at if _BELIEVABLE.match(view.indexed_at or "") else None)
-    row.retweets, row.replies, row.quotes, row.favorites = view.repost_count, view.reply_count, view.quote_count, view.like_count
+    row.retweets, row.replies, row.quotes, row.favorites = (
+        view.repost_count,
+        view.reply_count,
+        view.quote_count,
+        view.like_count,
+    )
     row.observed_at = collected
     if view.author:
         row.user_id = view.author.did or row.user_id
@@ -216,7 +221,11 @@ def _read_event(event: Event, sink: Sink) -> None:
         sink.add(_post_row(uri, record, received))
     elif commit.collection == _REPOST and isinstance(original := record.subject, Reference):
         at = record.created_at if _BELIEVABLE.match(record.created_at or "") else received
-        sink.add(PostRow(id=uri, user_id=event.did, created_at=at, retweet_id=original.uri, retweet_user_id=_did(original.uri)))
+        sink.add(
+            PostRow(
+                id=uri, user_id=event.did, created_at=at, retweet_id=original.uri, retweet_user_id=_did(original.uri)
+            )
+        )
     elif commit.collection == _FOLLOW and isinstance(record.subject, str):
         sink.add(EdgeRow(source=event.did, target=record.subject, at=received))
     else:
@@ -224,7 +233,9 @@ def _read_event(event: Event, sink: Sink) -> None:
 
 
 def _is_view(record: Any) -> bool:
-    return isinstance(record, dict) and _did(str(record.get("uri"))) is not None and isinstance(record.get("record"), dict)
+    return (
+        isinstance(record, dict) and _did(str(record.get("uri"))) is not None and isinstance(record.get("record"), dict)
+    )
 
 
 NAME = "Bluesky"

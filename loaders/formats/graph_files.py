@@ -28,7 +28,10 @@ def read_graph(source: Source, name: str, ledger: Ledger) -> list[Dataset]:
     graph = _parse(source, name, ledger)
     mutual = {} if graph.is_directed() else {"kind": UNDIRECTED}
     nodes = [_plain(attributes) | {"id": node} for node, attributes in graph.nodes(data=True)]
-    edges = [_edge(attributes) | mutual | {"source": one, "target": other} for one, other, attributes in graph.edges(data=True)]
+    edges = [
+        _edge(attributes) | mutual | {"source": one, "target": other}
+        for one, other, attributes in graph.edges(data=True)
+    ]
     if not nodes:
         raise ledger.error(f"this {name} file has no nodes.")
     ledger.records = len(nodes) + len(edges)
@@ -56,20 +59,31 @@ def _parse(source: Source, name: str, ledger: Ledger) -> Any:
         if name == "GML":
             with source.text(ledger.options.encoding) as stream:
                 # Real files repeat edges without declaring a multigraph, which NetworkX would refuse.
-                text = re.sub(r"\bgraph\s*\[", "graph [ multigraph 1 ", re.sub(r"\bmultigraph\s+\d", "", stream.read()), count=1)
+                text = re.sub(
+                    r"\bgraph\s*\[", "graph [ multigraph 1 ", re.sub(r"\bmultigraph\s+\d", "", stream.read()), count=1
+                )
             graph = nx.parse_gml(text.split("\n"), label="id")
             labels = [label for _, label in graph.nodes(data="label")]
             # NetworkX writes positions as ids, and the nodes' own names as labels.
             named = not text.lstrip().startswith("Creator") and None not in labels and len(set(labels)) == len(labels)
             return nx.relabel_nodes(graph, dict(graph.nodes(data="label"))) if named else graph
         with source.open() as stream:
-            return nx.read_graphml(stream, force_multigraph=True) if name == "GraphML" else nx.read_gexf(_as_gexf_1_2(stream))
+            return (
+                nx.read_graphml(stream, force_multigraph=True)
+                if name == "GraphML"
+                else nx.read_gexf(_as_gexf_1_2(stream))
+            )
     except (nx.NetworkXError, SyntaxError, ValueError, LookupError, TypeError, AttributeError) as error:
         if isinstance(error, UnicodeError):
             raise
-        raise ledger.error(f"this is not a valid {name} file: {str(error).splitlines()[0][:200] if str(error) else type(error).__name__}") from error
+        raise ledger.error(
+            f"this is not a valid {name} file: "
+            f"{str(error).splitlines()[0][:200] if str(error) else type(error).__name__}"
+        ) from error
 
 
 def _as_gexf_1_2(stream: IO[bytes]) -> IO[bytes]:
     """Versions differ in their namespaces, and in nothing that is read here."""
-    return io.BytesIO(re.sub(rb"https?://(?:www\.)?gexf\.net/1\.\d(?:draft)?", b"http://www.gexf.net/1.2draft", stream.read()))
+    return io.BytesIO(
+        re.sub(rb"https?://(?:www\.)?gexf\.net/1\.\d(?:draft)?", b"http://www.gexf.net/1.2draft", stream.read())
+    )

@@ -99,7 +99,11 @@ def _account(url: str | None) -> tuple[str | None, str | None]:
 def _set_content(row: PostRow, warning: str | None, markup: str | None, mentioned: list[str | None]) -> None:
     row.text = "\n".join(filter(None, (warning, from_html(markup or ""))))
     row.literal, row.is_retweet = True, False
-    plain_links = (anchor for anchor in _ANCHOR.findall(markup or "") if not re.search(r'class="[^"]*(mention|hashtag)|rel="tag', anchor))
+    plain_links = (
+        anchor
+        for anchor in _ANCHOR.findall(markup or "")
+        if not re.search(r'class="[^"]*(mention|hashtag)|rel="tag', anchor)
+    )
     row.urls = [html.unescape(href[1]) for anchor in plain_links if (href := re.search(r'href="([^"]+)"', anchor))]
     # Mastodon lists the person answered among the mentions, wherever the handle stands.
     people = [person for person in map(_account, mentioned) if person[0] != row.reply_user_id]
@@ -124,7 +128,13 @@ def _read_status(status: Status, sink: Sink, collected: Scalar = None) -> None:
             followers=account.followers_count, following=account.following_count, statuses=account.statuses_count,
         )
     )  # fmt: skip
-    row = PostRow(id=status.uri, created_at=status.created_at, observed_at=collected or status.edited_at, user_id=user_id, line=sink.line)
+    row = PostRow(
+        id=status.uri,
+        created_at=status.created_at,
+        observed_at=collected or status.edited_at,
+        user_id=user_id,
+        line=sink.line,
+    )
     if status.reblog:
         row.retweet_id = status.reblog.uri
         _read_status(status.reblog, sink, seen)
@@ -154,7 +164,9 @@ def _add_replies(sink: Sink) -> None:
 
 
 def _is_addressed_to_all(item: Addressed) -> bool:
-    return any(_PUBLIC & set([audience] if isinstance(audience, str) else audience or ()) for audience in (item.to, item.cc))
+    return any(
+        _PUBLIC & set([audience] if isinstance(audience, str) else audience or ()) for audience in (item.to, item.cc)
+    )
 
 
 def _read_activity(activity: Activity, sink: Sink) -> None:
@@ -174,7 +186,9 @@ def _read_activity(activity: Activity, sink: Sink) -> None:
         row.reply_id, (row.reply_user_id, row.reply_screen_name) = target.in_reply_to, _person(target.in_reply_to)
         if isinstance(target.quote, str):
             row.quote_id, (row.quote_user_id, row.quote_screen_name) = target.quote, _person(target.quote)
-        _set_content(row, target.summary, target.content, [tag.href for tag in target.tag or () if tag.type == "Mention"])
+        _set_content(
+            row, target.summary, target.content, [tag.href for tag in target.tag or () if tag.type == "Mention"]
+        )
         row.hashtags = [tag.name for tag in target.tag or () if tag.type == "Hashtag"]
         row.lang, row.media = next(iter(target.content_map or ()), None), len(listed(target.attachment))
         row.favorites, row.retweets = (getattr(total, "total_items", None) for total in (target.likes, target.shares))

@@ -144,7 +144,9 @@ def _read_change(petition: ChangePetition, sink: Sink) -> None:
             created_at=petition.created_at,
             deadline=petition.end_at or petition.end_date,
             goal=petition.goal,
-            signatures=petition.signature_count if petition.total_signature_count is None else petition.total_signature_count,
+            signatures=petition.signature_count
+            if petition.total_signature_count is None
+            else petition.total_signature_count,
             status=petition.status,
             successful={"victory": True, "closed": False}.get(str(petition.status)),
         )
@@ -155,12 +157,24 @@ def _read_news(news: ChangeNews, sink: Sink) -> None:
     if news.petition:
         _read_change(news.petition, sink)
     if news.user_id is None:
-        sink.add(UpdateRow(id=news.id, petition_id=news.petition_id, title=news.title, text=news.description, created_at=news.created_at))
+        sink.add(
+            UpdateRow(
+                id=news.id,
+                petition_id=news.petition_id,
+                title=news.title,
+                text=news.description,
+                created_at=news.created_at,
+            )
+        )
         return
     # The site's numbers for its users would collide with Twitter's.
     signer = f"change.org:{news.user_id}"
     sink.add(UserRow(user_id=signer, name=news.user.display_name if news.user else None))
-    sink.add(SignatureRow(user_id=signer, petition_id=news.petition_id, at=news.created_at, comment=news.comment, likes=news.likes))
+    sink.add(
+        SignatureRow(
+            user_id=signer, petition_id=news.petition_id, at=news.created_at, comment=news.comment, likes=news.likes
+        )
+    )
 
 
 def _is_news(record: dict[str, Any]) -> bool:
@@ -168,8 +182,23 @@ def _is_news(record: dict[str, Any]) -> bool:
 
 
 FORMATS = (
-    Format("UK Parliament", lambda record: "petition" in str(record.get("type")) and "attributes" in record, UkPetition, _read_uk),
-    Format("We the People", lambda record: record.keys() & {"signatureThreshold", "signature threshold"}, WhiteHousePetition, _read_white_house),
+    Format(
+        "UK Parliament",
+        lambda record: "petition" in str(record.get("type")) and "attributes" in record,
+        UkPetition,
+        _read_uk,
+    ),
+    Format(
+        "We the People",
+        lambda record: record.keys() & {"signatureThreshold", "signature threshold"},
+        WhiteHousePetition,
+        _read_white_house,
+    ),
     Format("Change.org", _is_news, ChangeNews, _read_news),
-    Format("Change.org", lambda record: "letter_body" in record and record.keys() & {"targets", "slug", "overview"}, ChangePetition, _read_change),
+    Format(
+        "Change.org",
+        lambda record: "letter_body" in record and record.keys() & {"targets", "slug", "overview"},
+        ChangePetition,
+        _read_change,
+    ),
 )

@@ -81,7 +81,9 @@ def _read_tweet(tweet: Tweet, sink: Sink, collected: Scalar = None) -> Scalar:
     if tweet.date is None:  # a deleted or protected tweet leaves only its id
         return json_id(tweet.id)
     seen = collected or tweet.date
-    row = PostRow(id=json_id(tweet.id), created_at=tweet.date, observed_at=collected, url=tweet.url, screen_name=tweet.username)
+    row = PostRow(
+        id=json_id(tweet.id), created_at=tweet.date, observed_at=collected, url=tweet.url, screen_name=tweet.username
+    )
     if tweet.user:
         row.user_id, row.screen_name = json_id(tweet.user.id), tweet.user.username
         _read_user(tweet.user, sink, seen)
@@ -96,7 +98,12 @@ def _read_tweet(tweet: Tweet, sink: Sink, collected: Scalar = None) -> Scalar:
 
 def _set_content(row: PostRow, tweet: Tweet) -> None:
     row.text, row.lang, row.is_retweet = tweet.raw_content or tweet.content, tweet.lang, False
-    row.retweets, row.replies, row.quotes, row.favorites = tweet.retweet_count, tweet.reply_count, tweet.quote_count, tweet.like_count
+    row.retweets, row.replies, row.quotes, row.favorites = (
+        tweet.retweet_count,
+        tweet.reply_count,
+        tweet.quote_count,
+        tweet.like_count,
+    )
     row.hashtags = tweet.hashtags
     row.urls = tweet.outlinks or [link.url for link in tweet.links or ()]
     by_kind = tweet.media.values() if isinstance(tweet.media, dict) else [tweet.media]
@@ -107,7 +114,10 @@ def _set_content(row: PostRow, tweet: Tweet) -> None:
     if tweet.coordinates:
         row.latitude, row.longitude = tweet.coordinates.latitude, tweet.coordinates.longitude
     # The oldest files tell a reply only by its being in another tweet's conversation.
-    row.reply_id, row.is_reply = json_id(tweet.in_reply_to_tweet_id), tweet.conversation_id not in (None, tweet.id, str(tweet.id))
+    row.reply_id, row.is_reply = (
+        json_id(tweet.in_reply_to_tweet_id),
+        tweet.conversation_id not in (None, tweet.id, str(tweet.id)),
+    )
     if tweet.in_reply_to_user and row.reply_id:
         row.reply_user_id, row.reply_screen_name = json_id(tweet.in_reply_to_user.id), tweet.in_reply_to_user.username
 

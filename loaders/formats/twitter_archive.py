@@ -29,7 +29,9 @@ class Entry(Record):
 def _owner(sink: Sink) -> Account:
     if "owner" not in sink.memory:
         if sink.source.account is None:
-            raise sink.ledger.error("an archive's author is in account.js, which isn't beside it. Load the whole archive.")
+            raise sink.ledger.error(
+                "an archive's author is in account.js, which isn't beside it. Load the whole archive."
+            )
         with sink.source.account.text(sink.ledger.options.encoding) as stream:
             entries = msgspec.json.decode(stream.read().partition("=")[2].strip().rstrip(";"), type=list[Entry])
         sink.memory["owner"] = next((entry.account for entry in entries if entry.account), Account())
@@ -48,7 +50,14 @@ def _read_entry(entry: Entry, sink: Sink) -> None:
     if entry.tweet:
         _read_tweet(entry.tweet, sink)
     if account := entry.account:
-        sink.add(UserRow(user_id=account.account_id, screen_name=account.username, name=account.account_display_name, created_at=account.created_at))
+        sink.add(
+            UserRow(
+                user_id=account.account_id,
+                screen_name=account.username,
+                name=account.account_display_name,
+                created_at=account.created_at,
+            )
+        )
     if entry.follower:
         sink.add(EdgeRow(source=entry.follower.account_id, target=_owner(sink).account_id))
     if entry.following:
@@ -63,7 +72,12 @@ def _is_entry(record: dict[str, Any]) -> bool:
 
 def _is_bare_tweet(record: dict[str, Any]) -> bool:
     """The archives of 2018 and 2019 don't wrap their tweets. Only archives write counts as strings."""
-    return "full_text" in record and "user" not in record and isinstance(record.get("favorite_count"), str) and "entities" in record
+    return (
+        "full_text" in record
+        and "user" not in record
+        and isinstance(record.get("favorite_count"), str)
+        and "entities" in record
+    )
 
 
 def _refuse(_: Any, sink: Sink) -> None:

@@ -5,7 +5,19 @@ from typing import Any
 from groundswell.loaders.rows import DeletionRow, PostRow, Scalar, UserRow, json_id
 from groundswell.loaders.sink import Format, Record, Sink, listed
 
-_NOTICES = {"limit", "scrub_geo", "status_withheld", "user_withheld", "disconnect", "warning", "friends", "event", "info", "control", "direct_message"}
+_NOTICES = {
+    "limit",
+    "scrub_geo",
+    "status_withheld",
+    "user_withheld",
+    "disconnect",
+    "warning",
+    "friends",
+    "event",
+    "info",
+    "control",
+    "direct_message",
+}
 
 
 class User(Record):
@@ -105,7 +117,11 @@ def user_row(user: User, observed_at: Scalar) -> UserRow:
 def set_point(row: PostRow, point: Any) -> None:
     """GeoJSON puts the longitude first."""
     coordinates = getattr(point, "coordinates", None)
-    if type(coordinates) is list and len(coordinates) == 2 and all(isinstance(c, int | float | str) for c in coordinates):
+    if (
+        type(coordinates) is list
+        and len(coordinates) == 2
+        and all(isinstance(c, int | float | str) for c in coordinates)
+    ):
         row.longitude, row.latitude = coordinates
 
 
@@ -173,6 +189,16 @@ NAME = "Twitter API v1.1"
 FORMATS = (
     Format(NAME, _is_tweet, Tweet, read_tweet, quick_shape=AuthoredTweet),
     Format(NAME, lambda record: isinstance(record.get("delete"), dict), Notice, _read_deletion, quick_shape=Notice),
-    Format(NAME, lambda record: len(record) <= 2 and record.keys() & _NOTICES, dict, lambda _, sink: sink.skip("stream notice")),
-    Format(NAME, lambda record: record.keys() >= {"id_str", "screen_name", "followers_count", "profile_image_url_https"}, User, lambda user, sink: sink.add(user_row(user, None))),
+    Format(
+        NAME,
+        lambda record: len(record) <= 2 and record.keys() & _NOTICES,
+        dict,
+        lambda _, sink: sink.skip("stream notice"),
+    ),
+    Format(
+        NAME,
+        lambda record: record.keys() >= {"id_str", "screen_name", "followers_count", "profile_image_url_https"},
+        User,
+        lambda user, sink: sink.add(user_row(user, None)),
+    ),
 )

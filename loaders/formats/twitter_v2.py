@@ -1,4 +1,4 @@
-"""Twitter API v2: response pages, stream messages, flattened tweets, compliance results, and academictwitteR's files."""
+"""Twitter API v2: pages, stream messages, flattened tweets, compliance results, and academictwitteR's files."""
 
 from typing import Any
 
@@ -130,10 +130,15 @@ def read_user(user: User, sink: Sink, seen: Scalar = None) -> None:
 
 
 def read_tweet(tweet: Tweet, sink: Sink, collected: Scalar = None, whole: set[Scalar] | None = None) -> None:
-    """Add a tweet and, if it is flattened, what is embedded in it. `whole` holds the ids that its page gives in full."""
+    """Add a tweet and, if it is flattened, what is embedded in it.
+
+    `whole` holds the ids that its page gives in full.
+    """
     collected = collected or (tweet.twarc and tweet.twarc.retrieved_at) or None
     seen = collected or tweet.created_at
-    row = PostRow(id=json_id(tweet.id), created_at=tweet.created_at, observed_at=collected, user_id=json_id(tweet.author_id))
+    row = PostRow(
+        id=json_id(tweet.id), created_at=tweet.created_at, observed_at=collected, user_id=json_id(tweet.author_id)
+    )
     if tweet.author:
         row.user_id, row.screen_name = row.user_id or json_id(tweet.author.id), tweet.author.username
         read_user(tweet.author, sink, seen)
@@ -202,7 +207,9 @@ def _read_page(page: Page, sink: Sink) -> None:
         read_tweet(tweet, sink, collected, whole)
 
 
-def _read_includes(includes: Includes, sink: Sink, seen: Scalar = None, wanted: set[Scalar] | None = None) -> set[Scalar]:
+def _read_includes(
+    includes: Includes, sink: Sink, seen: Scalar = None, wanted: set[Scalar] | None = None
+) -> set[Scalar]:
     for element in listed(includes.users):
         if user := sink.decode(_USER, element):
             read_user(user, sink, seen)
@@ -236,27 +243,50 @@ def _first(value: Any) -> dict[str, Any]:
 
 def _is_page(record: dict[str, Any]) -> bool:
     first = _first(record.get("data")).keys()
-    return bool(first & {"author_id", "edit_history_tweet_ids", "tweet_count", "public_metrics", "delete"} or (first and record.keys() & {"includes", "__twarc", "matching_rules"}) or first in ({"id", "text"}, {"id", "name", "username"}))
+    return bool(
+        first & {"author_id", "edit_history_tweet_ids", "tweet_count", "public_metrics", "delete"}
+        or (first and record.keys() & {"includes", "__twarc", "matching_rules"})
+        or first in ({"id", "text"}, {"id", "name", "username"})
+    )
 
 
 def _is_flat(record: dict[str, Any]) -> bool:
-    nested = any(isinstance(record.get(key), dict | list) for key in ("public_metrics", "referenced_tweets", "entities", "author", "edit_history_tweet_ids", "__twarc"))
-    return "text" in record and nested and bool(record.keys() & {"author_id", "edit_history_tweet_ids", "public_metrics", "referenced_tweets"})
+    nested = any(
+        isinstance(record.get(key), dict | list)
+        for key in ("public_metrics", "referenced_tweets", "entities", "author", "edit_history_tweet_ids", "__twarc")
+    )
+    return (
+        "text" in record
+        and nested
+        and bool(record.keys() & {"author_id", "edit_history_tweet_ids", "public_metrics", "referenced_tweets"})
+    )
 
 
 def _is_empty_page(record: dict[str, Any]) -> bool:
-    return not record.get("data") and bool(record.keys() & {"errors", "meta"}) and record.keys() <= {"data", "errors", "meta", "__twarc", "includes"}
+    return (
+        not record.get("data")
+        and bool(record.keys() & {"errors", "meta"})
+        and record.keys() <= {"data", "errors", "meta", "__twarc", "includes"}
+    )
 
 
 def _is_includes(record: dict[str, Any]) -> bool:
-    return "username" in _first(record.get("users")) and record.keys() <= {"users", "tweets", "places", "media", "polls"}
+    return "username" in _first(record.get("users")) and record.keys() <= {
+        "users",
+        "tweets",
+        "places",
+        "media",
+        "polls",
+    }
 
 
 NAME = "Twitter API v2"
 FORMATS = (
     Format(NAME, _is_page, Page, _read_page, quick_shape=ExpandedPage),
     Format(NAME, _is_flat, Tweet, read_tweet, quick_shape=FlatTweet),
-    Format(NAME, lambda record: "username" in record and isinstance(record.get("public_metrics"), dict), User, read_user),
+    Format(
+        NAME, lambda record: "username" in record and isinstance(record.get("public_metrics"), dict), User, read_user
+    ),
     Format(NAME, _is_empty_page, dict, lambda _, sink: sink.skip("a response with errors or no results")),
     Format(NAME, lambda record: record.keys() >= {"id", "action", "reason"}, dict, _read_compliance),
     Format(NAME, _is_includes, Includes, _read_includes),

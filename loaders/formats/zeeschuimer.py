@@ -97,8 +97,8 @@ def _as_v1(tweet: Tweet | None) -> twitter_v1.Tweet | None:
         legacy.extended_tweet = twitter_v1.Extended(
             full_text=note.text, entities=note.entity_set, extended_entities=legacy.extended_entities
         )
-    legacy.retweeted_status = _as_v1(legacy.retweeted_status_result and legacy.retweeted_status_result.result)
-    legacy.quoted_status = _as_v1(tweet.quoted_status_result and tweet.quoted_status_result.result)
+    legacy.retweeted_status = _as_v1((legacy.retweeted_status_result or Result()).result)
+    legacy.quoted_status = _as_v1((tweet.quoted_status_result or Result()).result)
     return legacy
 
 
@@ -117,7 +117,14 @@ def _is_capture(record: dict[str, Any]) -> bool:
 
 NAME = "Zeeschuimer"
 FORMATS = (
-    Format(NAME, _is_capture, Capture, lambda capture, sink: _read_tweet(capture.data, sink, capture.timestamp_collected)),
+    Format(
+        NAME, _is_capture, Capture, lambda capture, sink: _read_tweet(capture.data, sink, capture.timestamp_collected)
+    ),
     # 4CAT saves the same tweets without the capture around them.
-    Format(NAME, lambda record: isinstance(record.get("legacy"), dict) and "full_text" in record["legacy"], Tweet, _read_tweet),
+    Format(
+        NAME,
+        lambda record: isinstance(record.get("legacy"), dict) and "full_text" in record["legacy"],
+        Tweet,
+        _read_tweet,
+    ),
 )

@@ -5,7 +5,10 @@ from dataclasses import dataclass
 from groundswell.loaders.options import LoadOptions
 from groundswell.loaders.tables.aliases import ALIASES, normalised
 
-_KNOWN = {kind: {field: [normalised(name) for name in names] for field, names in fields.items()} for kind, fields in ALIASES.items()}
+_KNOWN = {
+    kind: {field: [normalised(name) for name in names] for field, names in fields.items()}
+    for kind, fields in ALIASES.items()
+}
 _EDGE_KINDS = ("follows", "interactions")
 # The collectors whose tables have a column that no other has.
 _COLLECTORS = {
@@ -40,7 +43,10 @@ def recognise(header: list[str], file_name: str, options: LoadOptions, kind: str
     kind = kind or ("edges" if options.kind in _EDGE_KINDS else options.kind)
     matches = {each: _match(each, header, names, options) for each in ([kind] if kind else _KNOWN)}
     if kind is None:
-        telling = {each: {field for field, i in found.items() if names[i] not in _VAGUE or field in options.map} for each, found in matches.items()}
+        telling = {
+            each: {field for field, i in found.items() if names[i] not in _VAGUE or field in options.map}
+            for each, found in matches.items()
+        }
         kind = _infer(matches, telling, set(names), file_name.lower())
     if kind is None or not _is_enough(kind, set(matches[kind])):
         return None
@@ -93,23 +99,42 @@ def _is_enough(kind: str, fields: set[str]) -> bool:
     )
 
 
-def _infer(matches: dict[str, dict[str, int]], telling: dict[str, set[str]], names: set[str], file_name: str) -> str | None:
+def _infer(
+    matches: dict[str, dict[str, int]], telling: dict[str, set[str]], names: set[str], file_name: str
+) -> str | None:
     tweet, petition = set(matches["tweets"]), set(matches["petitions"])
     person = tweet & {"user_id", "screen_name"}
     names_a_tweet = bool(names & {"tweetid", "statusid", "idstr", "postid"})
     if _is_enough("edges", set(matches["edges"])) and not ("text" in tweet and (names_a_tweet or "retweets" in tweet)):
         return "edges"
-    petition_figures = telling["petitions"] & {"goal", "signatures"} or ("successful" in petition and petition & {"title", "text"})
+    petition_figures = telling["petitions"] & {"goal", "signatures"} or (
+        "successful" in petition and petition & {"title", "text"}
+    )
     if petition_figures and not names_a_tweet:
         return "petitions"
-    if _is_enough("signatures", set(matches["signatures"])) and (tweet & {"petition_id", "petition_url"} or "sign" in file_name):
-        shared = names_a_tweet or "text" in tweet or "sharedat" in names or (any(word in file_name for word in ("share", "tweet")) and "signedat" not in names)
+    if _is_enough("signatures", set(matches["signatures"])) and (
+        tweet & {"petition_id", "petition_url"} or "sign" in file_name
+    ):
+        shared = (
+            names_a_tweet
+            or "text" in tweet
+            or "sharedat" in names
+            or (any(word in file_name for word in ("share", "tweet")) and "signedat" not in names)
+        )
         return "tweets" if shared else "signatures"
     if _is_enough("updates", set(matches["updates"])) and ("update" in file_name or "updateid" in names):
         return "updates"
-    if not names_a_tweet and petition & {"title", "text"} and ("petitionid" in names or ("title" in petition and "petition" in file_name)):
+    if (
+        not names_a_tweet
+        and petition & {"title", "text"}
+        and ("petitionid" in names or ("title" in petition and "petition" in file_name))
+    ):
         return "petitions"
-    if "text" in telling["tweets"] or ("text" in tweet and person and tweet & {"id", "created_at"}) or (names_a_tweet and person and "created_at" in tweet):
+    if (
+        "text" in telling["tweets"]
+        or ("text" in tweet and person and tweet & {"id", "created_at"})
+        or (names_a_tweet and person and "created_at" in tweet)
+    ):
         return "tweets"
     about_people = any(word in file_name for word in ("user", "node", "people", "account", "profile", "member"))
     user = telling["users"]

@@ -45,7 +45,10 @@ class _Dialect:
                 return
             except csv.Error as error:
                 if "limit" in str(error):
-                    raise ledger.error(f"a cell on line {start} is over {limits.CELL_CHARACTERS:,} characters, or its quote is never closed.") from None
+                    raise ledger.error(
+                        f"a cell on line {start} is over {limits.CELL_CHARACTERS:,} characters, "
+                        "or its quote is never closed."
+                    ) from None
                 # One row is a small loss; rows swallowed by a stray quote are not.
                 if reader.line_num - start > 20:
                     raise ledger.error(f"a quote on line {start} is never closed.") from None
@@ -73,7 +76,11 @@ def delimited_table(source: Source, head: str, ledger: Ledger, kind: str | None 
             sample.extend(islice(dialect.rows(lines, Ledger(ledger.file, LoadOptions())), SAMPLE_ROWS))
         if layout := find_layout(sample, source.base_name, options, kind):
             # Split at spaces, any sentence may have a word like "text" in it.
-            wordy = dialect.separator == " " and sum(len(cells) == len(layout.header) for line, cells in sample if line > layout.after) < 0.8 * sum(line > layout.after for line, _ in sample) - 1
+            wordy = (
+                dialect.separator == " "
+                and sum(len(cells) == len(layout.header) for line, cells in sample if line > layout.after)
+                < 0.8 * sum(line > layout.after for line, _ in sample) - 1
+            )
             if not wordy:
                 candidates.append((layout, dialect))
     if not candidates:

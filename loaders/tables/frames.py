@@ -33,7 +33,9 @@ def pandas_table(frame: Any) -> Table:
     """A named index is a column too. Columns of mixed Python objects are read value by value."""
     frame = frame.reset_index(drop=not any(frame.index.names) or bool(set(frame.index.names) & set(frame.columns)))
     columns = [
-        pl.Series([_cell(value) for value in column.where(column.notna(), None)], dtype=pl.String) if column.dtype == object else pl.from_pandas(column)
+        pl.Series([_cell(value) for value in column.where(column.notna(), None)], dtype=pl.String)
+        if column.dtype == object
+        else pl.Series(column)
         for _, column in frame.items()
     ]
     cells = frame_table(pl.DataFrame([column.alias(str(position)) for position, column in enumerate(columns)])).cells
@@ -48,7 +50,9 @@ def _as_text(column: pl.Series) -> pl.Series:
         # Past 2^53 a float has lost digits, which the exponent form tells the id rules.
         lossy = (column.abs() >= 2**53).fill_null(False)
         text = column.cast(pl.String)
-        return text.scatter(lossy.arg_true(), [f"{value:.14E}" for value in column.filter(lossy)]) if lossy.any() else text
+        return (
+            text.scatter(lossy.arg_true(), [f"{value:.14E}" for value in column.filter(lossy)]) if lossy.any() else text
+        )
     return column.cast(pl.String)
 
 
@@ -57,8 +61,10 @@ def _cell(value: Any) -> str | None:
         return value
     if isinstance(value, float):
         return f"{value:.14E}" if abs(value) >= 2**53 else repr(float(value))
-    if isinstance(value, list | tuple | dict) or getattr(value, "ndim", 0):
-        return msgspec.json.encode(value, enc_hook=lambda other: other.tolist() if hasattr(other, "tolist") else str(other)).decode()
+    if isinstance(value, list | tuple | dict) or getattr(value, "ndim", 0) > 0:
+        return msgspec.json.encode(
+            value, enc_hook=lambda other: other.tolist() if hasattr(other, "tolist") else str(other)
+        ).decode()
     return value.decode(errors="replace") if isinstance(value, bytes) else str(value)
 
 
@@ -81,7 +87,9 @@ class RecordTable:
 
     def table(self) -> Table:
         self._flush()
-        return Table(list(self._positions), pl.concat(self._frames, how="diagonal").with_columns(pl.Series(LINE, self.lines)))
+        return Table(
+            list(self._positions), pl.concat(self._frames, how="diagonal").with_columns(pl.Series(LINE, self.lines))
+        )
 
     def _flatten(self, record: dict[str, Any], prefix: str, row: dict[str, str | None], depth: int) -> None:
         if depth > limits.NESTING:

@@ -16,7 +16,9 @@ SAMPLE_ROWS = 200
 _HEADER_WITHIN = 40
 _ROWS_PER_FRAME = 50_000
 _NUMBER = re.compile(r"x?\d+(\.0|[.,]\d+[eE]\+\d+)?")
-_TIME = re.compile(r"[1-9]\d{8,9}(\d{3}|\d{6})?([.,]\d+)?|\d{1,4}[-/.]\d{1,2}[-/.]\d{2,4}([T ].*)?|.*[A-Za-z]{3}.* \d{4}.*")
+_TIME = re.compile(
+    r"[1-9]\d{8,9}(\d{3}|\d{6})?([.,]\d+)?|\d{1,4}[-/.]\d{1,2}[-/.]\d{2,4}([T ].*)?|.*[A-Za-z]{3}.* \d{4}.*"
+)
 _CLOCK = re.compile(r"\d{1,2}:\d{2}.*")
 
 Rows = list[tuple[int, list[str]]]
@@ -50,7 +52,13 @@ def find_layout(sample: Rows, file_name: str, options: LoadOptions, kind: str | 
         # One cell of a sentence or title is no header, and neither is a row much narrower than the data.
         if 2 * len(cells) > widest and (columns := recognise(cells, file_name, options, kind)):
             found.append(Layout([cell.strip() for cell in cells], columns, line))
-    return max(found, key=lambda layout: layout.strength) if found else None if kind else _headerless(rows, file_name, options)
+    return (
+        max(found, key=lambda layout: layout.strength)
+        if found
+        else None
+        if kind
+        else _headerless(rows, file_name, options)
+    )
 
 
 def _usual_width(rows: list[list[str]]) -> int:
@@ -77,12 +85,14 @@ def _headerless(sample: Rows, file_name: str, options: LoadOptions) -> Layout | 
     after, body = (body[0][0], body[1:]) if named else (body[0][0] - 1, body)
     positions = {"source": 0, "target": 1}
     for field, pattern in (("at", _TIME), ("time_of_day", _CLOCK)):
-        timed = [i for i in range(2, width) if sum(bool(pattern.fullmatch(cells[i])) for _, cells in body) >= 0.9 * len(body)]
+        timed = [
+            i for i in range(2, width) if sum(bool(pattern.fullmatch(cells[i])) for _, cells in body) >= 0.9 * len(body)
+        ]
         positions |= {field: timed[-1]} if timed else {}
     for name, column in options.map.items():
-        if field := mapped_field("edges", name):
-            positions = {other: i for other, i in positions.items() if other != field and header[i] != column}
-            positions |= {field: header.index(column)} if column in header else {}
+        if mapped := mapped_field("edges", name):
+            positions = {other: i for other, i in positions.items() if other != mapped and header[i] != column}
+            positions |= {mapped: header.index(column)} if column in header else {}
     return Layout(header, Columns("edges", positions), after, has_header=False)
 
 
@@ -119,7 +129,9 @@ def gather(rows: Iterable[tuple[int, list[str]]], layout: Layout, ledger: Ledger
                     continue
                 if "".join(cells[width:]).strip():
                     ledger.records += 1
-                    ledger.reject(line, "the row has more cells than the header: a separator in a cell lacks its quotes")
+                    ledger.reject(
+                        line, "the row has more cells than the header: a separator in a cell lacks its quotes"
+                    )
                     continue
                 if len(cells) < width:
                     short_lines.append(line)
@@ -134,11 +146,17 @@ def gather(rows: Iterable[tuple[int, list[str]]], layout: Layout, ledger: Ledger
 
 def _without_furniture(table: pl.DataFrame, layout: Layout, short_lines: list[int], ledger: Ledger) -> pl.DataFrame:
     """Drop a header repeated by joining files, a row of totals, and a last row that was cut off."""
-    cells = [pl.col(name).str.strip_chars(" \ufeff\"") for name in table.columns if name != LINE]
+    cells = [pl.col(name).str.strip_chars(' \ufeff"') for name in table.columns if name != LINE]
     is_last = pl.col(LINE) == pl.col(LINE).max()
-    furniture = {"a row of totals": is_last & pl.any_horizontal(cell.str.contains(r"(?i)^(grand )?(totals?|sum):?$") for cell in cells) & (pl.any_horizontal(cell == "" for cell in cells) | (layout.columns.kind == "edges"))}
+    furniture = {
+        "a row of totals": is_last
+        & pl.any_horizontal(cell.str.contains(r"(?i)^(grand )?(totals?|sum):?$") for cell in cells)
+        & (pl.any_horizontal(cell == "" for cell in cells) | (layout.columns.kind == "edges"))
+    }
     if layout.has_header:
-        furniture["the header again"] = pl.all_horizontal(cell == layout.header[int(cell.meta.output_name())] for cell in cells)
+        furniture["the header again"] = pl.all_horizontal(
+            cell == layout.header[int(cell.meta.output_name())] for cell in cells
+        )
     for reason, is_furniture in furniture.items():
         for line in (lines := table.filter(is_furniture)[LINE]):
             ledger.skip(line, reason)

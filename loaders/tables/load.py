@@ -29,7 +29,9 @@ def unrecognised(ledger: Ledger, header: list[str]) -> UnknownFormatError:
     return UnknownFormatError(f"{ledger.file} is not a file that Groundswell reads. Expected {EXPECTED}.{hint}")
 
 
-def load_table(table: Table, file_name: str, ledger: Ledger, *, kind: str | None = None, columns: Columns | None = None) -> list[Dataset]:
+def load_table(
+    table: Table, file_name: str, ledger: Ledger, *, kind: str | None = None, columns: Columns | None = None
+) -> list[Dataset]:
     """The table's content. `ledger.format` is set to what its rows are."""
     columns = columns or recognise(table.header, file_name, ledger.options, kind)
     if columns is None:
@@ -37,7 +39,9 @@ def load_table(table: Table, file_name: str, ledger: Ledger, *, kind: str | None
     names = {field: table.header[position] for field, position in columns.positions.items()}
     ledger.columns |= names
     ledger.format = columns.kind
-    frame = table.cells.select(LINE, *_extras(table, columns), **{field: pl.col(str(i)) for field, i in columns.positions.items()})
+    frame = table.cells.select(
+        LINE, *_extras(table, columns), **{field: pl.col(str(i)) for field, i in columns.positions.items()}
+    )
     if (time := _EVENT_TIME.get(columns.kind)) in names:
         frame = _with_time(frame, time, names[time], ledger)
     if columns.kind in ("tweets", "users", "signatures"):
@@ -50,8 +54,14 @@ def load_table(table: Table, file_name: str, ledger: Ledger, *, kind: str | None
         follows = _are_follows(frame, names, file_name, ledger)
         ledger.format = "follows" if follows else "interactions"
         if table.header[0] == "1" and (unused := len(table.header) - len(names)):
-            ledger.note(f"{unused} column(s) without a header were ignored; --map weight=3 would make the third a weight")
-        return [(people.build_follows if follows else people.build_interactions)(rows.completed(frame, rows.EdgeRow), ledger)]
+            ledger.note(
+                f"{unused} column(s) without a header were ignored; --map weight=3 would make the third a weight"
+            )
+        return [
+            (people.build_follows if follows else people.build_interactions)(
+                rows.completed(frame, rows.EdgeRow), ledger
+            )
+        ]
     if columns.kind == "petitions":
         if "tags" in names:
             frame = frame.with_columns(items(frame["tags"], ("name", "slug"), separators=r"[,;|]+"))
@@ -100,5 +110,7 @@ def _are_follows(frame: pl.DataFrame, names: dict[str, str], file_name: str, led
     if "kind" in names and frame.height and frame["kind"].str.contains(r"(?i)^\s*follows?\s*$").all():
         return True
     if named_so := "follow" in file_name.lower():
-        ledger.note('read as FOLLOWS, follower first, because the name has "follow" in it; --as interactions says otherwise')
+        ledger.note(
+            'read as FOLLOWS, follower first, because the name has "follow" in it; --as interactions says otherwise'
+        )
     return named_so

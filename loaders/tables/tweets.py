@@ -34,7 +34,9 @@ def load_tweets(frame: pl.DataFrame, collector: str | None, ledger: Ledger) -> l
     for role in ("retweet", "quote"):
         parts.append(_profiles(frame, f"{role}.user.", f"{role}_", ledger))
         if own := [name for name in frame.columns if name.startswith(f"{role}.") and ".user." not in name]:
-            embedded = frame.filter(ids.exact(pl.lit(ids.parse_ids(frame[f"{role}_id"], rtweet=True))).is_not_null()).select(
+            embedded = frame.filter(
+                ids.exact(pl.lit(ids.parse_ids(frame[f"{role}_id"], rtweet=True))).is_not_null()
+            ).select(
                 LINE,
                 *(filled(pl.col(name)).alias(name.partition(".")[2]) for name in own),
                 **{name: f"{role}_{name}" for name in ("id", "user_id", "screen_name")},
@@ -51,7 +53,9 @@ def _profiles(frame: pl.DataFrame, prefix: str, role: str, ledger: Ledger) -> Da
     details = {name.removeprefix(prefix): name for name in frame.columns if name.startswith(prefix)}
     if not details:
         return Dataset.of()
-    profiles = frame.select(LINE, user_id=f"{role}user_id", screen_name=f"{role}screen_name", observed_at="seen", **details)
+    profiles = frame.select(
+        LINE, user_id=f"{role}user_id", screen_name=f"{role}screen_name", observed_at="seen", **details
+    )
     return build_profiles(rows.completed(profiles, rows.UserRow), ledger)
 
 
@@ -76,7 +80,11 @@ def _with_lists(frame: pl.DataFrame) -> pl.DataFrame:
             cells = frame["mentions"].set(~frame["mentions"].str.contains("{", literal=True).fill_null(True), None)
         if cells is not None and name == "urls":
             # A comma may be part of an address, so it separates only before the next one.
-            lists.append(items(cells.str.replace_all(r"[,;](https?://)", " $1"), keys, inside=inside, separators=_URL_SEPARATORS).alias(name))
+            lists.append(
+                items(
+                    cells.str.replace_all(r"[,;](https?://)", " $1"), keys, inside=inside, separators=_URL_SEPARATORS
+                ).alias(name)
+            )
         elif cells is not None:
             lists.append(items(cells, keys, inside=inside).alias(name))
     if "media" in frame.columns:
@@ -102,16 +110,24 @@ def _with_references(frame: pl.DataFrame) -> pl.DataFrame:
     present = set(frame.columns)
     if "type" in present:
         kind = pl.col("type").str.strip_chars().str.to_lowercase()
-        frame = frame.with_columns(is_retweet=kind.str.starts_with("retweet").cast(pl.String), is_reply=kind.str.starts_with("repl").cast(pl.String))
         frame = frame.with_columns(
-            pl.when(kind.str.starts_with(role)).then(f"original_{name}").otherwise(f"{role}_{name}").alias(f"{role}_{name}")
+            is_retweet=kind.str.starts_with("retweet").cast(pl.String),
+            is_reply=kind.str.starts_with("repl").cast(pl.String),
+        )
+        frame = frame.with_columns(
+            pl.when(kind.str.starts_with(role))
+            .then(f"original_{name}")
+            .otherwise(f"{role}_{name}")
+            .alias(f"{role}_{name}")
             for role in ("retweet", "quote")
             for name in ("id", "user_id", "screen_name")
             if f"original_{name}" in present
         )
     if "quote_url" in present:
         name, status = (pl.col("quote_url").str.extract(r"\.com/(\w+)/status/(\d+)", group) for group in (1, 2))
-        frame = frame.with_columns(quote_id=pl.coalesce("quote_id", status), quote_screen_name=pl.coalesce("quote_screen_name", name))
+        frame = frame.with_columns(
+            quote_id=pl.coalesce("quote_id", status), quote_screen_name=pl.coalesce("quote_screen_name", name)
+        )
     if "reply_to" in present:
         frame = _with_reply_to(frame)
     stated = any(frame[name].null_count() < frame.height for name in ("reply_id", "is_reply"))
@@ -137,5 +153,7 @@ def _with_reply_to(frame: pl.DataFrame) -> pl.DataFrame:
     return frame.with_columns(
         reply_id=pl.coalesce("reply_id", pl.when(~pl.lit(listed) & ~handle).then(cell)),
         reply_user_id=pl.coalesce("reply_user_id", pl.when(other).then(pl.lit(numbers))),
-        reply_screen_name=pl.coalesce("reply_screen_name", pl.when(other).then(pl.lit(names)), pl.when(handle).then(cell)),
+        reply_screen_name=pl.coalesce(
+            "reply_screen_name", pl.when(other).then(pl.lit(names)), pl.when(handle).then(cell)
+        ),
     )

@@ -39,7 +39,9 @@ def sheets_of(source: Source, ledger: Ledger) -> dict[str, Rows]:
         visible = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
         sheets = {name: book.get_sheet_by_name(name, load_merged_cells=False) for name in visible}
         return {
-            name: [(line, [_text(cell) for cell in row]) for line, row in enumerate(sheet.to_python(), sheet.start[0] + 1)]
+            name: [
+                (line, [_text(cell) for cell in row]) for line, row in enumerate(sheet.to_python(), sheet.start[0] + 1)
+            ]
             for name, sheet in sheets.items()
             if sheet.start
         }

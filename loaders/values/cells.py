@@ -10,7 +10,9 @@ import polars as pl
 
 _BLANKS = ["", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "None", "<NA>", "NaT", "\\N"]
 _BLANKS += ["#N/A", "#VALUE!", "#REF!", "#DIV/0!", "#NAME?", "#NUM!", "#NULL!"]
-_FLAGS = dict.fromkeys(["true", "t", "yes", "y", "1", "1.0"], True) | dict.fromkeys(["false", "f", "no", "n", "0", "0.0"], False)
+_FLAGS = dict.fromkeys(["true", "t", "yes", "y", "1", "1.0"], True) | dict.fromkeys(
+    ["false", "f", "no", "n", "0", "0.0"], False
+)
 
 
 def filled(cell: pl.Expr) -> pl.Expr:
@@ -29,20 +31,32 @@ def items(cells: pl.Series, keys: tuple[str, ...], *, inside: str = "", separato
     Of a list of objects, each gives the first of `keys` that it has. `inside` names the list in an object of lists.
     """
     cell = filled(pl.col("cell"))
-    plain = cell.str.replace(r"(?s)^c\((.*)\)$", "$1").str.replace_all('"', "").str.replace_all(separators, "\n").str.split("\n")
+    plain = (
+        cell.str.replace(r"(?s)^c\((.*)\)$", "$1")
+        .str.replace_all('"', "")
+        .str.replace_all(separators, "\n")
+        .str.split("\n")
+    )
     frame = cells.to_frame("cell").with_columns(items=plain.list.eval(filled(pl.element()).drop_nulls()))
     literals = cells.filter(cells.str.contains(r"^\s*[\[{]")).unique()
     if not literals.is_empty():
         parsed = [[_item(each, keys) for each in _literal(text, inside)] for text in literals]
         lookup = pl.DataFrame([literals.alias("cell"), pl.Series("parsed", parsed, pl.List(pl.String))])
-        frame = frame.join(lookup, on="cell", how="left", maintain_order="left").with_columns(items=pl.coalesce("parsed", "items"))
+        frame = frame.join(lookup, on="cell", how="left", maintain_order="left").with_columns(
+            items=pl.coalesce("parsed", "items")
+        )
     # An empty list in a table says no more than an empty cell: the text decides.
-    return frame.select(pl.when(pl.col("items").list.drop_nulls().list.len() > 0).then("items").alias(cells.name)).to_series()
+    return frame.select(
+        pl.when(pl.col("items").list.drop_nulls().list.len() > 0).then("items").alias(cells.name)
+    ).to_series()
 
 
 def _literal(text: str, inside: str) -> list[Any]:
     for parse in (json.loads, ast.literal_eval):
-        with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError), warnings.catch_warnings(action="ignore"):
+        with (
+            suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError),
+            warnings.catch_warnings(action="ignore"),
+        ):
             value = parse(text.strip())
             value = value.get(inside) if isinstance(value, dict) else value
             return value if isinstance(value, list) else []

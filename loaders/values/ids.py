@@ -19,11 +19,17 @@ def parse_ids(cells: pl.Series, *, rtweet: bool = False) -> pl.Series:
     """Exact ids as text, with `ROUNDED` before those that have lost digits."""
     if not cells.str.contains(r"\D|^$|^\d{14,}00$").any() and not (cells.str.len_bytes() > limits.KEY_BYTES).any():
         return cells
-    ids = cells.to_frame("id").select(key(filled(pl.col("id")).str.replace(r'''^(?:="(.*)"|'([\d@].*))$''', "$1$2"))).to_series()
+    ids = (
+        cells.to_frame("id")
+        .select(key(filled(pl.col("id")).str.replace(r"""^(?:="(.*)"|'([\d@].*))$""", "$1$2")))
+        .to_series()
+    )
     # rtweet puts an x before ids to protect them from spreadsheets. In an edge list, x1 and x2 are more likely names.
     if rtweet or (ids.str.contains(r"^x\d+$").all() and ids.str.contains(r"^x\d{5}").any()):
         ids = ids.str.replace(r"^x(\d+)$", "$1")
-    odd = ids.filter(ids.str.contains(_EXPONENT + r"|^\d+[.,]0+$|^\d{1,3}(?:(?:,\d{3})+|(?:[\s\u202f]\d{3})+|(?:\.\d{3}){2,})$")).unique()
+    odd = ids.filter(
+        ids.str.contains(_EXPONENT + r"|^\d+[.,]0+$|^\d{1,3}(?:(?:,\d{3})+|(?:[\s\u202f]\d{3})+|(?:\.\d{3}){2,})$")
+    ).unique()
     if not odd.is_empty():
         ids = ids.replace(odd, pl.Series([_plain(number) for number in odd]))
     long = ids.filter(ids.str.contains(r"^\d{17,}$")).unique()
@@ -37,7 +43,9 @@ def _plain(number: str) -> str:
     if not exponent:
         grouped = len(number) > 4 and number[-4] not in "0123456789" and len(number.split(number[-4])[0]) <= 3
         digits = "".join(filter(str.isdigit, number)) if grouped else number.replace(",", ".").partition(".")[0]
-        lossy = not grouped and len(digits) > _DOUBLE_DIGITS and digits == f"{float(digits):.0f}" and int(digits) > 2**53
+        lossy = (
+            not grouped and len(digits) > _DOUBLE_DIGITS and digits == f"{float(digits):.0f}" and int(digits) > 2**53
+        )
         return ROUNDED * lossy + digits
     value = str(int(Decimal(number.replace(",", "."))))
     complete = sum(map(str.isdigit, mantissa)) >= len(value) and len(value) <= _DOUBLE_DIGITS

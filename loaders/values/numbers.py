@@ -23,10 +23,17 @@ def parse_counts(cells: pl.Series, ledger: Ledger) -> pl.Series:
     scale = cell.str.extract(r"\d([kKmM])$").str.to_lowercase().replace_strict({"k": 1e3, "m": 1e6}, default=1.0)
     number = pl.when(grouped).then(ungrouped).otherwise(cell.str.replace(",", ".").str.strip_chars_end("kKmM"))
     value = (number.cast(pl.Float64, strict=False) * scale).round(3)
-    counts = text.to_frame("n").select(pl.when((value == value.round()) & (value.abs() < _LARGEST_COUNT)).then(value).cast(pl.Int64)).to_series()
+    counts = (
+        text.to_frame("n")
+        .select(pl.when((value == value.round()) & (value.abs() < _LARGEST_COUNT)).then(value).cast(pl.Int64))
+        .to_series()
+    )
     unread = text.filter(counts.is_null()).drop_nulls()
     if not unread.is_empty():
-        ledger.note(f"{{n}} values of {cells.name}, such as {unread[0][:30]!r}, are not counts and were left unknown", len(unread))
+        ledger.note(
+            f"{{n}} values of {cells.name}, such as {unread[0][:30]!r}, are not counts and were left unknown",
+            len(unread),
+        )
     return counts.alias(cells.name)
 
 
@@ -45,9 +52,13 @@ def _decimal_mark(text: pl.Series, ledger: Ledger) -> str:
     if text.str.contains(r"\.(?:\d{1,2}|\d{4,})(?:[eE].*)?$|,\d{3}[.,]\d|^-?(?:0|\d{4,})\.\d").any():
         return "."
     # A point before three digits is doubtful only beside plain whole numbers: alone, it is how programs print floats.
-    doubtful = text.filter(text.str.contains(r"\d,\d{3}$" if not text.str.contains(r"^-?\d+$").any() else r"\d[.,]\d{3}$"))
+    doubtful = text.filter(
+        text.str.contains(r"\d,\d{3}$" if not text.str.contains(r"^-?\d+$").any() else r"\d[.,]\d{3}$")
+    )
     if not doubtful.is_empty():
-        raise ledger.error(f"the weight {doubtful[0]!r} could be about one or about a thousand. Set --decimal . or --decimal ,")
+        raise ledger.error(
+            f"the weight {doubtful[0]!r} could be about one or about a thousand. Set --decimal . or --decimal ,"
+        )
     return "."
 
 

@@ -54,7 +54,9 @@ def opening_handles(text: pl.Expr) -> pl.Expr:
     opening = rf"^\s*(?:@{_NAME}[\s,:]*)+"
     lowered = text.str.to_lowercase()
     first = lowered.str.extract(opening, 0)
-    return mentions_in(first).list.set_difference(mentions_in(pl.when(first.is_not_null()).then(lowered.str.replace(opening, " "))))
+    return mentions_in(first).list.set_difference(
+        mentions_in(pl.when(first.is_not_null()).then(lowered.str.replace(opening, " ")))
+    )
 
 
 def _without_urls(text: pl.Expr) -> pl.Expr:

@@ -44,7 +44,9 @@ def parse_times(cells: pl.Series, ledger: Ledger, *, utc: bool = False, zones: p
     """
     default = None if utc else ledger.options.timezone
     times = pl.repeat(None, len(cells), dtype=TIME, eager=True)
-    pending = pl.DataFrame({"cell": cells, "beside": zones if zones is not None else None}, {"cell": pl.String, "beside": pl.String})
+    pending = pl.DataFrame(
+        {"cell": cells, "beside": zones if zones is not None else None}, {"cell": pl.String, "beside": pl.String}
+    )
     pending = pending.with_row_index("row").drop_nulls("cell")
     for spelling, zoned in _USUAL:
         parsed = pl.col("cell").str.to_datetime(spelling, time_unit="ms", strict=False)
@@ -123,7 +125,9 @@ def _from_calendar(rows: pl.DataFrame, ledger: Ledger, default: str | None) -> p
         zone = next((each for each in (named, beside) if each and _is_zone(each)), default)
         if named and zone is None:
             raise ledger.error(f"the zone of {group['cell'][0]!r} has no single meaning. Name it with --timezone.")
-        times = times.scatter(group["row"], group.select(_plausible(_localised(pl.col("wall_clock"), zone))).to_series())
+        times = times.scatter(
+            group["row"], group.select(_plausible(_localised(pl.col("wall_clock"), zone))).to_series()
+        )
     return times
 
 
@@ -143,7 +147,9 @@ def _day_first(dates: pl.DataFrame, ledger: Ledger) -> bool:
         if not month_first and dates["cell"].str.contains(r"^\d+\.").all():
             return True
         doubtful = dates["cell"].filter(a != b)[0]
-        raise ledger.error(f"in {doubtful!r} the day and month can't be told apart. Set --date-order dmy or --date-order mdy.")
+        raise ledger.error(
+            f"in {doubtful!r} the day and month can't be told apart. Set --date-order dmy or --date-order mdy."
+        )
     return bool(day_first)
 
 
@@ -154,7 +160,9 @@ def _numeric_spelling(text: str) -> str | None:
     zones = []
 
     def keep_zone(name: str | None, offset: int | None) -> None:
-        zones.append(name or "" if offset is None else f"{'-+'[offset >= 0]}{abs(offset) // 3600:02}{abs(offset) // 60 % 60:02}")
+        zones.append(
+            name or "" if offset is None else f"{'-+'[offset >= 0]}{abs(offset) // 3600:02}{abs(offset) // 60 % 60:02}"
+        )
 
     # dateutil reads GMT+2 the POSIX way, as two hours behind.
     text = re.sub(r"(?:GMT|UTC)(?=[+-]\d)|\(.*\)$|·", " ", text)

@@ -13,6 +13,7 @@ from groundswell.analytics.network.kernels import betweenness, cohesion, distanc
 from groundswell.analytics.network.kernels.communities import communities
 from groundswell.analytics.network.kernels.csr import Graph
 from groundswell.analytics.network.ties import Network
+
 from samples import read
 
 
@@ -47,7 +48,9 @@ def check_against_oracles(graph):
         "reciprocity": nx.reciprocity(graph, list(graph)),
     }
     for name, values in expected.items():
-        np.testing.assert_allclose(measures[name], np.array([values[node] for node in range(size)], float), atol=1e-9, err_msg=name)
+        np.testing.assert_allclose(
+            measures[name], np.array([values[node] for node in range(size)], float), atol=1e-9, err_msg=name
+        )
     return measures
 
 
@@ -57,10 +60,21 @@ def test_exact_measures_equal_networkx_and_igraph_on_random_graphs(graph):
 
 
 @pytest.mark.parametrize(
-    "graph", [nx.path_graph(300), nx.star_graph(30), nx.grid_2d_graph(15, 18), nx.florentine_families_graph(), nx.empty_graph(3), nx.complete_graph(2)], ids=str
+    "graph",
+    [
+        nx.path_graph(300),
+        nx.star_graph(30),
+        nx.grid_2d_graph(15, 18),
+        nx.florentine_families_graph(),
+        nx.empty_graph(3),
+        nx.complete_graph(2),
+    ],
+    ids=str,
 )
 def test_exact_measures_on_known_shapes(graph):
-    check_against_oracles(nx.DiGraph(nx.convert_node_labels_to_integers(graph).edges) if graph.edges else nx.DiGraph(graph))
+    check_against_oracles(
+        nx.DiGraph(nx.convert_node_labels_to_integers(graph).edges) if graph.edges else nx.DiGraph(graph)
+    )
 
 
 def test_hits_equals_networkx():
@@ -101,11 +115,22 @@ def test_real_graphs_match_igraph_and_reach_leidenalgs_modularity(data, name):
     graph = real_graph(data / "graphs" / name)
     rows = graph.undirected
     once = rows.owners() < rows.neighbours
-    twin = ig.Graph(graph.size, np.c_[rows.owners(), rows.neighbours][once].tolist(), edge_attrs={"weight": rows.weights[once].tolist()})
-    found = [leidenalg.find_partition(twin, leidenalg.ModularityVertexPartition, weights="weight", seed=seed) for seed in range(5)]
-    assert communities(rows).modularity >= 0.995 * np.median([twin.modularity(each.membership, "weight") for each in found])
+    twin = ig.Graph(
+        graph.size,
+        np.c_[rows.owners(), rows.neighbours][once].tolist(),
+        edge_attrs={"weight": rows.weights[once].tolist()},
+    )
+    found = [
+        leidenalg.find_partition(twin, leidenalg.ModularityVertexPartition, weights="weight", seed=seed)
+        for seed in range(5)
+    ]
+    assert communities(rows).modularity >= 0.995 * np.median(
+        [twin.modularity(each.membership, "weight") for each in found]
+    )
     pairs = (graph.size - 1) * (graph.size - 2) / 2
-    np.testing.assert_allclose(betweenness.betweenness(graph, 256).values, np.array(twin.betweenness()) / pairs, atol=1e-9)
+    np.testing.assert_allclose(
+        betweenness.betweenness(graph, 256).values, np.array(twin.betweenness()) / pairs, atol=1e-9
+    )
     np.testing.assert_allclose(distances.closeness(graph, 256).harmonic, twin.harmonic_centrality(), atol=1e-9)
 
 
@@ -115,14 +140,19 @@ def test_components_match_graphalytics(data, name, memory):
     users = memory.analyze(folder / f"{name}.e").users
     official = dict(line.split() for line in (folder / f"{name}-WCC").read_text().splitlines())
     assert set(users["id"]) == set(official)
-    assert users.groupby("component")["id"].apply(frozenset).pipe(set) == {frozenset(k for k in official if official[k] == c) for c in official.values()}
+    assert users.groupby("component")["id"].apply(frozenset).pipe(set) == {
+        frozenset(k for k in official if official[k] == c) for c in official.values()
+    }
 
 
 def test_sampled_measures_rank_the_top_of_a_large_graph_as_exact_ones_do(data):
     graph = real_graph(data / "graphs" / "git_edges.csv.gz")
     measures, methods = centralities(graph, cohesion.overlap(graph.undirected), None, 0)
     assert methods["betweenness"] == {"exact": False, "pivots": default_pivots(graph), "seed": 0}
-    exact = {"closeness": distances.closeness(graph, graph.size).closeness, "betweenness": betweenness.betweenness(graph, graph.size).values}
+    exact = {
+        "closeness": distances.closeness(graph, graph.size).closeness,
+        "betweenness": betweenness.betweenness(graph, graph.size).values,
+    }
     for name, values in exact.items():
         top = np.argsort(-values)[:1000]
         assert spearmanr(measures[name][top], values[top]).statistic >= 0.95

@@ -11,6 +11,7 @@ import groundswell
 from groundswell.analytics.activity import Activity
 from groundswell.analytics.network.analysis import analyze
 from groundswell.analytics.settings import NetworkSettings, Window
+
 from samples import day, read, row, village, write
 from strategies import datasets
 
@@ -25,24 +26,64 @@ def some(values, **expected):
 
 
 def test_ties_count_each_response_once_and_no_handle_that_opens_one(tables):
-    weights = {(source, target): weight for source, target, weight in tables["ties"].select("source", "target", "weight").iter_rows()}
-    assert weights == {("2", "1"): 2, ("3", "1"): 1, ("3", "2"): 1, ("3", "4"): 1, ("5", "4"): 1, ("6", "4"): 1, ("6", "5"): 1}
+    weights = {
+        (source, target): weight
+        for source, target, weight in tables["ties"].select("source", "target", "weight").iter_rows()
+    }
+    assert weights == {
+        ("2", "1"): 2,
+        ("3", "1"): 1,
+        ("3", "2"): 1,
+        ("3", "4"): 1,
+        ("5", "4"): 1,
+        ("6", "4"): 1,
+        ("6", "5"): 1,
+    }
 
 
 def test_a_users_figures(tables):
-    some(row(tables["users"], id="1"), posts=2, originals=2, active_days=2, retweets_received=2, replies_received=1, retweets_per_post=1, answered_share=0.5)
-    some(row(tables["users"], id="3"), retweets=1, replies=1, participation=1 - (2 / 3) ** 2 - (1 / 3) ** 2, betweenness=0.6, reciprocity=0)
+    some(
+        row(tables["users"], id="1"),
+        posts=2,
+        originals=2,
+        active_days=2,
+        retweets_received=2,
+        replies_received=1,
+        retweets_per_post=1,
+        answered_share=0.5,
+    )
+    some(
+        row(tables["users"], id="3"),
+        retweets=1,
+        replies=1,
+        participation=1 - (2 / 3) ** 2 - (1 / 3) ** 2,
+        betweenness=0.6,
+        reciprocity=0,
+    )
     assert row(tables["users"], id="5")["answered_share"] is None
 
 
 def test_neighbourhood_churn(tables):
     assert tables["users"]["churned"].to_list() == [False, False, False, False, True, True]
-    some(row(tables["users"], id="4"), neighbours_known=3, neighbour_churn_share=2 / 3, two_hop_churn_share=0, community_churn_share=1)
+    some(
+        row(tables["users"], id="4"),
+        neighbours_known=3,
+        neighbour_churn_share=2 / 3,
+        two_hop_churn_share=0,
+        community_churn_share=1,
+    )
     some(row(tables["users"], id="3"), neighbour_churn_share=0, two_hop_churn_share=1)
 
 
 def test_someone_who_was_only_mentioned_has_no_status_and_weights_tilt_the_share(memory):
-    edges = pl.DataFrame({"source": ["a", "a", "a", "b", "c"], "target": ["b", "c", "d", "a", "a"], "at": [day(n) for n in (9, 9, 9, 0, 9)], "weight": [5, 1, 1, 1, 1]})
+    edges = pl.DataFrame(
+        {
+            "source": ["a", "a", "a", "b", "c"],
+            "target": ["b", "c", "d", "a", "a"],
+            "at": [day(n) for n in (9, 9, 9, 0, 9)],
+            "weight": [5, 1, 1, 1, 1],
+        }
+    )
     users = memory.analyze(edges, horizon="3d").polars["users"]
     assert row(users, id="d")["churned"] is None
     some(row(users, id="a"), neighbours_known=2, neighbour_churn_share=0.5, weighted_churn_share=6 / 8)
@@ -50,14 +91,36 @@ def test_someone_who_was_only_mentioned_has_no_status_and_weights_tilt_the_share
 
 def test_social_closeness(tables):
     tie = row(tables["ties"], source="2", target="1")
-    some(tie, closeness=2 / 3 + 1 / 3, closeness_back=2 / 3 + 1 / 3, common_neighbours=1, adamic_adar=1 / log(3), hashtag_cosine=3 / 10**0.5)
+    some(
+        tie,
+        closeness=2 / 3 + 1 / 3,
+        closeness_back=2 / 3 + 1 / 3,
+        common_neighbours=1,
+        adamic_adar=1 / log(3),
+        hashtag_cosine=3 / 10**0.5,
+    )
     some(row(tables["ties"], source="3", target="4"), closeness=1 / 3, similarity=0)
     some(row(tables["suggestions"], source="1"), target="4", rank=1, closeness=1 / 4, adamic_adar=1 / log(3))
 
 
 def test_hashtags_and_communities(tables):
-    some(row(tables["hashtags"], name="otters"), uses=3, users=2, trend=1 / 3, retweets_per_use=2 / 3, replies_per_use=1 / 3, degree=1)
-    some(row(tables["communities"], id=row(tables["users"], id="4")["community"]), size=3, density=1, conductance=1 / 7, name="#soil", churn_rate=2 / 3)
+    some(
+        row(tables["hashtags"], name="otters"),
+        uses=3,
+        users=2,
+        trend=1 / 3,
+        retweets_per_use=2 / 3,
+        replies_per_use=1 / 3,
+        degree=1,
+    )
+    some(
+        row(tables["communities"], id=row(tables["users"], id="4")["community"]),
+        size=3,
+        density=1,
+        conductance=1 / 7,
+        name="#soil",
+        churn_rate=2 / 3,
+    )
     some(row(tables["petitions"], id="p1"), shares=3, sharers=3, signers=1)
 
 
@@ -72,7 +135,9 @@ def analysed(dataset, as_of=None):
 
 @given(datasets(), st.integers(0, 99))
 def test_the_order_of_rows_changes_nothing(dataset, seed):
-    shuffled = dataset.having({table: frame.sample(fraction=1, shuffle=True, seed=seed) for table, frame in dataset.tables().items()})
+    shuffled = dataset.having(
+        {table: frame.sample(fraction=1, shuffle=True, seed=seed) for table, frame in dataset.tables().items()}
+    )
     for one, other in zip(analysed(dataset).values(), analysed(shuffled).values(), strict=True):
         assert_frame_equal(one, other, check_exact=True)
 
@@ -90,7 +155,9 @@ def test_events_after_as_of_change_no_feature():
         assert_frame_equal(table.select(features), later[name].select(features), check_exact=True)
 
 
-@pytest.mark.parametrize(("days", "reason"), [([0, 1, 2], "too short"), ([0, 1, 100, 101, 200, 201], "separate bursts")])
+@pytest.mark.parametrize(
+    ("days", "reason"), [([0, 1, 2], "too short"), ([0, 1, 100, 101, 200, 201], "separate bursts")]
+)
 def test_churn_is_null_with_a_reason_where_silence_means_nothing(memory, days, reason):
     edges = pl.DataFrame([{"source": str(n), "target": "x", "at": day(number)} for number in days for n in range(80)])
     outcome = memory.analyze(edges)
@@ -100,6 +167,13 @@ def test_churn_is_null_with_a_reason_where_silence_means_nothing(memory, days, r
 
 def test_a_long_chain_and_a_large_hub_need_no_recursion(memory):
     size = 30_000
-    chain = pl.DataFrame({"id": range(1, size), "reply_to_id": range(size - 1), "user_id": [n % 50 for n in range(1, size)], "text": "#same"})
+    chain = pl.DataFrame(
+        {
+            "id": range(1, size),
+            "reply_to_id": range(size - 1),
+            "user_id": [n % 50 for n in range(1, size)],
+            "text": "#same",
+        }
+    )
     hub = pl.DataFrame({"source": range(100, size), "target": 0})
     assert memory.analyze(chain, hub).users.set_index("id").loc["0", "in_degree"] == size - 100 + 1

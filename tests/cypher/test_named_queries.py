@@ -5,11 +5,16 @@ import pytest
 
 import groundswell
 from groundswell.cypher.catalogue import named_queries
+
 from samples import village
 
 # For each query, on the village: its parameters, the columns looked at, and their first rows.
 EXPECTED = {
-    "overview": ({}, "users tweets retweets replies hashtags follows petitions communities", [(6, 13, 3, 3, 3, 3, 1, 2)]),
+    "overview": (
+        {},
+        "users tweets retweets replies hashtags follows petitions communities",
+        [(6, 13, 3, 3, 3, 3, 1, 2)],
+    ),
     "activity": ({}, "posts", [(2,), (2,), (2,), (2,), (1,), (2,), (2,)]),
     "influencers": ({"limit": "2"}, "screen_name community", [("dee", "#soil"), ("Ann", "#otters #river")]),
     "brokers": ({}, "id betweenness", [("3", 0.6), ("4", 0.6)]),
@@ -38,6 +43,11 @@ EXPECTED = {
     "top_petitions": ({}, "id sharers signers", [("p1", 3, 1)]),
     "petition_sharers": ({"petition": "p1"}, "user shares", [("1", 1), ("2", 1), ("3", 1)]),
 }
+# These are tested on the synthetic campaign, in tests/groundswell/test_whole.py.
+ON_PREDICTIONS = (
+    "at_risk community_risk likely_petitions people_to_ask recommended_petitions surprising_tweets topic_engagement "
+    "top_events event_tweets segments"
+).split()
 
 
 @pytest.fixture(scope="module")
@@ -60,13 +70,13 @@ def test_the_ego_network_is_a_graph(known):
 
 
 def test_every_query_is_tested():
-    assert set(named_queries()) == {*EXPECTED, "ego_network"}
+    assert set(named_queries()) == {*EXPECTED, "ego_network", *ON_PREDICTIONS}
 
 
 def test_each_file_runs_as_it_is_and_answers_as_its_defaults_do(known):
     for name, query in named_queries().items():
         pasted = known.answer(query.text, {}).rows
-        assert pasted, name
+        assert pasted or name in ON_PREDICTIONS, name
         assert pasted == known.answer(name, {}).rows
 
 
@@ -77,12 +87,17 @@ def test_the_server_itself_refuses_a_write(known):
 
 def test_a_slow_query_stops_at_its_timeout(known):
     with pytest.raises(groundswell.DatabaseError, match=r"stopped after 0\.2 seconds"):
-        known.query("UNWIND range(1, 100000) AS a UNWIND range(1, 100000) AS b MATCH (u:User) RETURN sum(a + b)", timeout=0.2)
+        known.query(
+            "UNWIND range(1, 100000) AS a UNWIND range(1, 100000) AS b MATCH (u:User) RETURN sum(a + b)", timeout=0.2
+        )
     time.sleep(0.1)
     assert len(known.query("SHOW TRANSACTIONS")) == 1
 
 
-@pytest.mark.parametrize(("parameters", "message"), [({"limit": "many"}, "takes a whole number"), ({"lmit": 3}, "has no parameter lmit. It has limit")])
+@pytest.mark.parametrize(
+    ("parameters", "message"),
+    [({"limit": "many"}, "takes a whole number"), ({"lmit": 3}, "has no parameter lmit. It has limit")],
+)
 def test_a_wrong_parameter_is_named(known, parameters, message):
     with pytest.raises(groundswell.UsageError, match=message):
         known.query("influencers", parameters)

@@ -1,6 +1,7 @@
 from hypothesis import given
 
 from groundswell.graph.merge import merge
+
 from samples import day, from_frames, pairs, read, retweet, row, tweet, user, write
 from strategies import datasets
 
@@ -23,7 +24,12 @@ def test_the_later_sighting_wins_and_a_null_never_does():
     early = tweet(1, user(7, "old_name", followers_count=90, location="Leeds"), at=day(0))
     late = tweet(2, user(7, "new_name", followers_count=40), at=day(5))
     person = row(read(write("a.jsonl", [late, early])).users, id="7")
-    assert (person["screen_name"], person["followers"], person["location"], person["observed_at"]) == ("new_name", 40, "Leeds", day(5))
+    assert (person["screen_name"], person["followers"], person["location"], person["observed_at"]) == (
+        "new_name",
+        40,
+        "Leeds",
+        day(5),
+    )
 
 
 def test_on_a_tie_the_larger_count_wins():
@@ -56,7 +62,11 @@ def test_a_retweet_is_a_tweet_whose_content_is_on_the_original():
     original = tweet(1, user(1), "a long text about #otters", tags=["otters"])
     dataset = read(write("a.jsonl", [retweet(2, user(2), original, day(1))]))
     assert dict(dataset.tweets.select("id", "text").iter_rows()) == {"1": "a long text about #otters", "2": None}
-    assert (pairs(dataset.retweets), pairs(dataset.tags), pairs(dataset.mentions)) == ({("2", "1")}, {("1", "otters")}, set())
+    assert (pairs(dataset.retweets), pairs(dataset.tags), pairs(dataset.mentions)) == (
+        {("2", "1")},
+        {("1", "otters")},
+        set(),
+    )
 
 
 def test_the_same_post_with_and_without_an_id_is_stored_once():

@@ -8,6 +8,7 @@ from groundswell.graph.local import bulk
 from groundswell.graph.merge import merge
 from groundswell.graph.neo.read import read_snapshot
 from groundswell.graph.neo.records import read_extras
+
 from samples import day, tweet, user, village, write
 from strategies import datasets
 
@@ -19,9 +20,20 @@ def stored(opened):
 
 def everything(opened):
     """Every node and relationship with all its properties, read without the product's reader."""
-    nodes = opened.query("MATCH (n) WHERE NOT n:GroundswellLoad RETURN labels(n) AS labels, properties(n) AS properties")
-    edges = opened.query("MATCH (a)-[r]->(b) RETURN coalesce(a.id, a.name) AS a, type(r) AS type, properties(r) AS properties, coalesce(b.id, b.name, b.url) AS b")
-    return [sorted(repr([sorted(v.items()) if isinstance(v, dict) else v for v in row]) for row in frame.itertuples(index=False)) for frame in (nodes, edges)]
+    nodes = opened.query(
+        "MATCH (n) WHERE NOT n:GroundswellLoad RETURN labels(n) AS labels, properties(n) AS properties"
+    )
+    edges = opened.query(
+        "MATCH (a)-[r]->(b) RETURN coalesce(a.id, a.name) AS a, type(r) AS type, properties(r) AS properties, "
+        "coalesce(b.id, b.name, b.url) AS b"
+    )
+    return [
+        sorted(
+            repr([sorted(v.items()) if isinstance(v, dict) else v for v in row])
+            for row in frame.itertuples(index=False)
+        )
+        for frame in (nodes, edges)
+    ]
 
 
 @settings(max_examples=10)
@@ -35,8 +47,15 @@ def test_what_is_written_in_two_loads_reads_back_as_their_merge(graph, first, se
 
 
 def test_the_importer_and_bolt_write_the_same_graph(graph, monkeypatch):
-    awkward = write("users.csv", 'user_id,name,bio,Region: name,score\n1,"Say ""hi"",\nback\\slash\\", \\n ,north,1.5\n9,😀,"a\rb",,\n')
-    files = [*village(), awkward, write("edges.csv", "source,target,weight,time\n1,2,0.1,2024-03-05T01:02:03.456Z\n1,2,,\n")]
+    awkward = write(
+        "users.csv",
+        'user_id,name,bio,Region: name,score\n1,"Say ""hi"",\nback\\slash\\", \\n ,north,1.5\n9,😀,"a\rb",,\n',
+    )
+    files = [
+        *village(),
+        awkward,
+        write("edges.csv", "source,target,weight,time\n1,2,0.1,2024-03-05T01:02:03.456Z\n1,2,,\n"),
+    ]
     graph.analyze(files, horizon="7d")
     monkeypatch.setattr(bulk, "WORTHWHILE_ROWS", 1)
     with groundswell.open("another workspace") as imported:
@@ -82,9 +101,19 @@ def test_the_next_analysis_follows_an_edit_made_with_cypher_and_a_repeated_load_
 
 def test_a_new_analysis_replaces_the_old_and_leaves_a_users_own_things(graph):
     graph.analyze(village(), horizon="7d")
-    graph.query("MATCH (a:User {id: '1'}), (b:User {id: '6'}) SET a.note = 'mine' CREATE (a)-[:CLOSE_TO {mine: true}]->(b), (:Community {name: 'mine'})", write=True)
+    graph.query(
+        "MATCH (a:User {id: '1'}), (b:User {id: '6'}) SET a.note = 'mine' CREATE (a)-[:CLOSE_TO {mine: "
+        "true}]->(b), (:Community {name: 'mine'})",
+        write=True,
+    )
     graph.analyze(as_of=day(0.75))
-    assert graph.query("MATCH (u:User) WHERE u.pagerank IS NOT NULL RETURN u.id AS id ORDER BY id")["id"].tolist() == ["1", "2", "3", "4", "5"]
+    assert graph.query("MATCH (u:User) WHERE u.pagerank IS NOT NULL RETURN u.id AS id ORDER BY id")["id"].tolist() == [
+        "1",
+        "2",
+        "3",
+        "4",
+        "5",
+    ]
     assert graph.query("MATCH (u:User) WHERE u.churned IS NOT NULL RETURN u").empty
     ties = graph.query("MATCH (a)-[r:CLOSE_TO]->(b) WHERE r.mine OR b.id = '6' RETURN a.note AS note")
     assert ties["note"].tolist() == ["mine"]
@@ -101,9 +130,14 @@ def test_community_ids_survive_more_data(graph):
 
 def test_notes_on_a_handle_move_to_the_id_that_it_joins(graph):
     graph.load(pl.DataFrame({"id": ["1"], "screen_name": ["zoe"], "text": ["hi"]}))
-    graph.query("MATCH (u:User)-[p:POSTS]->() SET u:Volunteer, u.phone = '555', p.checked = true CREATE (u)-[:LEADS]->(:Team)", write=True)
+    graph.query(
+        "MATCH (u:User)-[p:POSTS]->() SET u:Volunteer, u.phone = '555', p.checked = true CREATE (u)-[:LEADS]->(:Team)",
+        write=True,
+    )
     graph.load(write("a.jsonl", [tweet(2, user(7, "zoe"))]))
-    found = graph.query("MATCH (:Team)<-[:LEADS]-(u:Volunteer)-[p:POSTS {checked: true}]->(t) RETURN u.id, u.phone, t.id")
+    found = graph.query(
+        "MATCH (:Team)<-[:LEADS]-(u:Volunteer)-[p:POSTS {checked: true}]->(t) RETURN u.id, u.phone, t.id"
+    )
     assert found.values.tolist() == [["7", "555", "1"]]
 
 
@@ -111,14 +145,19 @@ def test_a_newer_format_is_refused_untouched(graph, server):
     graph.load(village())
     graph.query("MATCH (m:GroundswellMeta) SET m.format = 99", write=True)
     before = everything(server)
-    with groundswell.open(graph.session.workspace.path) as newer, pytest.raises(groundswell.DatabaseError, match="format 99"):
+    with (
+        groundswell.open(graph.session.workspace.path) as newer,
+        pytest.raises(groundswell.DatabaseError, match="format 99"),
+    ):
         newer.load(write("edges.txt", "8 9\n"))
     assert everything(server) == before
 
 
 def test_reset_removes_only_what_is_ours(graph):
     graph.analyze(village())
-    graph.query("MATCH (u:User {id: '1'}) CREATE (:Invoice {total: 5})-[:FOR]->(u), (:User {email: 'other app'})", write=True)
+    graph.query(
+        "MATCH (u:User {id: '1'}) CREATE (:Invoice {total: 5})-[:FOR]->(u), (:User {email: 'other app'})", write=True
+    )
     graph.db.reset()
     left = graph.query("MATCH (n) RETURN properties(n) AS properties")["properties"].tolist()
     assert sorted(map(str, left)) == sorted(map(str, [{"id": "1"}, {"total": 5}, {"email": "other app"}]))

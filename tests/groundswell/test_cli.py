@@ -10,12 +10,15 @@ import pytest
 
 import groundswell
 from groundswell.cypher.catalogue import named_queries
+
 from samples import command, village, write
 
 
 def one_line(result, code=1):
     errors = [line for line in result.stderr.splitlines() if line.startswith("Error: ")]
-    assert (result.returncode, result.stdout, len(errors), "Traceback" in result.stderr) == (code, "", 1, False), result.stderr
+    assert (result.returncode, result.stdout, len(errors), "Traceback" in result.stderr) == (code, "", 1, False), (
+        result.stderr
+    )
     return errors[0]
 
 
@@ -35,7 +38,9 @@ def test_common_failures_give_one_clear_line(server):
     assert "not the password" not in refused
     assert "no such file" in one_line(command("load", "missing.csv"))
     assert "is empty" in one_line(command("export", "--no-db", write("empty.csv", "")))
-    assert "Could not download" in one_line(command("db", "start", GROUNDSWELL_CACHE="cache", GROUNDSWELL_MAVEN_MIRROR=f"http://127.0.0.1:{closed}"))
+    assert "Could not download" in one_line(
+        command("db", "start", GROUNDSWELL_CACHE="cache", GROUNDSWELL_MAVEN_MIRROR=f"http://127.0.0.1:{closed}")
+    )
     assert "--horizon takes a length of time" in one_line(command("analyze", "--horizon", "soon"), code=2)
     assert "--yes" in one_line(command("db", "reset"), code=2)
 
@@ -46,15 +51,25 @@ def test_query_formats_and_parameters(graph):
     def query(*arguments):
         return command("query", *arguments, "--workspace", graph.session.workspace.path).stdout
 
-    lookup = write("lookup.cypher", "MATCH (t:Tweet {id: $id}) RETURN t.created_at AS at, '=' + t.id AS formula, $n + 1 AS n")
-    assert json.loads(query(lookup, "--param", "id=101", "--param", "n=1", "--format", "json")) == [{"at": "2024-03-04T00:00:00Z", "formula": "=101", "n": 2}]
+    lookup = write(
+        "lookup.cypher", "MATCH (t:Tweet {id: $id}) RETURN t.created_at AS at, '=' + t.id AS formula, $n + 1 AS n"
+    )
+    assert json.loads(query(lookup, "--param", "id=101", "--param", "n=1", "--format", "json")) == [
+        {"at": "2024-03-04T00:00:00Z", "formula": "=101", "n": 2}
+    ]
     assert query("RETURN '=1' AS a, [1] AS b", "--format", "csv").splitlines() == ["a,b", "'=1,[1]"]
     assert query("RETURN 'a\\u001b[2Jb' AS text").splitlines()[-1] == "a [2Jb"
 
 
 def test_ctrl_c_stops_a_slow_query_on_the_server(server):
-    slow = "UNWIND range(1, 100000) AS a UNWIND range(1, 100000) AS b WITH a, b WHERE EXISTS { (:Nobody {id: a + b}) } RETURN count(*)"
-    process = subprocess.Popen([sys.executable, "-m", "groundswell", "query", slow, "--workspace", server.session.workspace.path], stderr=subprocess.PIPE)
+    slow = (
+        "UNWIND range(1, 100000) AS a UNWIND range(1, 100000) AS b WITH a, b WHERE EXISTS { (:Nobody {id: "
+        "a + b}) } RETURN count(*)"
+    )
+    process = subprocess.Popen(
+        [sys.executable, "-m", "groundswell", "query", slow, "--workspace", server.session.workspace.path],
+        stderr=subprocess.PIPE,
+    )
 
     def wait_until_running(count):
         deadline = time.monotonic() + 30

@@ -10,6 +10,7 @@ import pytest
 
 import groundswell
 from groundswell.api import publishing
+
 from samples import day, village, write
 
 HOSTILE = pl.DataFrame(
@@ -29,14 +30,20 @@ def test_every_column_is_in_the_dictionary_with_a_meaning(memory):
     tables = {path.stem: pl.read_parquet(path) for path in Path("out").glob("*.parquet")}
     dictionary = tables.pop("dictionary")
     assert tables.keys() >= {"users", "tweets", "hashtags", "communities", "ties", "petitions"}
-    assert set(dictionary.select("table", "column").rows()) == {(name, column) for name, table in tables.items() for column in table.columns}
+    assert set(dictionary.select("table", "column").rows()) == {
+        (name, column) for name, table in tables.items() for column in table.columns
+    }
     assert not dictionary["meaning"].str.contains("Imported").any()
 
 
 def test_the_manifest_says_how_the_tables_were_made(memory):
     memory.export(village(), out="out", as_of="2024-03-20", seed=7, resolution=1.5)
     manifest = json.loads(Path("out/manifest.json").read_text())
-    assert (manifest["window"]["as_of"], manifest["seed"], manifest["settings"]["resolution"]) == ("2024-03-20T00:00:00Z", 7, 1.5)
+    assert (manifest["window"]["as_of"], manifest["seed"], manifest["settings"]["resolution"]) == (
+        "2024-03-20T00:00:00Z",
+        7,
+        1.5,
+    )
     assert manifest["analyses"]["network"]["methods"]["betweenness"] == {"exact": True}
 
 
@@ -48,17 +55,27 @@ def test_no_text_runs_as_a_formula_and_parquet_keeps_it_exactly(memory):
     with Path("out/tweets.csv").open(newline="") as file:
         assert [each["text"] for each in csv.DictReader(file)] == ["'" + text for text in HOSTILE["text"]]
     identifier, text = openpyxl.load_workbook("out/tweets.xlsx").active[2][:2]
-    assert (identifier.value, identifier.data_type, text.value, text.data_type) == ("1234567890123456789", "s", HOSTILE["text"][0], "s")
+    assert (identifier.value, identifier.data_type, text.value, text.data_type) == (
+        "1234567890123456789",
+        "s",
+        HOSTILE["text"][0],
+        "s",
+    )
 
 
 @pytest.mark.parametrize("format", ["gexf", "graphml"])
 def test_networks_read_back(memory, format):
-    users = memory.export(village(), HOSTILE, write("users.csv", "user_id,type\n1,bot\n"), out="out", format=format).users.set_index("id")
+    users = memory.export(
+        village(), HOSTILE, write("users.csv", "user_id,type\n1,bot\n"), out="out", format=format
+    ).users.set_index("id")
     assert {path.stem for path in Path("out").glob(f"*.{format}")} == {"interaction", "follow", "hashtags"}
     reader = getattr(nx, f"read_{format}")
     graph = reader(f"out/interaction.{format}")
     assert (graph.edges["2", "1"]["weight"], graph.edges["2", "1"]["first_at"]) == (2, "2024-03-04T12:00:00Z")
-    assert (graph.nodes["1"]["pagerank"], graph.nodes["8"]["name"]) == (pytest.approx(users.loc["1", "pagerank"]), '<b>"&\ufffd\ufffd')
+    assert (graph.nodes["1"]["pagerank"], graph.nodes["8"]["name"]) == (
+        pytest.approx(users.loc["1", "pagerank"]),
+        '<b>"&\ufffd\ufffd',
+    )
     assert "type" not in graph.nodes["1"]
     assert len({str(node.get("viz") or node["x"]) for node in graph.nodes.values()}) == len(graph)
     assert not reader(f"out/hashtags.{format}").is_directed()

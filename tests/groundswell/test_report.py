@@ -28,7 +28,16 @@ def test_the_report_draws_offline_and_fits_a_phone(memory, campaign, page):
 
 
 def test_markup_in_posts_and_names_shows_as_text(memory, page):
-    posts = pl.DataFrame({"id": ["1", "2"], "user_id": ["1", "2"], "name": MARKUP, "text": MARKUP, "created_at": day(0), "reply_to_id": [None, "1"]})
+    posts = pl.DataFrame(
+        {
+            "id": ["1", "2"],
+            "user_id": ["1", "2"],
+            "name": MARKUP,
+            "text": MARKUP,
+            "created_at": day(0),
+            "reply_to_id": [None, "1"],
+        }
+    )
     memory.report(posts, out="out")
     show(page, "out/report.html")
     assert page.locator("main img, main b").count() == 0
@@ -44,6 +53,18 @@ def test_a_section_without_data_says_what_is_missing(memory, page):
 
 def test_a_graph_shaped_answer_is_drawn(graph, page):
     graph.analyze(village())
-    assert command("query", "ego_network", "--param", "user=ann", "--draw", "ego.html", "--workspace", graph.session.workspace.path).returncode == 0
+    assert (
+        command(
+            "query",
+            "ego_network",
+            "--param",
+            "user=ann",
+            "--draw",
+            "ego.html",
+            "--workspace",
+            graph.session.workspace.path,
+        ).returncode
+        == 0
+    )
     show(page, "ego.html")
     assert page.locator(".scatterlayer .point").count() == 3

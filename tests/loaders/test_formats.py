@@ -10,12 +10,16 @@ import pytest
 
 import groundswell
 from groundswell.graph.merge import merge
+
 from samples import SHARED, day, pairs, read, readings, row, village, write
 
 COUNTS = SHARED / "formats" / "counts.tsv"
 ROWS = list(csv.DictReader(COUNTS.read_text().splitlines(), delimiter="\t")) if COUNTS.exists() else []
 # Posts that the independent count includes and that are never loaded, and why.
-LEFT_OUT = {"outbox.json.gz": (75, "a direct or followers-only post"), "zeeschuimer-export-twitter.com-2026-01-23T160038.ndjson.gz": (9, "advert")}
+LEFT_OUT = {
+    "outbox.json.gz": (75, "a direct or followers-only post"),
+    "zeeschuimer-export-twitter.com-2026-01-23T160038.ndjson.gz": (9, "advert"),
+}
 EXPLAINED = {
     # A tweet in another tweet's conversation is a reply, though the file doesn't name its parent.
     "formats/snscrape/hansheng0512/text-query-tweets.json": {"replies": 6},
@@ -50,10 +54,16 @@ def top_level_ids(path):
             pending += item
         elif isinstance(item, dict):
             if "commit" in item:
-                ids |= {f"at://{item['did']}/app.bsky.feed.post/{item['commit']['rkey']}"} if item["commit"]["collection"] == "app.bsky.feed.post" else set()
+                ids |= (
+                    {f"at://{item['did']}/app.bsky.feed.post/{item['commit']['rkey']}"}
+                    if item["commit"]["collection"] == "app.bsky.feed.post"
+                    else set()
+                )
             elif "actor" in item:
                 ids.add(item["object"]["id"] if isinstance(item["object"], dict) else item["id"])
-            elif inner := next((item[key] for key in ("data", "tweet", "post", "orderedItems", "statuses") if item.get(key)), None):
+            elif inner := next(
+                (item[key] for key in ("data", "tweet", "post", "orderedItems", "statuses") if item.get(key)), None
+            ):
                 pending.append(inner)
             elif own := next((item[key] for key in ("uri", "rest_id", "id_str", "id") if key in item), None):
                 ids.add(str(own))
@@ -73,7 +83,10 @@ def test_the_independent_counts_are_matched(data, counts):
     assert dataset.posts.filter(pl.col("target").is_in(own))["source"].n_unique() == int(counts["authors"] or 1)
     assert f"{posts['created_at'].max():%Y-%m-%d %H:%M}" == counts["last_utc"]
     if counts["records"] == counts["distinct_posts"]:
-        found = {kind: getattr(dataset, kind).filter(pl.col("source").is_in(own)).height for kind in ("retweets", "replies", "quotes")}
+        found = {
+            kind: getattr(dataset, kind).filter(pl.col("source").is_in(own)).height
+            for kind in ("retweets", "replies", "quotes")
+        }
         assert found == {kind: int(counts[kind]) for kind in found} | EXPLAINED.get(counts["file"], {})
 
 
@@ -86,10 +99,17 @@ def test_json_and_its_csv_give_the_same_users_and_edges(data):
         """What the 500 posts say. The JSON also gives the tweets that they answer or quote, whole."""
         spoken = pl.concat([own.explode(), dataset.retweets.filter(pl.col("source").is_in(own))["target"]]).implode()
         responses = pl.concat([dataset.retweets, dataset.replies, dataset.quotes]).filter(pl.col("source").is_in(own))
-        authors = dataset.posts.filter(pl.col("target").is_in(own) | pl.col("target").is_in(responses["target"].implode()))
+        authors = dataset.posts.filter(
+            pl.col("target").is_in(own) | pl.col("target").is_in(responses["target"].implode())
+        )
         # The CSV names those mentioned by handle alone.
-        mentions = dataset.mentions.filter(pl.col("source").is_in(own)).with_columns(pl.col("target").replace(dataset.users["id"], dataset.users["handle"]))
-        return [pairs(frame) for frame in (responses, authors, dataset.tags.filter(pl.col("source").is_in(spoken)), mentions)]
+        mentions = dataset.mentions.filter(pl.col("source").is_in(own)).with_columns(
+            pl.col("target").replace(dataset.users["id"], dataset.users["handle"])
+        )
+        return [
+            pairs(frame)
+            for frame in (responses, authors, dataset.tags.filter(pl.col("source").is_in(spoken)), mentions)
+        ]
 
     for one, other in zip(edges(from_json), edges(from_csv), strict=True):
         assert one == other
@@ -140,7 +160,12 @@ def test_both_api_versions_of_one_campaign_give_the_same_graph():
 def test_tables_of_capture_tools(table):
     dataset = read(write("export.csv", table))
     assert (row(dataset.tweets, id="5")["created_at"], row(dataset.users, id="2")["name"]) == (day(0), "Bob B")
-    assert (set(dataset.posts["source"]), dataset.retweets.height, dataset.mentions.height, set(dataset.hashtags["name"])) == ({"2", "@ann"}, 1, 0, {"a"})
+    assert (
+        set(dataset.posts["source"]),
+        dataset.retweets.height,
+        dataset.mentions.height,
+        set(dataset.hashtags["name"]),
+    ) == ({"2", "@ann"}, 1, 0, {"a"})
 
 
 @pytest.mark.parametrize("writer", [nx.write_gml, nx.write_graphml, nx.write_gexf])

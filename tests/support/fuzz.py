@@ -1,4 +1,7 @@
-"""Feed mangled files to the readers: `python tests/support/fuzz.py SECONDS FILES…`. It prints each kind of traceback."""
+"""Feed mangled files to the readers: `python tests/support/fuzz.py SECONDS FILES…`.
+
+It prints each kind of traceback.
+"""
 
 import json
 import random
@@ -11,10 +14,47 @@ from pathlib import Path
 
 from groundswell import GroundswellError
 from groundswell.loaders.sources import find_sources
+
 from samples import read
 
-_ODD = [None, [], {}, "", -1, 1e308, 10**30, True, "\x00", "1.2E+18", [[]], {"id": {}}, [None], "NaN", "\ud83d", "9" * 400, [{"a": 1}], "31/02/2020"]
-_BYTES = [b'"', b",", b"\n", b"\r", b"\t", b";", b"{", b"]", b"\x00", b"\xff", b"-", b"e999", b" ", b"#", b"@", b"9" * 25]
+_ODD = [
+    None,
+    [],
+    {},
+    "",
+    -1,
+    1e308,
+    10**30,
+    True,
+    "\x00",
+    "1.2E+18",
+    [[]],
+    {"id": {}},
+    [None],
+    "NaN",
+    "\ud83d",
+    "9" * 400,
+    [{"a": 1}],
+    "31/02/2020",
+]
+_BYTES = [
+    b'"',
+    b",",
+    b"\n",
+    b"\r",
+    b"\t",
+    b";",
+    b"{",
+    b"]",
+    b"\x00",
+    b"\xff",
+    b"-",
+    b"e999",
+    b" ",
+    b"#",
+    b"@",
+    b"9" * 25,
+]
 
 
 def mangled(content, chance):
@@ -50,7 +90,11 @@ def _sample(source):
 if __name__ == "__main__":
     with ExitStack() as cleanup:
         samples = [_sample(source) for name in sys.argv[2:] for source in find_sources(name, cleanup)]
-        path, chance, seen = Path(cleanup.enter_context(tempfile.TemporaryDirectory()), "file"), random.Random(time.time()), set()
+        path, chance, seen = (
+            Path(cleanup.enter_context(tempfile.TemporaryDirectory()), "file"),
+            random.Random(time.time()),
+            set(),
+        )
         deadline, runs = time.monotonic() + float(sys.argv[1]), 0
         while time.monotonic() < deadline:
             path.write_bytes(mangled(chance.choice(samples), chance))
@@ -60,7 +104,11 @@ if __name__ == "__main__":
             except GroundswellError:
                 pass
             except BaseException as error:
-                ours = [frame for frame in traceback.extract_tb(error.__traceback__) if "site-packages" not in frame.filename][-1]
+                ours = [
+                    frame
+                    for frame in traceback.extract_tb(error.__traceback__)
+                    if "site-packages" not in frame.filename
+                ][-1]
                 if (ours.filename, ours.lineno) not in seen:
                     seen.add((ours.filename, ours.lineno))
                     print(f"{ours.filename}:{ours.lineno}: {error!r:.200}")

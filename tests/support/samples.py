@@ -44,7 +44,9 @@ def read(*paths, **options):
 
 
 def from_frames(*frames, **options):
-    return merge(*(part for frame in frames for part in read_frame(pl.DataFrame(frame), LoadOptions(**options))[1].parts)).dataset
+    return merge(
+        *(part for frame in frames for part in read_frame(pl.DataFrame(frame), LoadOptions(**options))[1].parts)
+    ).dataset
 
 
 def activity_of(*frames, as_of=None):
@@ -65,26 +67,59 @@ def user(number, name=None, **more):
 
 def tweet(number, author, text="words", at=START, tags=(), mentions=(), links=(), **more):
     """A tweet as API v1.1 gives it."""
-    entities = {"hashtags": [{"text": tag} for tag in tags], "user_mentions": list(mentions), "urls": [{"expanded_url": link} for link in links]}
+    entities = {
+        "hashtags": [{"text": tag} for tag in tags],
+        "user_mentions": list(mentions),
+        "urls": [{"expanded_url": link} for link in links],
+    }
     created = at.strftime("%a %b %d %H:%M:%S +0000 %Y")
-    return {"id": number, "id_str": str(number), "user": author, "text": text, "created_at": created, "entities": entities, **more}
+    return {
+        "id": number,
+        "id_str": str(number),
+        "user": author,
+        "text": text,
+        "created_at": created,
+        "entities": entities,
+        **more,
+    }
 
 
 def retweet(number, author, original, at):
-    return tweet(number, author, f"RT @{original['user']['screen_name']}: {original['text'][:12]}…", at, retweeted_status=original)
+    return tweet(
+        number,
+        author,
+        f"RT @{original['user']['screen_name']}: {original['text'][:12]}…",
+        at,
+        retweeted_status=original,
+    )
 
 
 def reply(number, author, parent, text, at, **more):
     other = parent["user"]
-    fields = {"in_reply_to_status_id_str": parent["id_str"], "in_reply_to_user_id_str": other["id_str"], "in_reply_to_screen_name": other["screen_name"]}
+    fields = {
+        "in_reply_to_status_id_str": parent["id_str"],
+        "in_reply_to_user_id_str": other["id_str"],
+        "in_reply_to_screen_name": other["screen_name"],
+    }
     return tweet(number, author, f"@{other['screen_name']} {text}", at, mentions=[other], **fields, **more)
 
 
 def village():
     """Two triangles of people, joined by cai's mention of dee. eli and fay fall silent after the first days."""
-    ann, bob, cai, dee, eli, fay = (user(number, name, followers_count=10 * number) for number, name in enumerate(["Ann", "bob", "cai", "dee", "eli", "fay"], 1))
+    ann, bob, cai, dee, eli, fay = (
+        user(number, name, followers_count=10 * number)
+        for number, name in enumerate(["Ann", "bob", "cai", "dee", "eli", "fay"], 1)
+    )
     link = "https://petitions.example.org/otters?utm_source=x"
-    otters = tweet(101, ann, "Otters are back in the river #Otters #river", day(0), ["Otters", "river"], links=[link], retweet_count=2)
+    otters = tweet(
+        101,
+        ann,
+        "Otters are back in the river #Otters #river",
+        day(0),
+        ["Otters", "river"],
+        links=[link],
+        retweet_count=2,
+    )
     answer = reply(103, bob, otters, "where exactly?", day(1))
     soil = tweet(106, dee, "Soil news #soil #river", day(1), ["soil", "river"], retweet_count=1)
     posts = [
@@ -105,7 +140,10 @@ def village():
     return [
         write("village/tweets.jsonl", posts),
         write("village/follows.csv", "follower,followed\n2,1\n3,1\n5,4\n"),
-        write("village/petitions.csv", "id,url,title,goal,signatures\np1,http://www.petitions.example.org/otters/,Protect the otters,100,150\n"),
+        write(
+            "village/petitions.csv",
+            "id,url,title,goal,signatures\np1,http://www.petitions.example.org/otters/,Protect the otters,100,150\n",
+        ),
         write("village/signatures.csv", "user_id,petition_id,signed_at,comment\n4,p1,2024-03-06,For the pups\n"),
     ]
 

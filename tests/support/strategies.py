@@ -12,7 +12,14 @@ def maybe(values):
 NAMES = st.sampled_from(["ann", "Ann", "bob", "cai", "dee"])
 IDS = st.sampled_from(["1", "2", "3"])
 TIMES = st.integers(0, 9).map(lambda number: day(number).isoformat())
-TEXTS = ["hello #Tag @bob", 'say "hi",\n\\ é \U0001f600', "RT @ann: hello #Tag @bob", "@cai why? https://example.org/a", "RT @dee: cut #sh…", "#b @ann"]
+TEXTS = [
+    "hello #Tag @bob",
+    'say "hi",\n\\ é \U0001f600',
+    "RT @ann: hello #Tag @bob",
+    "@cai why? https://example.org/a",
+    "RT @dee: cut #sh…",
+    "#b @ann",
+]
 
 
 @st.composite
@@ -34,7 +41,11 @@ def datasets(draw):
                 "collected_at": draw(maybe(TIMES)),
             }
         )
-    edges = st.fixed_dictionaries({"source": IDS | NAMES.map("@{}".format), "target": IDS, "at": maybe(TIMES), "weight": maybe(st.just("2.5"))})
-    people = st.fixed_dictionaries({"user_id": IDS, "screen_name": maybe(NAMES), "bio": maybe(st.sampled_from(TEXTS)), "region": maybe(NAMES)})
+    edges = st.fixed_dictionaries(
+        {"source": IDS | NAMES.map("@{}".format), "target": IDS, "at": maybe(TIMES), "weight": maybe(st.just("2.5"))}
+    )
+    people = st.fixed_dictionaries(
+        {"user_id": IDS, "screen_name": maybe(NAMES), "bio": maybe(st.sampled_from(TEXTS)), "region": maybe(NAMES)}
+    )
     others = [draw(st.lists(rows, max_size=4)) for rows in (edges, people)]
     return from_frames(posts, *filter(None, others))

@@ -39,7 +39,9 @@ def betweenness(graph: Graph, count: int, seed: int = 0, exact_up_to: int = EXAC
         order = batch.start + np.argsort(components[pivots.nodes[batch]], kind="stable")
         sources = pivots.nodes[order]
         first_source = np.searchsorted(components[sources], components).astype(np.uint64)
-        return _credit(offsets, neighbours, mass, sources, pivots.lanes[order] % LANES, pivots.stands_for[order], first_source)
+        return _credit(
+            offsets, neighbours, mass, sources, pivots.lanes[order] % LANES, pivots.stands_for[order], first_source
+        )
 
     others = np.bincount(graph.components)[graph.components] - 1
     pairs = leaves * (others - leaves) + leaves * (leaves - 1) / 2

@@ -5,8 +5,8 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from groundswell.analytics.compiled import THREADS, Floats, Ints, kernel
-from groundswell.analytics.parallel import in_order
 from groundswell.analytics.network.kernels.csr import Rows, by_size, connected_parts, starts
+from groundswell.analytics.parallel import in_order
 
 Method = Literal["leiden", "louvain"]
 # A small graph is cheap and its best split is easy to miss, so it gets more starts and more passes.
@@ -20,7 +20,9 @@ class Partition(NamedTuple):
     modularity: float
 
 
-def communities(rows: Rows, method: Method = "leiden", resolution: float = 1.0, seed: int = 0, *, thorough: bool = True) -> Partition:
+def communities(
+    rows: Rows, method: Method = "leiden", resolution: float = 1.0, seed: int = 0, *, thorough: bool = True
+) -> Partition:
     """Connected communities of a weighted undirected graph, numbered from the largest."""
     strengths = rows.strengths()
     if not strengths.any():
@@ -36,13 +38,18 @@ def communities(rows: Rows, method: Method = "leiden", resolution: float = 1.0, 
         labels = connected_parts(rows.offsets, rows.neighbours, labels)
         return Partition(labels, modularity(rows, labels, resolution))
 
-    best = max(in_order(attempt, range(max(2, min(effort, _MOST_STARTS)) if thorough else 1), THREADS), key=lambda found: found.modularity)
+    best = max(
+        in_order(attempt, range(max(2, min(effort, _MOST_STARTS)) if thorough else 1), THREADS),
+        key=lambda found: found.modularity,
+    )
     return Partition(by_size(best.labels), best.modularity)
 
 
 def modularity(rows: Rows, labels: Ints, resolution: float = 1.0) -> float:
     totals = np.bincount(labels, rows.strengths())
-    return float(inner_weights(*rows, labels).sum() / totals.sum() - resolution * np.square(totals / totals.sum()).sum())
+    return float(
+        inner_weights(*rows, labels).sum() / totals.sum() - resolution * np.square(totals / totals.sum()).sum()
+    )
 
 
 @kernel
@@ -55,9 +62,11 @@ def inner_weights(offsets: Ints, neighbours: Ints, weights: Floats, labels: Ints
     return inner
 
 
-def _one_pass(rows: Rows, strengths: Floats, labels: Ints, penalty: float, random: np.random.Generator, *, refine: bool) -> Ints:
+def _one_pass(
+    rows: Rows, strengths: Floats, labels: Ints, penalty: float, random: np.random.Generator, *, refine: bool
+) -> Ints:
     """Move nodes, gather them into larger nodes, and repeat until nothing gathers."""
-    place = np.arange(rows.size, dtype=np.int32)
+    place: Ints = np.arange(rows.size, dtype=np.int32)
     while True:
         order = random.permutation(rows.size).astype(np.int32)
         labels = _renumber(_move(*rows, strengths, labels, order, penalty))
@@ -83,7 +92,9 @@ def _renumber(labels: Ints) -> Ints:
 
 
 @kernel
-def _move(offsets: Ints, neighbours: Ints, weights: Floats, strengths: Floats, labels: Ints, order: Ints, penalty: float) -> Ints:
+def _move(
+    offsets: Ints, neighbours: Ints, weights: Floats, strengths: Floats, labels: Ints, order: Ints, penalty: float
+) -> Ints:
     """Move each node to its best community, and look again only at the neighbours of those that moved."""
     size = len(labels)
     totals, members, towards = np.zeros(size), np.zeros(size, np.int32), np.zeros(size)
@@ -91,9 +102,9 @@ def _move(offsets: Ints, neighbours: Ints, weights: Floats, strengths: Floats, l
         totals[labels[v]] += strengths[v]
         members[labels[v]] += 1
     vacant, vacancies = np.empty(size, np.int32), 0
-    for label in range(size):
-        vacant[vacancies] = label
-        vacancies += members[label] == 0
+    for spare in range(size):
+        vacant[vacancies] = spare
+        vacancies += members[spare] == 0
     queue, queued, met = order.copy(), np.ones(size, np.bool_), np.empty(size + 1, np.uint32)
     head, waiting = 0, size
     while waiting:
@@ -135,7 +146,9 @@ def _move(offsets: Ints, neighbours: Ints, weights: Floats, strengths: Floats, l
 
 
 @kernel
-def _refine(offsets: Ints, neighbours: Ints, weights: Floats, strengths: Floats, labels: Ints, order: Ints, penalty: float) -> Ints:
+def _refine(
+    offsets: Ints, neighbours: Ints, weights: Floats, strengths: Floats, labels: Ints, order: Ints, penalty: float
+) -> Ints:
     """Split each community into connected groups: a node that is still alone joins the best group in its community."""
     size = len(labels)
     groups, totals, alone = np.arange(size).astype(np.int32), strengths.copy(), np.ones(size, np.bool_)
@@ -170,7 +183,11 @@ def _gather(offsets: Ints, neighbours: Ints, weights: Floats, groups: Ints, coun
     for v in range(len(groups)):
         members[cursor[groups[v] + 1]] = v
         cursor[groups[v] + 1] += 1
-    ends, heads, summed = np.zeros(count + 1, np.int64), np.empty(len(neighbours) + 1, np.int32), np.empty(len(neighbours))
+    ends, heads, summed = (
+        np.zeros(count + 1, np.int64),
+        np.empty(len(neighbours) + 1, np.int32),
+        np.empty(len(neighbours)),
+    )
     towards, kept = np.zeros(count), 0
     for group in range(count):
         towards[group] = 1  # so that the group never counts as its own neighbour

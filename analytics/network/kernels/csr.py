@@ -65,7 +65,9 @@ class Graph:
     @cached_property
     def components(self) -> Ints:
         """Each node's connected component, numbered from the largest."""
-        return by_size(connected_parts(self.undirected.offsets, self.undirected.neighbours, np.zeros(self.size, np.int32)))
+        return by_size(
+            connected_parts(self.undirected.offsets, self.undirected.neighbours, np.zeros(self.size, np.int32))
+        )
 
 
 def by_size(labels: Ints) -> Ints:
@@ -111,7 +113,7 @@ def _row_sums(offsets: Ints, values: Floats) -> Floats:
 
 @kernel
 def starts(size: int, keys: Ints) -> Ints:
-    """A counting sort's cursors: entry k + 1 is where key k starts, and becomes where it ends as its items are placed."""
+    """A counting sort's cursors: entry k + 1 is where key k starts, and becomes where it ends as items are placed."""
     cursor = np.zeros(size + 2, np.int64)
     for key in keys:
         cursor[key + 2] += 1

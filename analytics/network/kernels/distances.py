@@ -22,7 +22,9 @@ class Distances(NamedTuple):
 
 
 def closeness(graph: Graph, count: int, seed: int = 0, exact_up_to: int = EXACT_UP_TO) -> Distances:
-    """With r others in reach at mean distance d: closeness = r / (n - 1) / d, and harmonic = sum(1 / distance) / (n - 1)."""
+    """With r others in reach at mean distance d: closeness = r / (n - 1) / d, and harmonic = sum(1 / distance) / (n -
+    1).
+    """
     rows, components = graph.undirected, graph.components
     degrees = rows.degrees()
     pivots = choose_pivots(components, degrees, (degrees > 0).astype(np.float64), count, exact_up_to, seed)
@@ -81,7 +83,9 @@ def _search(offsets: Ints, neighbours: Ints, components: Ints, sources: Ints, la
 
 
 @kernel
-def _push(offsets: Ints, neighbours: Ints, active: Ints, frontier: Ints, awaited: Ints, arriving: Ints, reached: Ints) -> int:
+def _push(
+    offsets: Ints, neighbours: Ints, active: Ints, frontier: Ints, awaited: Ints, arriving: Ints, reached: Ints
+) -> int:
     found = 0
     for v in active:
         for i in range(offsets[v], offsets[v + 1]):

@@ -5,6 +5,7 @@ n-th source of every component travels in lane n.
 """
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -29,7 +30,7 @@ class Pivots:
 
     def batches(self, width: int) -> list[slice]:
         bounds = np.searchsorted(self.lanes, np.arange(0, self.count + width, width))
-        return [slice(int(start), int(end)) for start, end in zip(bounds, bounds[1:], strict=False)]
+        return [slice(int(start), int(end)) for start, end in pairwise(bounds)]
 
 
 def choose_pivots(components: Ints, degrees: Ints, mass: Floats, count: int, exact_up_to: int, seed: int) -> Pivots:

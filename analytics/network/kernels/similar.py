@@ -22,11 +22,16 @@ class Similar(NamedTuple):
 def most_similar(rows: Rows, top: int) -> Similar:
     """Each node's `top` nodes at two hops by Jaccard index, best first; among equals, the lower number.
 
-    Past a budget, a hub offers only its neighbours of lowest degree, which are those that sharing it makes most similar.
+    Past a budget, a hub offers only its neighbours of lowest degree, which are those that sharing it makes most
+    similar.
     """
     degrees = rows.degrees()
     breadth = _affordable_breadth(degrees, max(_FREE_STEPS, _STEPS_PER_EDGE * len(rows.neighbours)))
-    offered = rows.neighbours if breadth is None else _lowest_degree_first(rows.offsets, rows.neighbours, np.argsort(degrees, kind="stable"))
+    offered = (
+        rows.neighbours
+        if breadth is None
+        else _lowest_degree_first(rows.offsets, rows.neighbours, np.argsort(degrees, kind="stable"))
+    )
     best = np.full((rows.size, top), -1, np.int32)
 
     def search(span: tuple[int, int]) -> None:
@@ -98,7 +103,9 @@ def shared_entries(rows: Rows, sources: Ints, targets: Ints) -> tuple[Ints, Floa
 
 
 @kernel
-def _intersect(offsets: Ints, entries: Ints, weights: Floats, sources: Ints, targets: Ints, counts: Ints, products: Floats) -> None:
+def _intersect(
+    offsets: Ints, entries: Ints, weights: Floats, sources: Ints, targets: Ints, counts: Ints, products: Floats
+) -> None:
     for pair in range(len(sources)):
         short, long = sources[pair], targets[pair]
         if offsets[short + 1] - offsets[short] > offsets[long + 1] - offsets[long]:

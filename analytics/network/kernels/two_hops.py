@@ -45,7 +45,7 @@ def _largest_neighbours(offsets: Ints, neighbours: Ints) -> Ints:
 
 
 @kernel
-def _mark(offsets: Ints, neighbours: Ints, value: Ints, w: int, marks: Ints, alive: Ints, token: int) -> int:
+def _mark(offsets: Ints, neighbours: Ints, value: Ints, w: int | np.int64, marks: Ints, alive: Ints, token: int) -> int:
     """Mark w's neighbours that no living token has marked, and return their total value."""
     total = 0
     for i in range(np.uint64(offsets[w]), np.uint64(offsets[w + 1])):

@@ -1,6 +1,16 @@
 """The report's sections, in order. Each is one function from the material to a `Section`."""
 
-from groundswell.report.sections import activity, churn, communities, engagement, events, hashtags, influence, petitions, retention
+from groundswell.report.sections import (
+    activity,
+    churn,
+    communities,
+    engagement,
+    events,
+    hashtags,
+    influence,
+    petitions,
+    retention,
+)
 
 DESCRIPTIVE = (
     activity.over_time,

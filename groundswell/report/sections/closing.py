@@ -8,14 +8,28 @@ from groundswell.report.parts import Items, Material, Section, Text, listed
 from groundswell.report.sections.shared import day
 
 _SOURCES_NAMED = 12
-_TIES = {"retweet": "retweets", "reply": "replies", "quote": "quotes", "mention": "mentions", "interaction": "listed interactions", "follow": "follows"}
+_TIES = {
+    "retweet": "retweets",
+    "reply": "replies",
+    "quote": "quotes",
+    "mention": "mentions",
+    "interaction": "listed interactions",
+    "follow": "follows",
+}
 
 
 def scope(material: Material) -> str:
     activity, dataset = material.activity, material.activity.dataset
-    counts = {"posts": activity.posts.height, "interactions": dataset.interactions.height, "accounts": activity.size, "petitions": dataset.petitions.height}
+    counts = {
+        "posts": activity.posts.height,
+        "interactions": dataset.interactions.height,
+        "accounts": activity.size,
+        "petitions": dataset.petitions.height,
+    }
     what = listed([f"{count:,} {name}" for name, count in counts.items() if count]) or "No activity"
-    return what + (f", from {day(activity.start)} to {day(activity.end - TICK)}" if activity.start and activity.end else "")
+    return what + (
+        f", from {day(activity.start)} to {day(activity.end - TICK)}" if activity.start and activity.end else ""
+    )
 
 
 def gaps(material: Material) -> Section:
@@ -26,8 +40,12 @@ def gaps(material: Material) -> Section:
         "posts have no time, so they count in every period": posts["at"].null_count(),
         "interactions have no time, so they count in every period": dataset.interactions["at"].null_count(),
         "tweets are known only because another retweets, answers or quotes them": activity.tweets.height - posts.height,
-        "accounts are known only by handle, so a change of name would split them in two": int(activity.users["id"].str.starts_with("@").sum()),
-        "accounts have no follower count": 0 if dataset.as_of or posts.is_empty() else activity.users["followers"].null_count(),
+        "accounts are known only by handle, so a change of name would split them in two": int(
+            activity.users["id"].str.starts_with("@").sum()
+        ),
+        "accounts have no follower count": 0
+        if dataset.as_of or posts.is_empty()
+        else activity.users["followers"].null_count(),
     }
     items = [f"{count:,} {what}." for what, count in unknown.items() if count]
     if posts.height and dataset.retweets.is_empty():
@@ -35,7 +53,10 @@ def gaps(material: Material) -> Section:
     if dataset.follows.is_empty():
         items.append("There are no follow edges, so closeness rests on interactions alone.")
     if dataset.as_of:
-        items.append("Follower, retweet and signature totals were read at collection time, so this view as of an earlier date leaves them out.")
+        items.append(
+            "Follower, retweet and signature totals were read at collection time, "
+            "so this view as of an earlier date leaves them out."
+        )
     items += [f"No {name}: {reason}" for name, reason in material.not_predicted.items()]
     items.append("The data is what the collector caught. People who read without acting are not in it.")
     return Section("What the data lacks", [Items(items)])
@@ -46,19 +67,30 @@ def methods(material: Material) -> Section:
     ways, churn = details["methods"], details["churn"]
     sentences = [
         f"We analysed {scope(material)} with Groundswell {version('groundswell')}.",
-        f"Accounts were tied by {listed([_TIES[kind] for kind in details['edges']])}, directed from the actor and weighted by count, without self-loops.",
-        f"Communities were found on the undirected weighted network with the {ways['communities']['method'].capitalize()} algorithm "
-        f"(resolution {ways['communities']['resolution']:g}, seed {ways['communities']['seed']}, modularity {details['modularity']:.3f}).",
+        f"Accounts were tied by {listed([_TIES[kind] for kind in details['edges']])}, "
+        "directed from the actor and weighted by count, without self-loops.",
+        "Communities were found on the undirected weighted network with the "
+        f"{ways['communities']['method'].capitalize()} algorithm "
+        f"(resolution {ways['communities']['resolution']:g}, seed {ways['communities']['seed']}, "
+        f"modularity {details['modularity']:.3f}).",
         "Influence is weighted PageRank with damping 0.85.",
-        f"On the undirected, unweighted network, betweenness was {_how(ways['betweenness'])} and closeness {_how(ways['closeness'])}.",
-        "Social closeness is a pair's share of one partner's interactions plus the Jaccard index of their neighbourhoods.",
+        f"On the undirected, unweighted network, betweenness was {_how(ways['betweenness'])} and closeness "
+        f"{_how(ways['closeness'])}.",
+        "Social closeness is a pair's share of one partner's interactions plus the Jaccard index of their "
+        "neighbourhoods.",
     ]
     if churn["horizon"]:
         chosen = ", a horizon chosen from the gaps between users' own posts" if churn["chosen"] else ""
         sentences.append(f"A user counted as churned who acted earlier but not in the last {churn['horizon']}{chosen}.")
     sentences += [each["method"] for each in material.details.values() if "method" in each]
-    sources = material.sources[:_SOURCES_NAMED] + [f"{len(material.sources) - _SOURCES_NAMED} more"] * (len(material.sources) > _SOURCES_NAMED)
-    return Section("Methods", [Text(" ".join(sentences)), Text(f"The graph holds these loads: {listed(sources)}.")], [(5, f"The data holds {scope(material)}.")])
+    sources = material.sources[:_SOURCES_NAMED] + [f"{len(material.sources) - _SOURCES_NAMED} more"] * (
+        len(material.sources) > _SOURCES_NAMED
+    )
+    return Section(
+        "Methods",
+        [Text(" ".join(sentences)), Text(f"The graph holds these loads: {listed(sources)}.")],
+        [(5, f"The data holds {scope(material)}.")],
+    )
 
 
 def _how(sampling: dict[str, Any]) -> str:

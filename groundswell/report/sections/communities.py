@@ -20,12 +20,26 @@ def communities(material: Material) -> Section:
         return Section("Communities", [Missing(f"{NO_TIES} Communities need them.")])
     sizes = material.tables["communities"]["size"]
     count, label, size = int((sizes >= _SIZEABLE).sum()), main["label"][0], main["size"][0]
-    many = f"{count:,} communities of {_SIZEABLE} or more" if count > 1 else f"{(sizes > 1).sum():,} group{'s' * (main.height > 1)}"
+    many = (
+        f"{count:,} communities of {_SIZEABLE} or more"
+        if count > 1
+        else f"{(sizes > 1).sum():,} group{'s' * (main.height > 1)}"
+    )
     summary = f"People fall into {many}. The largest, {label}, has {size:,} accounts ({size / users.height:.0%})."
     posts, counted = written_posts(material)
-    rates = posts.join(users.select("community", author="id"), on="author").group_by(id="community").agg(pl.len().alias("posts"), pl.col("engagement").mean())
-    names = dict(users.join(main.select(id="leaders").explode("id"), on="id", how="semi").select("id", called(users).alias("called")).iter_rows())
-    main = main.join(rates, on="id", how="left", maintain_order="left").with_columns(colour=pl.Series(charts.COLOURS[: main.height]))
+    rates = (
+        posts.join(users.select("community", author="id"), on="author")
+        .group_by(id="community")
+        .agg(pl.len().alias("posts"), pl.col("engagement").mean())
+    )
+    names = dict(
+        users.join(main.select(id="leaders").explode("id"), on="id", how="semi")
+        .select("id", called(users).alias("called"))
+        .iter_rows()
+    )
+    main = main.join(rates, on="id", how="left", maintain_order="left").with_columns(
+        colour=pl.Series(charts.COLOURS[: main.height])
+    )
     table = main.select(
         pl.col("label").alias("Community"),
         pl.col("size").alias("Accounts"),
@@ -33,13 +47,35 @@ def communities(material: Material) -> Section:
         percent(pl.col("conductance")).alias("Ties that leave it"),
         percent(pl.col("churn_rate")).alias("Gone silent"),
     )
-    explanation = "A community is a group who deal with each other more than with anyone else. Each is named by the hashtags that set it apart."
-    blocks: list[Block] = [Text(f"{summary} {explanation}"), Table("The largest communities", table.select(column for column in table if column.null_count() < table.height))]
+    explanation = (
+        "A community is a group who deal with each other more than with anyone else. "
+        "Each is named by the hashtags that set it apart."
+    )
+    blocks: list[Block] = [
+        Text(f"{summary} {explanation}"),
+        Table(
+            "The largest communities", table.select(column for column in table if column.null_count() < table.height)
+        ),
+    ]
     findings = [(80, summary)]
     rated = main.filter(pl.col("posts") >= _FEWEST_POSTS).sort("engagement", descending=True, maintain_order=True)
     if rated.height > 1 and rated["engagement"][0] > 0:
-        blocks.append(charts.bars("Engagement by community", rated["label"], rated["engagement"], f"{counted} per post", colours=rated["colour"]))
-        findings.append((50, f"Of the large communities, {rated['label'][0]} gets most response: {rated['engagement'][0]:,.1f} {counted} per post, against {posts['engagement'].mean():,.1f} overall."))  # type: ignore[str-bytes-safe]
+        blocks.append(
+            charts.bars(
+                "Engagement by community",
+                rated["label"],
+                rated["engagement"],
+                f"{counted} per post",
+                colours=rated["colour"],
+            )
+        )
+        findings.append(
+            (
+                50,
+                f"Of the large communities, {rated['label'][0]} gets most response: "
+                f"{rated['engagement'][0]:,.1f} {counted} per post, against {posts['engagement'].mean():,.1f} overall.",
+            )
+        )
     return Section("Communities", blocks, findings)
 
 
@@ -54,11 +90,32 @@ def network(material: Material) -> Section:
     standing = pl.col("pagerank") / pl.col("pagerank").sum() + pl.col("out_degree") / pl.col("out_degree").sum()
     standing *= pl.when(pl.col("community").is_in(main["id"].implode())).then(_FAVOUR_NAMED).otherwise(1)
     shown = shown.sort(standing, descending=True, maintain_order=True).head(_DRAWN)
-    among = ties.join(shown.select(source="id"), on="source", how="semi").join(shown.select(target="id"), on="target", how="semi")
+    among = ties.join(shown.select(source="id"), on="source", how="semi").join(
+        shown.select(target="id"), on="target", how="semi"
+    )
     if among.height:
         shown = shown.filter(pl.col("id").is_in(pl.concat([among["source"], among["target"]]).implode()))
     names = material.tables["communities"].select(community="id", group="name")
-    nodes = shown.with_columns(label=called(shown)).join(names, on="community").sort("pagerank", "id", descending=[True, False])
-    nodes = nodes.with_columns(importance="pagerank", hover=pl.format("{}\n{}\n{} accounts point to it", "label", "group", "in_degree"))
-    chart = charts.network(f"{nodes.height:,} of the best-connected among {tied.height:,} accounts", drawing(nodes, among, seed=material.window.seed), dict(main.select("id", "label").iter_rows()))
-    return Section("The network", [Text("Each dot is an account, larger if it has more influence. Hover for its name, drag to zoom, and double-click to zoom out."), chart])
+    nodes = (
+        shown.with_columns(label=called(shown))
+        .join(names, on="community")
+        .sort("pagerank", "id", descending=[True, False])
+    )
+    nodes = nodes.with_columns(
+        importance="pagerank", hover=pl.format("{}\n{}\n{} accounts point to it", "label", "group", "in_degree")
+    )
+    chart = charts.network(
+        f"{nodes.height:,} of the best-connected among {tied.height:,} accounts",
+        drawing(nodes, among, seed=material.window.seed),
+        dict(main.select("id", "label").iter_rows()),
+    )
+    return Section(
+        "The network",
+        [
+            Text(
+                "Each dot is an account, larger if it has more influence. Hover for its name, drag to zoom, "
+                "and double-click to zoom out."
+            ),
+            chart,
+        ],
+    )

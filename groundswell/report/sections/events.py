@@ -12,28 +12,79 @@ _SHOWN = 60
 
 
 def timeline(material: Material) -> Section:
-    events, says = material.tables["events"].sort("novelty", "id", descending=[True, False]), material.details["events"]["says"][0]
+    events, says = (
+        material.tables["events"].sort("novelty", "id", descending=[True, False]),
+        material.details["events"]["says"][0],
+    )
     if events.is_empty():
         return Section("Events", [Missing("No group of terms rose clearly above its usual rhythm.")])
-    events = events.with_columns(about=pl.col("terms").list.head(4).list.join(", "), size=7 + 26 * (pl.col("tweets") / pl.col("tweets").max()).sqrt())
+    events = events.with_columns(
+        about=pl.col("terms").list.head(4).list.join(", "),
+        size=7 + 26 * (pl.col("tweets") / pl.col("tweets").max()).sqrt(),
+    )
     shown, top = events.head(_SHOWN), events.row(0, named=True)
     dots = {"mode": "markers", "hoverinfo": "text"}
 
     def trace(frame: pl.DataFrame, x: str, y: str) -> dict[str, object]:
         hover = frame.select(pl.format("{}\n{} posts by {} people", "about", "tweets", "users")).to_series()
-        return dots | {"x": frame[x], "y": frame[y], "hovertext": hover, "marker": {"size": frame["size"], "color": charts.COLOURS[0], "opacity": 0.7}}
+        return dots | {
+            "x": frame[x],
+            "y": frame[y],
+            "hovertext": hover,
+            "marker": {"size": frame["size"], "color": charts.COLOURS[0], "opacity": 0.7},
+        }
 
-    labels = [{"x": row["start"], "y": row["novelty"], "text": row["terms"][0], "showarrow": False, "yshift": 12 + row["size"] / 2} for row in shown.head(6).to_dicts()]
+    labels = [
+        {
+            "x": row["start"],
+            "y": row["novelty"],
+            "text": row["terms"][0],
+            "showarrow": False,
+            "yshift": 12 + row["size"] / 2,
+        }
+        for row in shown.head(6).to_dicts()
+    ]
     blocks: list[Block] = [
-        Text(f"{says.removeprefix('Events: ').capitalize()} An event is a group of words that many people suddenly use, beyond their daily and weekly rhythm."),
-        Chart("The timeline: larger dots drew more posts", [trace(shown, "start", "novelty")], {"yaxis": charts.axis("novelty", rangemode="tozero"), "annotations": labels}),
-        Table("The most novel events, in order (UTC)", events.head(12).sort("id").select(Began="start", About="about", Posts="tweets", People="users", Novelty="novelty")),
+        Text(
+            f"{says.removeprefix('Events: ').capitalize()} An event is a group of words that many people "
+            "suddenly use, beyond their daily and weekly rhythm."
+        ),
+        Chart(
+            "The timeline: larger dots drew more posts",
+            [trace(shown, "start", "novelty")],
+            {"yaxis": charts.axis("novelty", rangemode="tozero"), "annotations": labels},
+        ),
+        Table(
+            "The most novel events, in order (UTC)",
+            events.head(12)
+            .sort("id")
+            .select(Began="start", About="about", Posts="tweets", People="users", Novelty="novelty"),
+        ),
     ]
     if (located := shown.drop_nulls("latitude")).height:
-        named = trace(located, "longitude", "latitude") | {"mode": "markers+text", "text": located["terms"].list.first(), "textposition": "top center", "cliponaxis": False}
-        blocks.append(Chart("Where events happened", [named], {"xaxis": charts.axis("longitude"), "yaxis": charts.axis("latitude", scaleanchor="x"), "height": 400}))
-    when = day(top["start"]) if top["end"] - top["start"] >= timedelta(days=1) else f"{day(top['start'])} at {top['start']:%H:%M} UTC"
-    return Section("Events", blocks, [(92, f"The most striking event began on {when}: {top['users']:,} people posted about {top['about']}.")])
+        named = trace(located, "longitude", "latitude") | {
+            "mode": "markers+text",
+            "text": located["terms"].list.first(),
+            "textposition": "top center",
+            "cliponaxis": False,
+        }
+        blocks.append(
+            Chart(
+                "Where events happened",
+                [named],
+                {"xaxis": charts.axis("longitude"), "yaxis": charts.axis("latitude", scaleanchor="x"), "height": 400},
+            )
+        )
+    when = (
+        day(top["start"])
+        if top["end"] - top["start"] >= timedelta(days=1)
+        else f"{day(top['start'])} at {top['start']:%H:%M} UTC"
+    )
+    return Section(
+        "Events",
+        blocks,
+        [(92, f"The most striking event began on {when}: {top['users']:,} people posted about {top['about']}.")],
+    )
 
 
 def joining(material: Material) -> Section:
@@ -42,30 +93,63 @@ def joining(material: Material) -> Section:
     labels = [f"{row['feature']} ({row['group']}), {'more' if row['weight'] > 0 else 'less'} likely" for row in weights]
     blocks: list[Block] = [
         Text(details["says"][0].removeprefix("Who joins: ")),
-        charts.bars("What goes with joining", labels, [abs(row["weight"]) for row in weights], "log odds per standard deviation", style=".2f"),
+        charts.bars(
+            "What goes with joining",
+            labels,
+            [abs(row["weight"]) for row in weights],
+            "log odds per standard deviation",
+            style=".2f",
+        ),
     ]
     if "models" in details:
-        blocks.append(score_table("Predicting who joins later events", details["models"], "Model", {key: MEASURES[key] for key in ("auc", "average_precision", "lift")}))
-        blocks.append(records_table("Predicting none, few or many posts", [{"model": name} | row for name, row in details["volume"].items()]))
+        blocks.append(
+            score_table(
+                "Predicting who joins later events",
+                details["models"],
+                "Model",
+                {key: MEASURES[key] for key in ("auc", "average_precision", "lift")},
+            )
+        )
+        blocks.append(
+            records_table(
+                "Predicting none, few or many posts", [{"model": name} | row for name, row in details["volume"].items()]
+            )
+        )
     return Section("Who joins events", blocks)
 
 
 def transcript(material: Material) -> Section:
-    details, feeling, segments = material.details["alignment"], material.details.get("sentiment"), material.tables["segments"].sort("id")
+    details, feeling, segments = (
+        material.details["alignment"],
+        material.details.get("sentiment"),
+        material.tables["segments"].sort("id"),
+    )
     says = [text.partition(": ")[2] or text for text in (*details["says"], *(feeling["says"][:1] if feeling else ()))]
     if shares := details["references"]:
         estimated = ", by estimated times" * details["times_estimated"]
-        says.append(f"Of those about a segment, {shares['current']:.0%} came while it was on, {shares['past']:.0%} after it and {shares['coming']:.0%} before{estimated}.")
-    table = segments.select("id", Paragraphs=pl.format("{}–{}", "first_paragraph", "last_paragraph"), About=pl.col("terms").list.head(5), Tweets="tweets")
+        says.append(
+            f"Of those about a segment, {shares['current']:.0%} came while it was on, "
+            f"{shares['past']:.0%} after it and {shares['coming']:.0%} before{estimated}."
+        )
+    table = segments.select(
+        "id",
+        Paragraphs=pl.format("{}–{}", "first_paragraph", "last_paragraph"),
+        About=pl.col("terms").list.head(5),
+        Tweets="tweets",
+    )
     if feeling:
-        positive = pl.DataFrame(feeling["segments"]).select(id="segment", Positive=percent(pl.col("p_positive").cast(pl.Float64)))
+        positive = pl.DataFrame(feeling["segments"]).select(
+            id="segment", Positive=percent(pl.col("p_positive").cast(pl.Float64))
+        )
         table = table.join(positive, on="id", how="left", maintain_order="left")
     if (typical := _typical(material)) is not None:
         table = table.join(typical, on="id", how="left", maintain_order="left")
     blocks: list[Block] = [Text(" ".join(says)), Table("The segments", table.drop("id").head(_SHOWN))]
     if len(points := details["specific_over_time"]) > 2:
         series = {"specific": ([point["at"] for point in points], [point["share"] for point in points])}
-        blocks.append(charts.lines("The share of tweets that are about a segment", series, {}, charts.share_axis("of tweets")))
+        blocks.append(
+            charts.lines("The share of tweets that are about a segment", series, {}, charts.share_axis("of tweets"))
+        )
     if feeling and "methods" in feeling:
         blocks.append(records_table("Sentiment: accuracy on labels held out", feeling["methods"]))
     return Section("The event and its crowd", blocks)
@@ -76,6 +160,12 @@ def _typical(material: Material) -> pl.DataFrame | None:
     aligned = material.tables.get("alignment", material.tables.get("tweets"))
     if aligned is None or material.pseudonymised or "segment" not in aligned.columns:
         return None
-    texts = aligned.select("id", "segment", "p_specific").drop_nulls().join(material.activity.posts.select("id", "text"), on="id")
-    best = texts.sort(pl.col("p_specific").round(2), pl.col("text").str.len_chars(), "id", descending=[True, False, False]).unique("segment", keep="first")
+    texts = (
+        aligned.select("id", "segment", "p_specific")
+        .drop_nulls()
+        .join(material.activity.posts.select("id", "text"), on="id")
+    )
+    best = texts.sort(
+        pl.col("p_specific").round(2), pl.col("text").str.len_chars(), "id", descending=[True, False, False]
+    ).unique("segment", keep="first")
     return best.select(pl.col("segment").alias("id"), shortened(pl.col("text"), 160).alias("A typical tweet"))

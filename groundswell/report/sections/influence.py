@@ -19,20 +19,55 @@ def influence(material: Material) -> Section:
     leaders = users.filter(pl.col("in_degree") > 0).sort("pagerank", descending=True, maintain_order=True).head(_ROWS)
     if leaders.is_empty():
         return Section(_TITLE, [Missing(f"{NO_TIES} Influence is measured on them."), *_top_posts(material, users)])
-    brokers = users.filter(pl.col("betweenness") > 0, pl.col("participation") > _SPREAD).sort("betweenness", descending=True, maintain_order=True).head(_ROWS)
+    brokers = (
+        users.filter(pl.col("betweenness") > 0, pl.col("participation") > _SPREAD)
+        .sort("betweenness", descending=True, maintain_order=True)
+        .head(_ROWS)
+    )
     first = leaders.head(3)
-    attention = f"{listed(first['Account'].to_list())} {'are' if first.height > 1 else 'is'} the most influential, and draw{'s' * (first.height == 1)} {first['in_strength'].sum() / users['in_strength'].sum():.0%} of all attention."  # type: ignore[operator]
+    share = float(first["in_strength"].sum()) / float(users["in_strength"].sum())
+    attention = (
+        f"{listed(first['Account'].to_list())} {'are' if first.height > 1 else 'is'} the most influential, and "
+        f"draw{'s' * (first.height == 1)} {share:.0%} of all "
+        "attention."
+    )
     findings = [(85, attention)]
     if brokers.height:
-        findings.append((45, f"{brokers['Account'][0]} is the main bridge between communities: {brokers['betweenness'][0]:.0%} of the shortest paths between other accounts run through it."))
+        findings.append(
+            (
+                45,
+                f"{brokers['Account'][0]} is the main bridge between communities: "
+                f"{brokers['betweenness'][0]:.0%} of the shortest paths between other accounts run through it.",
+            )
+        )
 
     def per_hundred(name: str, heading: str) -> pl.Expr:
         return (pl.col(name) * 100).alias(f"{heading}, %")
 
     blocks: list[Block] = [
-        Text("Influence (PageRank) is attention from accounts that themselves get attention. Brokers connect communities that would otherwise seldom hear each other."),
-        Table("Most influential", leaders.select("Account", "Community", per_hundred("pagerank", "Influence"), pl.col("in_degree").alias("Accounts pointing to it"), Posts="posts")),
-        Table("Brokers", brokers.select("Account", "Community", per_hundred("betweenness", "Paths through it"), pl.col("participation").alias("Spread of ties, 0 to 1"))),
+        Text(
+            "Influence (PageRank) is attention from accounts that themselves get attention. "
+            "Brokers connect communities that would otherwise seldom hear each other."
+        ),
+        Table(
+            "Most influential",
+            leaders.select(
+                "Account",
+                "Community",
+                per_hundred("pagerank", "Influence"),
+                pl.col("in_degree").alias("Accounts pointing to it"),
+                Posts="posts",
+            ),
+        ),
+        Table(
+            "Brokers",
+            brokers.select(
+                "Account",
+                "Community",
+                per_hundred("betweenness", "Paths through it"),
+                pl.col("participation").alias("Spread of ties, 0 to 1"),
+            ),
+        ),
     ]
     return Section(_TITLE, blocks + _top_posts(material, users), findings)
 
@@ -43,4 +78,13 @@ def _top_posts(material: Material, users: pl.DataFrame) -> list[Block]:
         return []
     best = posts.drop_nulls("text").sort("engagement", descending=True, maintain_order=True).head(5)
     best = best.join(users.select("Account", author="id"), on="author", how="left", maintain_order="left")
-    return [Table("The posts that went furthest", best.select("Account", shortened(pl.col("text"), 300).alias("Post"), pl.col("engagement").alias(counted.capitalize())))]
+    return [
+        Table(
+            "The posts that went furthest",
+            best.select(
+                "Account",
+                shortened(pl.col("text"), 300).alias("Post"),
+                pl.col("engagement").alias(counted.capitalize()),
+            ),
+        )
+    ]

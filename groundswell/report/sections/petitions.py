@@ -7,25 +7,56 @@ from groundswell.report.sections.shared import MEASURES, calibration_chart, reco
 
 
 def success(material: Material) -> Section:
-    details, issues = material.details["petitions"], material.tables["issues"].select(issue="id", Issue=pl.col("terms").list.head(4))
+    details, issues = (
+        material.details["petitions"],
+        material.tables["issues"].select(issue="id", Issue=pl.col("terms").list.head(4)),
+    )
     petitions = material.tables["petitions"].join(issues, on="issue", how="left", maintain_order="left")
     petitions = petitions.with_columns(Petition=shortened(pl.coalesce("title", "id"), 110))
-    by_issue = petitions.drop_nulls("Issue").group_by("issue").agg(pl.col("Issue").first(), Petitions=pl.len(), Succeeded=percent(pl.col("outcome").mean()))
+    by_issue = (
+        petitions.drop_nulls("Issue")
+        .group_by("issue")
+        .agg(pl.col("Issue").first(), Petitions=pl.len(), Succeeded=percent(pl.col("outcome").mean()))
+    )
     overview = Table("Issues", by_issue.sort("Petitions", "issue", descending=[True, False]).drop("issue"))
     if "models" not in details:
         return Section("Petitions", [Missing(details["says"][0]), overview])
-    hopeful = petitions.filter(pl.col("outcome").is_null()).sort("success_probability", descending=True, maintain_order=True).head(10)
+    hopeful = (
+        petitions.filter(pl.col("outcome").is_null())
+        .sort("success_probability", descending=True, maintain_order=True)
+        .head(10)
+    )
     measures = {key: MEASURES[key] for key in ("auc", "average_precision", "brier")}
     blocks: list[Block] = [
         Text(" ".join(details["says"]).removeprefix("Petitions: ")),
-        Table("Undecided petitions that are likeliest to succeed", hopeful.select("Petition", Signatures="signatures", Chance=percent(pl.col("success_probability")))),
+        Table(
+            "Undecided petitions that are likeliest to succeed",
+            hopeful.select("Petition", Signatures="signatures", Chance=percent(pl.col("success_probability"))),
+        ),
         overview,
         score_table("Predicting success, out of fold", details["models"], "From", measures),
         calibration_chart(details["calibration"]),
     ]
-    for key, title in (("classifiers", "The paper's classifiers, on all its modules"), ("modules", "The paper's modules, with boosted trees")):
-        blocks.append(records_table(title, [{key[:-1]: name, "AUC": each["auc"], "F1": each["f1"]} for name, each in details[key].items()]))
-    findings = [(70, f"The undecided petition likeliest to succeed is “{hopeful['Petition'][0]}”, at {hopeful['success_probability'][0]:.0%}.")] if hopeful.height else []
+    for key, title in (
+        ("classifiers", "The paper's classifiers, on all its modules"),
+        ("modules", "The paper's modules, with boosted trees"),
+    ):
+        blocks.append(
+            records_table(
+                title, [{key[:-1]: name, "AUC": each["auc"], "F1": each["f1"]} for name, each in details[key].items()]
+            )
+        )
+    findings = (
+        [
+            (
+                70,
+                f"The undecided petition likeliest to succeed is “{hopeful['Petition'][0]}”, "
+                f"at {hopeful['success_probability'][0]:.0%}.",
+            )
+        ]
+        if hopeful.height
+        else []
+    )
     return Section("Petitions", blocks, findings)
 
 
@@ -34,4 +65,6 @@ def recommendations(material: Material) -> Section:
     blocks: list[Block] = [Text(" ".join(details["says"]).removeprefix("Recommendations: "))]
     if "hit_rates" in details:
         blocks.append(records_table("How often a user's next petition was recommended", details["hit_rates"]))
-    return Section("Recommending petitions", [*blocks, records_table("The quality of lists of 10 to 40", details["lists"])])
+    return Section(
+        "Recommending petitions", [*blocks, records_table("The quality of lists of 10 to 40", details["lists"])]
+    )

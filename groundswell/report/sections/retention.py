@@ -8,9 +8,16 @@ from groundswell.report import charts
 from groundswell.report.parts import Block, Material, Missing, Section, Text
 from groundswell.report.sections.shared import main_communities
 
-_STEPS = {"day": timedelta(days=1), "week": timedelta(weeks=1), "fortnight": timedelta(weeks=2), "month": timedelta(days=30)}
+_STEPS = {
+    "day": timedelta(days=1),
+    "week": timedelta(weeks=1),
+    "fortnight": timedelta(weeks=2),
+    "month": timedelta(days=30),
+}
 _MOST_STEPS, _COHORTS, _FEWEST = 20, 6, 15
-_SAMPLE = "Silence here means silence in this collection: someone who leaves a keyword sample has not left the platform."
+_SAMPLE = (
+    "Silence here means silence in this collection: someone who leaves a keyword sample has not left the platform."
+)
 _BANDS = {"none": 0.0, "up to a third": 0.34, "up to two thirds": 0.67, "more": 1.0}
 
 
@@ -19,35 +26,76 @@ def retention(material: Material) -> Section:
     if churn["horizon"] is None or activity.start is None or activity.end is None:
         return Section("Who stays", [Missing(churn["reason"])])
     span = activity.end - activity.start
-    unit, step = next(((unit, step) for unit, step in _STEPS.items() if span / step <= _MOST_STEPS), ("month", _STEPS["month"]))
+    unit, step = next(
+        ((unit, step) for unit, step in _STEPS.items() if span / step <= _MOST_STEPS), ("month", _STEPS["month"])
+    )
     acts = activity.actions.filter(pl.col("at") >= activity.start).with_columns(first=pl.col("at").min().over("user"))
     acts = acts.select("user", "first", age=((pl.col("at") - pl.col("first")) / step).floor().cast(pl.Int64)).unique()
     # Someone counts at an age only if the data covers that whole step for them.
-    people = acts.select("user", "first").unique().with_columns(covered=((activity.end - pl.col("first")) / step).floor().cast(pl.Int64))
+    people = (
+        acts.select("user", "first")
+        .unique()
+        .with_columns(covered=((activity.end - pl.col("first")) / step).floor().cast(pl.Int64))
+    )
     period = step * max(1, round(span / step / _COHORTS))
     people = people.with_columns(cohort=((pl.col("first") - activity.start) / period).floor().cast(pl.Int64))
     overall = _curve(people, acts)
     if overall.height < 1:
-        return Section("Who stays", [Missing("Too few people were followed for long enough to draw how many come back.")])
-    cohorts = {f"From {activity.start + period * number:%d %b %Y}": _curve(group, acts) for (number,), group in sorted(people.partition_by("cohort", as_dict=True).items())}
-    summary = f"{overall['share'][0]:.0%} of people came back in the {unit} after their first, and {churn['rate']:.0%} of all who took part have been silent for the last {_words(churn['horizon'])}."
-    blocks: list[Block] = [Text(f"{summary} {_SAMPLE}"), *_curves("Retention by when people first took part", cohorts, unit)]
+        return Section(
+            "Who stays", [Missing("Too few people were followed for long enough to draw how many come back.")]
+        )
+    cohorts = {
+        f"From {activity.start + period * number:%d %b %Y}": _curve(group, acts)
+        for (number,), group in sorted(people.partition_by("cohort", as_dict=True).items())
+    }
+    summary = (
+        f"{overall['share'][0]:.0%} of people came back in the {unit} after their first, "
+        f"and {churn['rate']:.0%} of all who took part have been silent for the last {_words(churn['horizon'])}."
+    )
+    blocks: list[Block] = [
+        Text(f"{summary} {_SAMPLE}"),
+        *_curves("Retention by when people first took part", cohorts, unit),
+    ]
     if (by_user := material.communities) is not None:
         people = people.with_columns(community=by_user.gather(people["user"]))
-        groups = {label: _curve(people.filter(community=number), acts) for number, label in main_communities(material).head(_COHORTS).select("id", "label").iter_rows()}
+        groups = {
+            label: _curve(people.filter(community=number), acts)
+            for number, label in main_communities(material).head(_COHORTS).select("id", "label").iter_rows()
+        }
         blocks += _curves("Retention by community", groups, unit)
     return Section("Who stays", blocks, [(75, summary)])
 
 
 def _curve(people: pl.DataFrame, acts: pl.DataFrame) -> pl.DataFrame:
-    watched = people.select("user", age=pl.int_ranges(1, pl.min_horizontal("covered", _MOST_STEPS + 1))).explode("age").drop_nulls()
+    watched = (
+        people.select("user", age=pl.int_ranges(1, pl.min_horizontal("covered", _MOST_STEPS + 1)))
+        .explode("age")
+        .drop_nulls()
+    )
     seen = watched.join(acts.select("user", "age", back=True), on=["user", "age"], how="left")
-    return seen.group_by("age").agg(pl.len(), share=pl.col("back").fill_null(False).mean()).filter(pl.col("len") >= _FEWEST).sort("age")
+    return (
+        seen.group_by("age")
+        .agg(pl.len(), share=pl.col("back").fill_null(False).mean())
+        .filter(pl.col("len") >= _FEWEST)
+        .sort("age")
+    )
 
 
 def _curves(title: str, curves: dict[str, pl.DataFrame], unit: str) -> list[Block]:
     series = {name: (curve["age"], curve["share"]) for name, curve in curves.items() if curve.height}
-    return [charts.lines(title, series, charts.axis(f"{unit}s since their first activity", dtick=1), charts.share_axis("still active"), height=400)] if series else []
+    return (
+        [
+            charts.lines(
+                title,
+                series,
+                charts.axis(f"{unit}s since their first activity", dtick=1),
+                charts.share_axis("still active"),
+                height=400,
+            )
+        ]
+        if series
+        else []
+    )
 
 
 def _words(horizon: str) -> str:
@@ -59,14 +107,47 @@ def neighbourhood(material: Material) -> Section:
     if churn["horizon"] is None:
         return Section(title, [Missing("This needs to know who has left, which the data can't tell: see above.")])
     known = users.filter(pl.col("churned").is_not_null(), pl.col("neighbour_churn_share").is_not_null())
-    band = pl.coalesce(pl.when(pl.col("neighbour_churn_share") <= top).then(pl.lit(name)) for name, top in _BANDS.items())
-    rates = known.group_by(band=band).agg(pl.len(), pl.col("churned").mean(), order=pl.col("neighbour_churn_share").max()).filter(pl.col("len") >= _FEWEST).sort("order")
+    band = pl.coalesce(
+        pl.when(pl.col("neighbour_churn_share") <= top).then(pl.lit(name)) for name, top in _BANDS.items()
+    )
+    rates = (
+        known.group_by(band=band)
+        .agg(pl.len(), pl.col("churned").mean(), order=pl.col("neighbour_churn_share").max())
+        .filter(pl.col("len") >= _FEWEST)
+        .sort("order")
+    )
     if rates.height < 2:
-        return Section(title, [Missing("Too few people have neighbours who themselves posted, so their leaving can't be compared.")])
-    exposed = known.filter(~pl.col("churned"), pl.col("neighbour_churn_share") >= 0.5, pl.col("neighbours_known") > 1).height
+        return Section(
+            title,
+            [Missing("Too few people have neighbours who themselves posted, so their leaving can't be compared.")],
+        )
+    exposed = known.filter(
+        ~pl.col("churned"), pl.col("neighbour_churn_share") >= 0.5, pl.col("neighbours_known") > 1
+    ).height
     low, high = rates["churned"][0], rates["churned"][-1]
-    summary = f"Of people with the most silent neighbours, {high:.0%} have gone silent too, against {low:.0%} of those with the fewest."
-    labels = [f"Neighbours gone silent: {name} ({count:,} people)" for name, count in rates.select("band", "len").iter_rows()]
-    chart = charts.bars("Going silent, by how many of one's neighbours have", labels, rates["churned"], "share who have gone silent", style=".0%")
+    summary = (
+        f"Of people with the most silent neighbours, {high:.0%} have gone silent too, "
+        f"against {low:.0%} of those with the fewest."
+    )
+    labels = [
+        f"Neighbours gone silent: {name} ({count:,} people)" for name, count in rates.select("band", "len").iter_rows()
+    ]
+    chart = charts.bars(
+        "Going silent, by how many of one's neighbours have",
+        labels,
+        rates["churned"],
+        "share who have gone silent",
+        style=".0%",
+    )
     caution = "People who joined together may also leave together, so this is an association."
-    return Section(title, [Text(f"{summary} {caution} {exposed:,} people who are still active have lost half or more of their neighbours."), chart], [(55 if high > 1.3 * low else 10, summary)])
+    return Section(
+        title,
+        [
+            Text(
+                f"{summary} {caution} {exposed:,} people who are still active have lost half or more of their "
+                "neighbours."
+            ),
+            chart,
+        ],
+        [(55 if high > 1.3 * low else 10, summary)],
+    )

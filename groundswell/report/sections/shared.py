@@ -8,9 +8,19 @@ import polars as pl
 from groundswell.report.charts import COLOURS, lines, share_axis
 from groundswell.report.parts import Chart, Material, Table, shortened
 
-MEASURES = {"auc": "AUC", "average_precision": "Average precision", "brier": "Brier score", "lift": "Lift in the top tenth"}
+MEASURES = {
+    "auc": "AUC",
+    "average_precision": "Average precision",
+    "brier": "Brier score",
+    "lift": "Lift in the top tenth",
+}
 _STEPS = {"minute": "1m", "hour": "1h", "day": "1d", "week": "1w", "month": "1mo"}
-_LENGTHS = {"minute": timedelta(minutes=1), "hour": timedelta(hours=1), "day": timedelta(days=1), "week": timedelta(weeks=1)}
+_LENGTHS = {
+    "minute": timedelta(minutes=1),
+    "hour": timedelta(hours=1),
+    "day": timedelta(days=1),
+    "week": timedelta(weeks=1),
+}
 
 
 def step_for(span: timedelta, most: int) -> tuple[str, str]:
@@ -24,18 +34,30 @@ def day(time: datetime) -> str:
 
 
 def written_posts(material: Material) -> tuple[pl.DataFrame, str]:
-    """Posts other than retweets with their `engagement`, and what that counts: the platform's figure, if most have one."""
+    """Posts other than retweets with their `engagement`, and what that counts: the platform's figure, if usual."""
     posts = material.tables["tweets"].filter(pl.col("kind") != "retweet")
-    if posts["retweets"].null_count() < posts.height / 2 and posts["retweets"].sum() >= posts["retweets_received"].sum() / 2:
+    if (
+        posts["retweets"].null_count() < posts.height / 2
+        and posts["retweets"].sum() >= posts["retweets_received"].sum() / 2
+    ):
         return posts.with_columns(engagement="retweets").drop_nulls("engagement"), "retweets"
-    return posts.with_columns(engagement=pl.col("retweets_received") + pl.col("replies_received")), "retweets and replies"
+    return posts.with_columns(
+        engagement=pl.col("retweets_received") + pl.col("replies_received")
+    ), "retweets and replies"
 
 
 def main_communities(material: Material) -> pl.DataFrame:
     """The largest communities, as many as there are colours, each with a `label` of its own."""
-    largest = material.tables["communities"].filter(pl.col("size") > 1).sort("size", "id", descending=[True, False]).head(len(COLOURS))
+    largest = (
+        material.tables["communities"]
+        .filter(pl.col("size") > 1)
+        .sort("size", "id", descending=[True, False])
+        .head(len(COLOURS))
+    )
     name = shortened(pl.col("name"), 44)
-    return largest.with_columns(label=pl.when(name.is_duplicated()).then(pl.format("{} ({})", name, "id")).otherwise(name))
+    return largest.with_columns(
+        label=pl.when(name.is_duplicated()).then(pl.format("{} ({})", name, "id")).otherwise(name)
+    )
 
 
 def interval(score: dict[str, Any] | None) -> str | None:
@@ -44,16 +66,29 @@ def interval(score: dict[str, Any] | None) -> str | None:
 
 def score_table(title: str, rows: dict[str, dict[str, Any]], first: str, measures: dict[str, str]) -> Table:
     """A row for each model, with each measure's 95% interval."""
-    frame = pl.DataFrame([{first: name} | {heading: interval(scores.get(key)) for key, heading in measures.items()} for name, scores in rows.items()])
+    frame = pl.DataFrame(
+        [
+            {first: name} | {heading: interval(scores.get(key)) for key, heading in measures.items()}
+            for name, scores in rows.items()
+        ]
+    )
     return Table(title, frame)
 
 
 def calibration_chart(points: dict[str, list[float]]) -> Chart:
     series = {"the model": (points["predicted"], points["observed"]), "perfect": ([0, 1], [0, 1])}
-    return lines("Calibration: did things happen as often as predicted?", series, share_axis("predicted"), share_axis("happened"))
+    return lines(
+        "Calibration: did things happen as often as predicted?", series, share_axis("predicted"), share_axis("happened")
+    )
 
 
 def records_table(title: str, rows: list[dict[str, Any]]) -> Table:
     """Rows from an analysis's details, in which a score comes with its interval."""
-    shown = [{name[0].upper() + name[1:].replace("_", " "): interval(value) if isinstance(value, dict) else value for name, value in row.items()} for row in rows]
+    shown = [
+        {
+            name[0].upper() + name[1:].replace("_", " "): interval(value) if isinstance(value, dict) else value
+            for name, value in row.items()
+        }
+        for row in rows
+    ]
     return Table(title, pl.DataFrame(shown, strict=False, infer_schema_length=None))

@@ -1,0 +1,33 @@
+"""Run Groundswell and its peers side by side, check that they agree, and write the tables of docs/speed.md.
+
+uv run python benchmarks/speed.py [--tweets N] [PARTS…]
+"""
+
+import argparse
+import tempfile
+
+import speed_database
+import speed_files
+import speed_interfaces
+import speed_kernels
+from harness import publish
+
+PARTS = {
+    "kernels": speed_kernels.measure,
+    "files": speed_files.measure,
+    "loads": speed_database.measure,
+    "analysis": speed_database.measure_analysis,
+    "run": speed_database.measure_run,
+    "waits": speed_interfaces.measure_waits,
+    "features": speed_interfaces.measure,
+}
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", help=", ".join(PARTS))
+    parser.add_argument("--tweets", type=int, default=100_000)
+    parser.add_argument("--scratch", help="A folder that keeps the generated campaigns between runs")
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        for part in arguments.parts or PARTS:
+            publish("speed.md", part, PARTS[part](arguments.scratch or scratch, arguments.tweets))

@@ -1,0 +1,194 @@
+from math import log, log1p
+
+import numpy as np
+import polars as pl
+import pytest
+from polars.testing import assert_frame_equal
+
+import groundswell
+from groundswell.analytics.activity import Activity
+from groundswell.analytics.churn.habits import habits
+from groundswell.analytics.churn.history import History
+from groundswell.analytics.churn.labels import Labels
+from groundswell.analytics.churn.language import Language
+from groundswell.analytics.churn.surroundings import Surroundings, diffuse
+from groundswell.analytics.learning.scores import auc
+from groundswell.analytics.network.kernels.csr import Graph
+from groundswell.analytics.settings import ChurnSettings
+from groundswell.analytics.text.lexicon import Lexicon
+from groundswell.analytics.timeline import DAY, milliseconds
+
+from samples import activity_of, day, read, village
+
+# Who posts on which days, and to whom. The cutoff is day 10, and the horizon 5 days.
+POSTS = [
+    ("a", [1, 6, 7, 8, 9, 11], "#go @b"),
+    ("b", [6, 11, 12], "@a why?"),
+    ("c", [9], "#go @d"),
+    ("d", [2, 8, 17], "so @c"),
+]
+
+
+def at(number):
+    return milliseconds(day(number))
+
+
+def labelled(departures=None, **settings):
+    rows = [
+        {"id": f"{name}{n}", "user": name, "created_at": day(n), "text": text}
+        for name, days, text in POSTS
+        for n in days
+    ]
+    rows = [each | {"text": "other words @b"} if each["id"] == "a11" else each for each in rows]
+    rows += [{"id": f"r{n}", "user": "e", "created_at": day(n), "text": "RT @b: @a why?"} for n in (7, 13)]
+    history = History(activity_of(rows), 5 * DAY)
+    labels, surroundings = (
+        Labels(history, ChurnSettings(departures=departures, **settings), departures),
+        Surroundings(history, at(10), 0),
+    )
+    cases = labels.cases(surroundings, at(12))
+    return {
+        "abcde"[user]: bool(left)
+        for user, left in zip(cases.users, labels.churned(cases, surroundings, at(18)), strict=True)
+    }
+
+
+@pytest.mark.parametrize(
+    ("settings", "eligible", "churned"),
+    [
+        ({}, "abcde", "cd"),
+        ({"threshold": 1}, "abcde", "acde"),
+        ({"unbounded": True}, "abcde", "c"),
+        ({"clock": "first"}, "b", ""),
+        ({"clock": "posts", "observe": 6}, "a", "a"),
+        ({"label": "drop"}, "abcde", "acd"),
+        ({"label": "rate"}, "abcde", "acde"),
+        ({"label": "hashtag", "campaign": "go"}, "ac", "ac"),
+        ({"label": "account", "campaign": "@B"}, "e", ""),
+        ({"label": "loyalty"}, "abcde", "cd"),
+        (
+            {
+                "label": "departure",
+                "departures": pl.DataFrame({"user": ["a", "@b", "c"], "at": [day(12), day(16), day(3)]}),
+            },
+            "abde",
+            "a",
+        ),
+    ],
+)
+def test_labels(settings, eligible, churned):
+    assert labelled(**settings) == {name: name in churned for name in eligible}
+
+
+def test_features_by_hand():
+    history = History(Activity(read(*village())), 7 * DAY)
+    users, now = np.arange(6), np.full(6, at(4))
+    surroundings = Surroundings(history, at(4), 0)
+    themes = (
+        habits(history, users, now)
+        | Language(history, Lexicon()).features(users, now, at(4), surroundings.communities)
+        | surroundings.features(users)
+    )
+    found = {name: values for features in themes.values() for name, values in features.items()}
+    ann, bob, dee, fay = 0, 1, 3, 5
+    expected = {
+        ("days since last activity", bob): log1p(3),
+        ("activities in 1 horizons", bob): log1p(2),
+        ("active days in 1 horizons", fay): log1p(1),
+        ("tenure", bob): log1p(3.5),
+        ("mean idle gap", bob): log1p(0.5),
+        ("trend within the horizon", fay): 2 / 3,
+        ("lurking time", 4): 0,
+        ("times retweeted", ann): log1p(1),
+        ("followers", dee): log1p(40),
+        ("replies received", ann): log1p(1),
+        ("share answered", bob): 0.5,
+        ("mean wait for an answer", dee): log1p(2),
+        ("share of answers from newcomers", ann): 1,
+        ("share of retweets", bob): 0.5,
+        ("words", ann): log1p(6),
+        ("long words", bob): 0.5,
+        ("questions", bob): 1,
+        ("first post asks", bob): 1,
+        ("first post was answered", ann): 1,
+        ("first post tells of oneself", ann): 0,
+        ("words in threads started", dee): log1p(3),
+        ("answers' sentiment", dee): 1.9 / (1.9**2 + 15) ** 0.5,
+        ("likeness to own last ten posts", fay): 0,
+        ("uses a new phrase", fay): 0,
+        ("esotericity", dee): log(6),
+        ("in degree", dee): log1p(2),
+        ("neighbour churn share", ann): 0,
+        ("share of newcomers among neighbours", dee): 1,
+        ("community size", ann): log(3),
+    }
+    assert {key: found[key[0]][key[1]] for key in expected} == pytest.approx(expected)
+
+
+def test_diffusion_by_hand_and_its_total_is_conserved():
+    rows = Graph(4, [0, 1], [1, 2], [1.0, 3.0]).undirected
+    churned, engagement = np.array([True, False, False, False]), np.array([0, 0.8, 0.5, 1])
+    positive, negative = diffuse(rows, ~churned, churned, engagement, steps=1)
+    assert (positive.tolist(), negative.tolist()) == (
+        pytest.approx([0, 1.3, 0.6875, 1]),
+        pytest.approx([0.625, 0.2, 0.1875, 0]),
+    )
+    assert sum(diffuse(rows, ~churned, churned, engagement, steps=9)).sum() == pytest.approx(4)
+
+
+def society(contagion, seed=0, size=900, weeks=14):
+    """People in groups of six write to each other.
+
+    Each week a person may leave, the likelier the more of their group have.
+    """
+    random, gone, rows = np.random.default_rng(seed), np.zeros(size, bool), []
+    group = np.arange(size) // 6
+    for week in range(weeks):
+        for user in np.repeat(np.flatnonzero(~gone), 2):
+            rows.append((str(user), f"group{group[user]}", day(7 * (week + random.random()))))
+        rows += [
+            (str(user), str(group[user] * 6 + (user + step) % 6), day(7 * week + 0.5))
+            for user in np.flatnonzero(~gone)
+            for step in (1, 2, 3)
+            if week % 3 == 0
+        ]
+        gone |= random.random(size) < 0.03 + contagion * (np.bincount(group, gone)[group] / 6)
+    return pl.DataFrame(rows, ["source", "target", "at"], orient="row")
+
+
+@pytest.mark.parametrize("contagion", [0.6, 0])
+def test_the_network_helps_only_where_leaving_is_contagious(memory, contagion):
+    edges = society(contagion).filter(pl.col("target").str.starts_with("group") | (pl.col("at") < day(1)))
+    backtest = memory.churn(edges, horizon="14d", as_of=day(70)).summary["churn"]["backtest"]
+    assert (backtest["network_gain"]["low"] > 0) == bool(contagion)
+
+
+def test_later_events_change_no_risk_and_unrelated_labels_score_a_half():
+    edges, as_of = society(0.3, size=300), day(70)
+    whole, cut = (
+        groundswell.open(no_db=True).churn(frame, horizon="7d", as_of=as_of)
+        for frame in (edges, edges.filter(pl.col("at") < as_of))
+    )
+    assert_frame_equal(whole.polars["churn"], cut.polars["churn"], check_exact=True)
+    leaving = pl.DataFrame(
+        {"user": [str(n) for n in range(900)], "left": [day(n) for n in np.random.default_rng(1).uniform(0, 200, 900)]}
+    )
+    shuffled = (
+        groundswell.open(no_db=True)
+        .churn(society(0, seed=2), horizon="14d", label="departure", departures=leaving)
+        .summary["churn"]
+    )
+    assert shuffled["backtest"]["models"]["their blend"]["auc"]["value"] == pytest.approx(0.5, abs=0.07)
+
+
+def test_too_little_data_is_explained(memory):
+    with pytest.raises(groundswell.NotEnoughDataError, match="at least 10 users left"):
+        memory.churn(village(), horizon="5d")
+
+
+def test_real_messages(data, memory):
+    risks = memory.churn(data / "interactions/CollegeMsg.txt.gz", as_of="2004-06-10", horizon="14d").churn
+    later = memory.analyze(since="2004-06-10", as_of="2004-06-24").users
+    left = ~risks["id"].isin(later[later["active_days"] > 0]["id"]).to_numpy()
+    assert (len(left), left.sum()) == (789, 445)
+    assert auc(left, risks["churn_risk"].to_numpy()) > 0.79

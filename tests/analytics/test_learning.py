@@ -1,0 +1,90 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.stats import binomtest
+from sklearn import metrics
+from sklearn.ensemble import HistGradientBoostingClassifier
+from sklearn.linear_model import LogisticRegression
+
+from groundswell.analytics.learning import scores
+from groundswell.analytics.learning.linear import fit_logistic
+from groundswell.analytics.learning.trees import as_arrays, fit_trees
+from groundswell.analytics.text.lexicon import Lexicon, sentiment
+from groundswell.analytics.text.tokens import Corpus
+from groundswell.analytics.timeline import NEVER, Timeline
+from groundswell.loaders.options import LoadOptions
+from groundswell.loaders.word_lists import read_dic
+
+from samples import write
+
+
+def cases(seed=0, size=600):
+    random = np.random.default_rng(seed)
+    columns = random.normal(size=(size, 4)).astype(np.float32)
+    return columns, columns[:, 0] + columns[:, 1] * columns[:, 2] + random.normal(size=size) > 0
+
+
+@given(st.integers(0, 99))
+def test_scores_equal_scikit_learns(seed):
+    columns, truth = cases(seed, 60)
+    chances = np.clip(columns[:, 0].astype(float) / 5 + 0.5, 0, 1).round(1)
+    found = scores.scored(truth, chances)
+    oracles = {
+        "auc": metrics.roc_auc_score,
+        "average_precision": metrics.average_precision_score,
+        "brier": metrics.brier_score_loss,
+    }
+    for name, oracle in oracles.items():
+        assert found[name]["value"] == pytest.approx(oracle(truth, chances))
+        assert found[name]["low"] < found[name]["value"] < found[name]["high"]
+
+
+def test_mcnemar_is_the_exact_binomial_test():
+    assert scores.mcnemar(np.arange(20) < 15, np.arange(20) >= 12) == pytest.approx(binomtest(5, 17).pvalue)
+
+
+def test_logistic_regression_equals_scikit_learns():
+    columns, truth = cases()
+    model = fit_logistic(columns, truth, penalty=2)
+    np.testing.assert_allclose(
+        model.weights, LogisticRegression(C=0.5, tol=1e-8).fit(model.scaling(columns), truth).coef_[0], atol=1e-4
+    )
+    assert model.p_values()[0] < 0.001 < model.p_values()[3]
+
+
+def test_trees_as_arrays_predict_as_scikit_learn_does():
+    columns, truth = cases()
+    columns[::7, 0] = np.nan
+    model = HistGradientBoostingClassifier(max_iter=20).fit(columns, truth)
+    trees = as_arrays(model)
+    np.testing.assert_allclose(trees.logits(columns), model.decision_function(columns), atol=1e-9)
+    assert np.ptp(trees.logits(columns) - trees.contributions(columns).sum(axis=1)) < 1e-9
+    assert scores.auc(truth, fit_trees(columns, truth, max_iter=20).logits(columns)) > 0.85
+
+
+@given(st.lists(st.tuples(st.integers(0, 3), st.integers(0, 9))), st.integers(0, 10))
+def test_a_timeline_sees_only_what_came_before(entries, now):
+    owners, times = np.array(entries, np.int64).reshape(-1, 2).T
+    timeline, everyone = Timeline(owners, times), np.arange(4)
+    earlier = [[time for who, time in entries if who == owner and time < now] for owner in everyone]
+    assert timeline.count(everyone, NEVER, now).tolist() == list(map(len, earlier))
+    np.testing.assert_equal(timeline.latest(everyone, now), [max(each, default=np.nan) for each in earlier])
+
+
+def test_tokens_categories_and_sentiment():
+    corpus = Corpus.of(["We're NOT happy, @ann! #Otters https://a.example/b", "I think it's great", None])
+    assert [corpus.vocabulary[word] for word in corpus.ids[:7]] == [
+        "we're",
+        "not",
+        "happy",
+        "@ann",
+        "!",
+        "#otters",
+        "https://a.example/b",
+    ]
+    lexicon = Lexicon(read_dic(write("own.dic", "%\r\n01  Mood\r\n%\r\nhapp*\t\t01\r\nkind of\t01\r\n"), LoadOptions()))
+    shares = dict(zip(lexicon.names, lexicon.shares(corpus).T.tolist(), strict=True))
+    assert (shares["own Mood"], shares["cognitive"]) == (pytest.approx([1 / 3, 0, 0]), [0, 0.25, 0])
+    # VADER gives happy 2.7 and great 3.1.
+    assert sentiment(corpus) == pytest.approx([-1.998 / (1.998**2 + 15) ** 0.5, 3.1 / (3.1**2 + 15) ** 0.5, 0])

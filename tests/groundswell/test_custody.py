@@ -1,0 +1,146 @@
+"""Backups, forgetting, kills and other machines."""
+
+import shutil
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import psutil
+import pytest
+from distributed import LocalCluster
+from polars.testing import assert_frame_equal
+
+import groundswell
+
+from faults import kill_and_recover
+from samples import ROOT, command, day, tweet, user, village, write
+
+OWN = "MATCH (u:Volunteer)-[r:LEADS]->(t:Team) RETURN u.id, u.phone, r.since.year, t.tags"
+
+
+def test_forget_leaves_no_byte_and_a_backup_restores_everything_but_them():
+    words, person = "my very private opinion about zebras", user(987654321, "Zelda_Q", description="Zelda Quimby")
+    files = [
+        *village(),
+        write(
+            "zelda.jsonl",
+            [
+                tweet(555000555, person, f"{words} #zeldastag", day(4), ["zeldastag"]),
+                tweet(556, user(2, "bob"), "hi @zelda_q", day(5), mentions=[person]),
+            ],
+        ),
+    ]
+    with groundswell.open("first place") as opened:
+        opened.analyze(files)
+        opened.query(
+            "MATCH (u:User {id: '1'}) SET u:Volunteer, u.phone = '555' CREATE (u)-[:LEADS {since: "
+            "date('2020-01-01')}]->(:Team {tags: ['a']})",
+            write=True,
+        )
+        pseudonyms = set(opened.export(pseudonymise=True).users["id"])
+        opened.db.backup("backup.zip")
+        assert str(Path("backup.zip").resolve()) in opened.forget("@ZELDA_Q")["not_cleaned"]
+        opened.load(files, reload=True)
+    held = b"".join(path.read_bytes() for path in Path("first place").rglob("*") if path.is_file()).lower()
+    assert b"otters are back" in held
+    assert [each for each in (words, "zelda", "quimby", "987654321", "555000555") if each.encode() in held] == []
+
+    shutil.move("first place", "moved")
+    with groundswell.open("moved") as opened:
+        assert opened.query(OWN).values.tolist() == [["1", "555", 2020, ["a"]]]
+        assert opened.query("text_search", text="hi")["text"].tolist() == ["hi @[forgotten]"]
+        with pytest.raises(groundswell.InputError, match="Nothing was changed"):
+            opened.db.restore(write("broken.zip", Path("backup.zip").read_bytes()[:-200]))
+        opened.query("MATCH (n) DETACH DELETE n", write=True)
+        assert opened.db.restore("backup.zip")["forgotten_again"] == 1
+        assert opened.query(OWN).values.tolist() == [["1", "555", 2020, ["a"]]]
+        assert len(pseudonyms - set(opened.export(pseudonymise=True).users["id"])) == 1
+    assert not any(
+        str(Path("moved").resolve()) in " ".join(each.info["cmdline"] or ()) and "java" in each.name()
+        for each in psutil.process_iter(["cmdline"])
+    )
+
+
+def test_a_graph_in_the_first_format_opens(graph):
+    graph.query(ROOT / "tests/support/format_1.cypher", write=True)
+    outcome = graph.export()
+    assert outcome.users[["id", "followers", "team", "community"]].values.tolist() == [
+        ["1", 10, "red", 7],
+        ["@bob", 3, "blue", 7],
+    ]
+    assert (outcome.ties["weight"].tolist(), graph.loads()["file"].tolist(), outcome.petitions["shares"].tolist()) == (
+        [1],
+        ["old.jsonl"],
+        [2],
+    )
+
+
+@pytest.mark.parametrize(("victim", "after"), [("command", 0.4), ("server", 0.4)])
+def test_a_kill_loses_nothing_and_running_again_finishes(graph, campaign, victim, after):
+    graph.load(village())
+    kill_and_recover(graph.session.workspace.path, "load", [campaign], victim, "Writing to Neo4j", after)
+    assert graph.loads()["finished"].tolist() == [True] * 9
+
+
+def test_two_commands_at_once_take_turns(graph):
+    files, workspace = village(), graph.session.workspace.path
+    runs = [
+        subprocess.Popen([sys.executable, "-m", "groundswell", "analyze", *files, "--workspace", workspace])
+        for _ in range(2)
+    ]
+    assert [run.wait() for run in runs] == [0, 0]
+    assert graph.query("overview")[["tweets", "follows", "communities"]].values.tolist() == [[13, 3, 2]]
+
+
+def test_a_killed_command_leaves_no_server():
+    line = [sys.executable, "-m", "groundswell", "query", "RETURN 1", "--workspace", "own"]
+    with subprocess.Popen(line, stderr=subprocess.PIPE) as process:
+        process.stderr.readline()
+        status = groundswell.open("own").db.status
+        assert status()["running"]
+        process.kill()
+    deadline = time.monotonic() + 30
+    while status()["running"]:
+        assert time.monotonic() < deadline
+        time.sleep(0.1)
+
+
+def test_a_taken_port_and_a_full_disk_give_one_line(server):
+    port = server.db.status()["uri"].rpartition(":")[2]
+    assert (
+        command("serve", "--port", port).stderr
+        == f"Error: Port {port} is taken or not allowed. Choose another with --port.\n"
+    )
+    limited = (
+        "import resource, signal, runpy; signal.signal(signal.SIGXFSZ, signal.SIG_IGN); "
+        "resource.setrlimit(resource.RLIMIT_FSIZE, (1 << 20,) * 2); runpy.run_module('groundswell')"
+    )
+    full = subprocess.run(
+        [sys.executable, "-c", limited, "report", *village(), "--no-db", "--out", "out"],
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+    assert (full.returncode, full.stderr.splitlines()[-1], list(Path("out").iterdir())) == (
+        1,
+        "Error: File too large",
+        [],
+    )
+
+
+def test_dask_workers_give_equal_results_even_when_one_is_killed(campaign):
+    def results(**options):
+        opened = groundswell.open(no_db=True)
+        return opened.export(campaign, every="45d", **options).polars | opened.churn(horizon="28d", **options).polars
+
+    with (
+        LocalCluster(host="127.0.0.1", n_workers=2, threads_per_worker=1, dashboard_address=None) as cluster,
+        cluster.get_client() as client,
+    ):
+        victim = next(iter(client.run(lambda: __import__("os").getpid()).values()))
+        killer = subprocess.Popen([sys.executable, "-c", f"import os, time; time.sleep(4); os.kill({victim}, 9)"])
+        spread = results(scheduler=cluster.scheduler_address)
+        assert (killer.wait(), cluster.scheduler.n_tasks > 20) == (0, True)
+    for name, table in results().items():
+        assert_frame_equal(spread[name], table, check_exact=True)

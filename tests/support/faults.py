@@ -1,0 +1,75 @@
+"""Kill a command or its server part-way, and check what is left: `python tests/support/faults.py TIMES`."""
+
+import random
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections import Counter
+from contextlib import chdir, suppress
+from pathlib import Path
+
+import psutil
+
+import groundswell
+from groundswell.graph.features import NETWORK
+
+from samples import village
+
+
+def kill_and_recover(workspace, verb, files, victim, cue, delay):
+    """Kill `delay` seconds after the command says `cue`. Returns how far it had got; raises if anything is amiss."""
+    with groundswell.open(workspace) as opened:
+        before = opened.session.store.dataset()
+        expected = groundswell.open(no_db=True)
+        expected.session.store.add([before], [])
+        undisturbed = expected.analyze(files).users
+    line = [sys.executable, "-m", "groundswell", verb, *files, "--workspace", workspace]
+    with subprocess.Popen(line, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as process:
+        assert any(cue in each for each in process.stderr)
+        time.sleep(delay)
+        if victim == "command":
+            process.kill()
+        for each in psutil.process_iter(["cmdline", "name"]) if victim == "server" else ():
+            if each.info["name"] == "java" and str(Path(workspace).resolve()) in " ".join(each.info["cmdline"] or ()):
+                with suppress(psutil.NoSuchProcess):
+                    each.kill()
+        assert "Traceback" not in process.stderr.read()
+    with groundswell.open(workspace) as opened:
+        left, loads = opened.session.store.dataset(), opened.session.store.loads()
+        assert set(before.tweets["id"]) <= set(left.tweets["id"])
+        assert set(before.posts.select("source", "target").rows()) <= set(left.posts.select("source", "target").rows())
+        analysis = opened.session.store.analysis(NETWORK)
+        unfinished = not all(each.finished for each in [*loads, *filter(None, [analysis])])
+        assert unfinished or left in (before, expected.session.store.dataset())
+        opened.export(files, out=Path(workspace, "out"))
+        assert opened.session.store.dataset() == expected.session.store.dataset()
+        stored = opened.query(
+            "MATCH (u:User) RETURN u.pagerank AS pagerank, COUNT { (u)-[:MEMBER_OF]->() } AS memberships ORDER BY u.id"
+        )
+        assert (stored["pagerank"].tolist(), set(stored["memberships"])) == (undisturbed["pagerank"].tolist(), {1})
+    return "unfinished" if unfinished else "not begun" if left == before and verb == "load" else "whole"
+
+
+if __name__ == "__main__":
+    chance, seen = random.Random(int(sys.argv[2]) if len(sys.argv) > 2 else 0), Counter()
+    with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
+        for name, size in (("large", 22_000), ("small", 3000)):
+            groundswell.open().demo(raw="v2", tweets=size, out=name)
+        with groundswell.open("started") as opened:
+            opened.load(village())
+        # Each job: the workspace that it starts from, its command and files, its cue, and how long it lasts from there.
+        jobs = {
+            "first load": (None, "load", ["large"], "Importing", 12),
+            "later load": ("started", "load", ["small"], "Writing to", 3),
+            "analysis": ("started", "analyze", ["small"], "Storing", 1),
+        }
+        for trial in range(int(sys.argv[1])):
+            name, victim = list(jobs)[trial % 3], ("command", "server")[trial // 3 % 2]
+            start, verb, files, cue, seconds = jobs[name]
+            shutil.rmtree("trial", ignore_errors=True)
+            if start:
+                shutil.copytree(start, "trial")
+            seen[name, victim, kill_and_recover("trial", verb, files, victim, cue, chance.uniform(0, seconds))] += 1
+            print(trial + 1, dict(seen), flush=True)

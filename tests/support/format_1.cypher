@@ -1,0 +1,12 @@
+// A graph as format 1 stores it. Never change this file: a later format adds one of its own, and a migration.
+CREATE (:GroundswellMeta {format: 1, extra_columns: '{"users": {"team": "text"}}'})
+CREATE (:GroundswellLoad {digest: 'abc', file: 'old.jsonl', format: 'Twitter API v1.1', records: 2, skipped: 0, loaded_at: datetime('2027-01-01T00:00Z'), finished: true})
+CREATE (:GroundswellAnalysis {name: 'network', record: '{"fingerprint": "old", "settings": {"since": null, "as_of": null, "horizon": "7d", "seed": 0, "edges": null, "communities": "leiden", "resolution": 1.0, "closest": 5, "pivots": null}, "details": {}, "finished": true}'})
+CREATE (ann:User {id: '1', screen_name: 'Ann', handle: 'ann', handles: ['ann'], followers: 10, observed_at: datetime('2024-03-04T00:00Z'), field_times: ['team='], team: 'red', community: 7})
+CREATE (bob:User {id: '@bob', screen_name: 'bob', handle: 'bob', followers: 3, team: 'blue', community: 7})
+CREATE (ann)-[:MEMBER_OF]->(:Community {id: 7, size: 2, analysis: 'network'})<-[:MEMBER_OF]-(bob)
+CREATE (bob)-[:CLOSE_TO {score: 1.0, analysis: 'network'}]->(ann)
+CREATE (ann)-[:POSTS]->(post:Tweet {id: '101', text: 'Sign #otters', created_at: datetime('2024-03-04T00:00Z'), retweets: 1})-[:TAGS]->(:Hashtag {name: 'otters'})
+CREATE (bob)-[:POSTS]->(:Tweet {id: '102', created_at: datetime('2024-03-05T00:00Z')})-[:RETWEETS]->(post)
+CREATE (post)-[:CONTAINS]->(:Link {url: 'https://p.example/1'})
+CREATE (post)-[:SHARES]->(:Petition {id: 'p1', url: 'https://p.example/1', goal: 10, tags: ['wildlife']})<-[:SIGNED {at: datetime('2024-03-05T00:00Z'), comment: 'yes'}]-(bob)
