@@ -47,7 +47,11 @@ def detection():
         ]
         events = [
             (milliseconds(start), terms)
-            for start, terms in opened.events.detect().polars["events"].select("start", "terms").rows()
+            for start, terms in opened.events.detect()
+            .polars["events"]
+            .sort("novelty", descending=True)
+            .select("start", "terms")
+            .rows()
         ]
 
         def found(alarm, goals=goals):
@@ -65,23 +69,26 @@ def detection():
             "Events": len(events),
             "Of which no goal": sum(not found(each) for each in events),
         }
+        alarms = {"Ours, by novelty": events}
         for name, rise in (
             ("Fastest-rising", pl.col("voices") / (pl.col("before") + 1)),
             ("Random", pl.int_range(pl.len()).shuffle(0)),
         ):
-            minutes = (
-                voices.with_columns(rise=rise)
-                .sort("rise", descending=True, maintain_order=True)
-                .group_by("bin", maintain_order=True)
-                .agg(pl.col("term").head(12))
-            )
+            ranked = voices.with_columns(rise=rise).sort("rise", descending=True, maintain_order=True)
+            minutes = ranked.group_by("bin", maintain_order=True).agg(pl.col("term").head(12)).rows()
+            alarms[name] = [
+                ((origin + minute) * MINUTE, [stream.terms.vocabulary[term] for term in terms])
+                for minute, terms in minutes
+            ]
+        for name, ranking in alarms.items():
             seen, false = set(), 0
-            for minute, terms in minutes.rows():
+            for alarm in ranking:
                 if len(seen) < len(goals):
-                    hit = found(((origin + minute) * MINUTE, [stream.terms.vocabulary[term] for term in terms]))
-                    seen, false = seen | hit, false + (not hit)
-            row[f"{name}: no goal"] = f"{false}, for {len(seen)} goals"
-        rows.append(row | {"The other events": "; ".join(" ".join(each[1][:2]) for each in events if not found(each))})
+                    seen, false = seen | found(alarm), false + (not found(alarm))
+            row[f"{name}: other alarms"] = f"{false}, for {len(seen)} goals"
+        rows.append(
+            row | {"The other events": "; ".join(" ".join(each[1][:2]) for each in sorted(events) if not found(each))}
+        )
     return rows
 
 

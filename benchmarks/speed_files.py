@@ -10,7 +10,20 @@ from harness import campaign, command, peer, peer_program, ratio, run, timed
 def measure(scratch, _):
     file, out = campaign(scratch, 100_000, "v2") / "tweets.jsonl", Path(scratch, "networks")
     ours = timed(lambda: command("export", file, "--no-db", "--format", "gexf", "--out", out), 2)[0]
-    twarc = timed(lambda: run(peer_program("twarc2"), "network", "--format", "gexf", file, out / "twarc.gexf"))[0]
+    twarc = timed(
+        lambda: run(
+            peer_program("twarc2"),
+            "--log",
+            out / "twarc.log",
+            "--bearer-token",
+            "unused",
+            "network",
+            "--format",
+            "gexf",
+            file,
+            out / "twarc.gexf",
+        )
+    )[0]
     explorer, retweets = timed(lambda: peer("twitter_explorer.py", file, out / "explorer.gml"))
     mine, theirs = (nx.read_gexf(out / name) for name in ("interaction.gexf", "twarc.gexf"))
     assert {(mine.nodes[a]["label"], mine.nodes[b]["label"]) for a, b in mine.edges()} == {

@@ -26,6 +26,7 @@ from groundswell.loaders.values.text import fold_hashtag
 _FEELINGS = dict.fromkeys(["positive", "pos", "+", "1", "+1", "1.0"], True) | dict.fromkeys(
     ["negative", "neg", "-", "-1", "-1.0"], False
 )
+_NO_FEELING = ("neutral", "neu", "mixed", "other", "none", "irrelevant", "unknown", "0")
 
 
 def one_source(path: Path, cleanup: ExitStack) -> Source:
@@ -94,9 +95,13 @@ def read_departures(given: Any, options: LoadOptions) -> pl.DataFrame:
 def read_labels(given: Any, options: LoadOptions) -> pl.DataFrame:
     """`id` and whether it is `positive`. Neutral, mixed and blank labels are passed over, as are two that disagree."""
     frame, ledger = read_aside(given, "labels", options)
-    word = filled(pl.col("sentiment")).str.to_lowercase()
+    word = filled(pl.col("sentiment")).str.normalize("NFKC").str.to_lowercase().str.strip_chars_end(".!")
     frame = _with_exact_ids(frame, "id", ledger).with_columns(
         word=word.str.replace("−", "-").str.replace(r"[.,]0+$", "")
+    )
+    known = pl.col("word").is_in([*_FEELINGS, *_NO_FEELING])
+    frame = ledger.reject_rows(
+        frame, ~known, "a sentiment is positive, negative, neutral, mixed, other or blank", "sentiment"
     )
     # Among ones and zeros, zero is the other class; beside minus ones it is neutral.
     binary = set(frame["word"].drop_nulls()) <= {"0", "1"}

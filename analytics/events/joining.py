@@ -152,7 +152,7 @@ def _predict(
             np.minimum(train.posts[joined], 50),
             counts=True,
             seed=seed,
-            **dict(_TREES, max_iter=40),
+            **_TREES,
         ).logits(test.columns)
     )
     volume = np.argmax([1 - chances[MODEL], chances[MODEL] * (1 - many), chances[MODEL] * many], axis=0)

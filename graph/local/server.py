@@ -90,6 +90,10 @@ class LocalServer:
         with self.process.control:
             return self.process.leases() - bool(self._lease)
 
+    def require_sole_use(self) -> None:
+        if self.others():
+            raise DatabaseError("Another Groundswell command is using this database. Stop it, then try again.")
+
     def is_private(self) -> bool:
         """Whether nothing but this program is meant to be connected."""
         return not self.process.hold_marker.exists() and not self.others()
@@ -99,8 +103,7 @@ class LocalServer:
         """Stop the server for work on its files. One that `db start` holds comes back afterwards."""
         self.workspace.folder("neo4j")
         with self.process.control:
-            if self.others():
-                raise DatabaseError("Another Groundswell command is using this database. Stop it, then try again.")
+            self.require_sole_use()
             before = self.process.find() if self.process.hold_marker.exists() else None
             self.process.stop()
             write_config(self.home, free_port())

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
+import msgspec
 import polars as pl
 
 from groundswell.graph import model
@@ -11,6 +12,7 @@ from groundswell.graph.changes import Change
 from groundswell.graph.database import Database
 from groundswell.graph.dataset import Dataset
 from groundswell.graph.errors import GroundswellError
+from groundswell.graph.files import write_text
 from groundswell.graph.local import bulk
 from groundswell.graph.local.warmup import install
 from groundswell.graph.merge import Merged
@@ -38,6 +40,8 @@ class Neo4jStore(Store):
         super().__init__()
         self.database = database
         self.cache = SnapshotCache(database.workspace)
+        # An import that is cut short leaves no database to record that in.
+        self._importing = database.workspace.path / "neo4j" / "importing.json"
         self._snapshot: Snapshot | None = None
         self._version = ""  # of the database when the snapshot was last known to match it
         self._in_job = self._checked = self._wrote_data = self._wrote = False
@@ -73,7 +77,11 @@ class Neo4jStore(Store):
         return super().dataset() if self._in_memory else self._current().dataset
 
     def loads(self) -> list[Load]:
-        return super().loads() if self._in_memory else records.read_loads(self.database.connect())
+        stored = super().loads() if self._in_memory else records.read_loads(self.database.connect())
+        cut_short = (
+            msgspec.json.decode(self._importing.read_bytes(), type=list[Load]) if self._importing.exists() else []
+        )
+        return stored + [load for load in cut_short if load.digest not in {each.digest for each in stored}]
 
     def analysis(self, layer: Layer) -> Analysis | None:
         return (
@@ -163,6 +171,8 @@ class Neo4jStore(Store):
             for layer, analysis in analyses.items():
                 self._write_layer(layer, tables[layer], analysis)
             return
+        self.database.workspace.folder("neo4j")
+        write_text(self._importing, msgspec.json.encode([replace(load, finished=False) for load in loads]).decode())
         with stage("write", "Importing into Neo4j"):
             self.database.disconnect()
             install()
@@ -174,6 +184,7 @@ class Neo4jStore(Store):
         with stage("index", "Building indexes"):
             ensure_indexes(connection)
             records.write_loads(connection, loads)
+        self._importing.unlink()
         self._snapshot = Snapshot(dataset, {node: addresses[node] for node in model.NODES})
         self._wrote = self._wrote_data = True
 

@@ -68,5 +68,6 @@ def reset(session: Session) -> dict[str, Any]:
         removed = 0 if session.database.is_unborn() else remove_ours(session.database)
         for folder in ("cache", "models", "rejects"):
             shutil.rmtree(session.workspace.path / folder, ignore_errors=True)
+        (session.workspace.path / "neo4j" / "importing.json").unlink(missing_ok=True)
         session.models.clear()
     return {"removed_nodes": removed}

@@ -20,6 +20,8 @@ def forget(session: Session, names: tuple[str, ...]) -> dict[str, Any]:
     if not names or not all(name.strip() for name in names):
         raise UsageError("Name the users to forget, by id or handle.")
     given = pl.Series([name.strip() for name in names])
+    if (server := session.database.server) and server.exists:
+        server.require_sole_use()
     with session.workspace.exclusive():
         dataset, forgotten = session.store.dataset(), Forgotten(session.workspace)
         is_id = given.is_in(dataset.users["id"].implode()) & ~given.str.starts_with("@")

@@ -1,5 +1,6 @@
 """The campaign as the files that a collector would have written."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -20,7 +21,13 @@ def write_campaign(campaign: Campaign, folder: Path, version: str) -> list[Path]
     paths = [folder / "tweets.jsonl"]
     with paths[0].open("wb") as file:
         for posts, parents in _batches(campaign):
-            (_v1_lines if version == "v1" else _v2_pages)(posts, parents).write_ndjson(file)
+            lines = (_v1_lines if version == "v1" else _v2_pages)(posts, parents).write_ndjson()
+            # API v2 leaves out a field that it has no value for.
+            file.write(
+                re.sub(
+                    r',"(geo":\{"coordinates":null\}|in_reply_to_user_id":null|referenced_tweets":\[\])', "", lines
+                ).encode()
+            )
     tables = {
         "follows.csv": campaign.follows,
         "petitions.csv": campaign.petitions,
@@ -128,9 +135,14 @@ def _v2(posts: pl.DataFrame) -> pl.DataFrame:
         "text",
         author_id=_field("id"),
         conversation_id="id",
+        possibly_sensitive=False,
+        source=pl.lit("demo"),
+        reply_settings=pl.lit("everyone"),
         created_at=pl.col("created_at").dt.strftime(_ISO),
         lang=pl.lit("en"),
-        public_metrics=pl.struct(retweet_count="retweets", reply_count="replies", like_count="favorites"),
+        public_metrics=pl.struct(
+            retweet_count="retweets", reply_count="replies", like_count="favorites", quote_count=0
+        ),
         attachments=pl.struct(media_keys=_list_of(pl.col("media").replace(0, None), "3_" + pl.col("id"))),
         geo=pl.struct(coordinates=_point()),
         entities=pl.struct(
@@ -142,10 +154,22 @@ def _v2(posts: pl.DataFrame) -> pl.DataFrame:
 
 
 def _v2_user(users: pl.Series) -> pl.Series:
-    metrics = pl.struct(followers_count="followers", following_count="following", tweet_count="statuses")
+    metrics = pl.struct(
+        followers_count="followers", following_count="following", tweet_count="statuses", listed_count=0
+    )
     return (
         users.struct.unnest()
-        .select("id", "name", "description", "verified", username="screen_name", public_metrics=metrics)
+        .select(
+            "id",
+            "name",
+            "description",
+            "verified",
+            username="screen_name",
+            public_metrics=metrics,
+            created_at=pl.lit("2020-01-01T00:00:00.000Z"),
+            profile_image_url=pl.lit(""),
+            protected=False,
+        )
         .to_struct()
     )
 
