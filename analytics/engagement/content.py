@@ -14,14 +14,12 @@ from groundswell.analytics.text.lexicon import Lexicon, sentiment
 from groundswell.analytics.text.style import style
 from groundswell.analytics.text.tokens import Corpus, usual_spellings
 from groundswell.analytics.text.topics import Topics, learn_topics, with_bigrams
-from groundswell.analytics.text.weighting import BUCKETS, hashed_terms, unit_rows
 from groundswell.analytics.timeline import DAY, NEVER, epoch
 
 # Features by group, then by name.
 Groups = dict[str, dict[str, Floats]]
 _TOPICS, _CLUSTERS = 15, 10
 _MOST_FOR_CLUSTERS = 50_000
-_EQUAL_WEIGHTS = np.ones(BUCKETS, np.float32)
 
 
 class Batch:
@@ -34,23 +32,6 @@ class Batch:
 
     def numbers(self, name: str) -> Floats:
         return self.posts[name].cast(pl.Float64).to_numpy()
-
-    @cached_property
-    def phrases(self) -> tuple[Ints, ...]:
-        """Each post's hashed pairs of words, then its hashed hashtags, each as offsets and buckets."""
-        (owners, pairs), tags = self.corpus.words.bigram_hashes(), self.tags
-        return (
-            np.searchsorted(owners, np.arange(self.size + 1)),
-            pairs % BUCKETS,
-            tags.offsets.astype(np.int64),
-            tags.hashes[tags.ids] % BUCKETS,
-        )
-
-    @cached_property
-    def terms(self) -> tuple[Ints, ...]:
-        """Each post's hashed words and pairs, as offsets, buckets and weights."""
-        terms = unit_rows(hashed_terms(self.corpus), _EQUAL_WEIGHTS)
-        return terms.indptr.astype(np.int64), terms.indices.astype(np.int64), terms.data.astype(np.float32)
 
     @cached_property
     def local_times(self) -> Floats:

@@ -2,7 +2,6 @@
 
 from datetime import timedelta
 from functools import cached_property
-from itertools import pairwise
 
 import numpy as np
 import polars as pl
@@ -17,7 +16,6 @@ from groundswell.analytics.text.lexicon import Lexicon
 from groundswell.graph.errors import NotEnoughDataError
 
 TRAINING_SHARE = 0.8
-_BLOCKS = 12
 FEWEST_OF_A_CLASS = 15
 COUNTS = {"expected_retweets": "retweets", "expected_replies": "replies", "expected_thread": "thread"}
 
@@ -60,28 +58,16 @@ class Examples:
         batch, split = self.batch, self.split
         taught = self.outcomes.select("p_retweet", "p_reply", pl.col("expected_retweets").clip(0).log1p()).to_numpy()
         authors = self.activity.tweets["user"].gather(batch.posts["tweet"]).fill_null(self.activity.size).to_numpy()
-        # A saved model's memory stands still while posts go on, so each block is also seen with the memory at its
-        # start.
-        bounds = [*np.linspace(0, split, _BLOCKS + 1).astype(int).tolist(), batch.size]
-        running, stopped = [], []
-        for rows in (slice(*pair) for pair in pairwise(bounds)):
-            stopped.append(as_columns(frozen := self.memory.recall(batch, rows=rows)))
-            running.append(as_columns(self.memory.recall(batch, taught, rows)))
+        early = as_columns(self.memory.recall(batch, taught, slice(0, split)))
+        frozen = self.memory.recall(batch, rows=slice(split, None))
+        late = as_columns(self.memory.recall(batch, taught, slice(split, None)))
         content = content_features(batch, self.lexicon, self.mixtures)
-        self.groups = {group: list(features) for group, features in (content | frozen).items()}
-        self.groups["network"] = list(standing.NAMES)
-        self._stopped = np.vstack(stopped)
+        self.groups = {group: list(features) for group, features in (content | frozen).items()} | {
+            "network": list(standing.NAMES)
+        }
         own, places = as_columns(content), standing.standing_before(self.activity, authors, batch.times)
         then = standing.standing_at(self.activity, int(batch.times[split]))[authors[split:]]
-        return np.hstack([own, np.vstack(running), places]), np.hstack([own[split:], stopped[-1], then])
-
-    def for_training(self, rows: Ints) -> Floats:
-        """Two rows in three as a stopped memory sees them, the third as it stood at that moment."""
-        columns, stale = self.columns[rows], rows % 3 > 0
-        columns[stale, -len(standing.NAMES) - self._stopped.shape[1] : -len(standing.NAMES)] = self._stopped[
-            rows[stale]
-        ]
-        return columns
+        return np.hstack([own, np.vstack([early, late]), places]), np.hstack([own[split:], as_columns(frozen), then])
 
     @cached_property
     def group_of(self) -> Ints:

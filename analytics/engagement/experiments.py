@@ -157,7 +157,7 @@ def _groups(examples: Examples, target: str, seed: int) -> tuple[list[dict[str, 
     if len(set(taught[-_MOST_ROWS:])) < 2 or len(set(outcome)) < 2:
         return [], {}
     train, taught, test, truth = (
-        examples.for_training(early[-_MOST_ROWS:]),
+        examples.columns[early[-_MOST_ROWS:]],
         taught[-_MOST_ROWS:],
         examples.held_out[late - examples.split],
         outcome == 1,

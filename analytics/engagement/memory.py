@@ -11,7 +11,7 @@ import numpy as np
 
 from groundswell.analytics.compiled import Floats, Ints, kernel
 from groundswell.analytics.engagement.content import Batch, Groups
-from groundswell.analytics.text.weighting import BUCKETS
+from groundswell.analytics.text.weighting import BUCKETS, hashed_terms, unit_rows
 from groundswell.analytics.timeline import DAY, NEVER
 
 OUTCOMES = ("retweeted", "answered", "log retweets")
@@ -43,7 +43,7 @@ class Memory:
     authors: list[str]
     # For each author and outcome: its sum, two running means and its count; then their posts, last time and first time.
     by_author: Floats
-    # Running means of each outcome over all posts.
+    # Running means of each outcome over all posts, then the time of the last post.
     campaign: Floats
     # For each hashed phrase or hashtag: its uses, those that got a response, and their log retweets.
     by_phrase: Floats
@@ -56,7 +56,7 @@ class Memory:
         return cls(
             authors,
             np.zeros((len(authors) + 1, _WIDTH + 3)),
-            np.full(len(_CAMPAIGN), np.nan),
+            np.full(len(_CAMPAIGN) + 1, np.nan),
             np.zeros((BUCKETS, 3), np.float32),
             by_term,
         )
@@ -65,21 +65,40 @@ class Memory:
     def places(self) -> dict[str, int]:
         return {author: place for place, author in enumerate(self.authors)}
 
+    @property
+    def ends(self) -> float:
+        return self.campaign[-1]
+
     def recall(self, batch: Batch, outcomes: Floats | None = None, rows: slice = slice(None)) -> Groups:
         """Features of the batch's rows.
 
         With `outcomes`, posts by `OUTCOMES` and NaN where unknown, it also learns from them.
         """
+        authors = np.array(
+            [self.places.get(author, len(self.authors)) for author in batch.posts["author"].to_list()], np.int64
+        )
+        terms = unit_rows(hashed_terms(batch.corpus), _ONES)
+        owners, phrases = batch.corpus.words.bigram_hashes()
         start, end, _ = rows.indices(batch.size)
-        authors = np.zeros(batch.size, np.int64)
-        authors[rows] = [self.places.get(author, len(self.authors)) for author in batch.posts["author"][rows].to_list()]
         found = np.full((end - start, len(_AUTHOR + _CAMPAIGN + _PHRASES + _WORDS)), np.nan, np.float32)
-        taught = np.empty((0, len(OUTCOMES))) if outcomes is None else np.array(outcomes, np.float64, order="C")
-        memory = (self.by_author, self.campaign, self.by_phrase, self.by_term)
-        _pass_through(memory, batch.phrases, batch.terms, authors, batch.times.copy(), taught, start, found)
+        _pass_through(
+            (self.by_author, self.campaign, self.by_phrase, self.by_term),
+            (
+                np.searchsorted(owners, np.arange(batch.size + 1)),
+                phrases % BUCKETS,
+                batch.tags.offsets.astype(np.int64),
+                batch.tags.hashes[batch.tags.ids] % BUCKETS,
+            ),
+            (terms.indptr.astype(np.int64), terms.indices.astype(np.int64), terms.data.astype(np.float32)),
+            authors,
+            batch.times.copy(),
+            np.empty((0, len(OUTCOMES))) if outcomes is None else np.array(outcomes, np.float64, order="C"),
+            start,
+            found,
+        )
         if outcomes is None:
-            # The memory has stopped, so it doesn't know how things stand now, nor when the author last posted.
-            found[:, _AT_CAMPAIGN:_AT_PHRASES] = found[:, _WIDTH + 1 : _WIDTH + 2] = np.nan
+            # The author may have posted since the memory ends.
+            found[batch.times[rows] > self.ends + DAY, _WIDTH + 1] = np.nan
         named = dict(zip(_AUTHOR + _CAMPAIGN + _PHRASES + _WORDS, found.T, strict=True))
         return {
             group: {name: named[name] for name in names}
@@ -87,6 +106,7 @@ class Memory:
         }
 
 
+_ONES = np.ones(BUCKETS, np.float32)
 _AT_CAMPAIGN, _AT_PHRASES, _AT_WORDS = len(_AUTHOR), len(_AUTHOR + _CAMPAIGN), len(_AUTHOR + _CAMPAIGN + _PHRASES)
 _PER_KIND = len(_PHRASES) // 2
 _Arrays = tuple[Floats, ...]
@@ -121,7 +141,7 @@ def _pass_through(
             break
         row = found[post - start]
         _describe_author(by_author[authors[post]], times[post], row)
-        row[_AT_CAMPAIGN:_AT_PHRASES] = campaign
+        row[_AT_CAMPAIGN:_AT_PHRASES] = campaign[:-1]
         for kind in (0, 2):
             at = _AT_PHRASES + kind // 2 * _PER_KIND
             _describe_phrases(
@@ -148,6 +168,7 @@ def _describe_author(past: Floats, time: int, row: Floats) -> None:
 
 @kernel
 def _remember(by_author: Floats, campaign: Floats, author: int, time: int, outcome: Floats) -> None:
+    campaign[-1] = time
     known, past = author < len(by_author) - 1, by_author[author]
     for number in range(3):
         if np.isnan(outcome[number]):

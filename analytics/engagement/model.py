@@ -9,7 +9,7 @@ import polars as pl
 
 from groundswell.analytics.compiled import Floats, Ints
 from groundswell.analytics.engagement.content import Batch, Subjects, content_features
-from groundswell.analytics.engagement.examples import Examples, as_columns
+from groundswell.analytics.engagement.examples import as_columns
 from groundswell.analytics.engagement.memory import Memory
 from groundswell.analytics.engagement.posts import PROFILE
 from groundswell.analytics.learning.linear import Calibration, Logistic, fit_logistic
@@ -59,8 +59,10 @@ class Predictor:
         )
 
 
-def fit_predictor(examples: Examples, rows: Ints, outcome: Floats, target: str, seed: int) -> Predictor:
-    columns, outcome, groups = examples.for_training(rows[-_MOST_ROWS:]), outcome[-_MOST_ROWS:], examples.groups
+def fit_predictor(
+    columns: Floats, rows: Ints, outcome: Floats, target: str, groups: dict[str, list[str]], seed: int
+) -> Predictor:
+    columns, outcome = columns[rows[-_MOST_ROWS:]], outcome[-_MOST_ROWS:]
     counts = not target.startswith("p_")
     linear = None if counts else fit_logistic(columns, outcome, 30)
     features = [(group, name) for group, names in groups.items() for name in names]

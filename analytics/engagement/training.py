@@ -25,7 +25,7 @@ _SPOKEN = {"p_retweet": "a retweet", "p_reply": "a reply", "p_response": "either
 def train(examples: Examples, seed: int) -> tuple[Model, Result]:
     predictors, tests = {}, {}
     for target in examples.targets:
-        predictors[target] = fit_predictor(examples, *examples.known(target), target, seed)
+        predictors[target] = fit_predictor(examples.columns, *examples.known(target), target, examples.groups, seed)
         if target.startswith("p_"):
             calibration, tests[target] = _test(examples, target, seed)
             predictors[target] = replace(predictors[target], calibration=calibration)
@@ -75,7 +75,7 @@ def _test(examples: Examples, target: str, seed: int) -> tuple[Calibration, dict
     (early, taught), (late, outcome) = examples.known(target, slice(split)), examples.known(target, slice(split, None))
     if min(min((values == 0).sum(), (values == 1).sum()) for values in (taught, outcome)) < _FEWEST_TO_TEST:
         return Calibration(), None
-    predictor: Predictor = fit_predictor(examples, early, taught, target, seed)
+    predictor: Predictor = fit_predictor(examples.columns, early, taught, target, examples.groups, seed)
     truth, logits = outcome == 1, predictor.raw(examples.held_out[late - split])
     plain = np.isin(examples.group_of, ("user", "fine content"))
     baseline = fit_logistic(examples.columns[early[-50_000:]][:, plain], taught[-50_000:]).logits(
@@ -90,7 +90,7 @@ def _test(examples: Examples, target: str, seed: int) -> tuple[Calibration, dict
     }
     if unseen.any():
         found["model, on authors unseen in training"] = scores.scored(truth[unseen], expit(logits[unseen]))
-    return Calibration.of(logits, truth), {
+    return Calibration.of(predictor.raw(examples.columns[late]), truth), {
         "scores": found,
         "calibration": scores.calibration(truth, expit(logits)),
     }

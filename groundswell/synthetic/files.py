@@ -129,7 +129,11 @@ def _v1_lines(posts: pl.DataFrame, parents: pl.DataFrame) -> pl.DataFrame:
 
 
 def _v2(posts: pl.DataFrame) -> pl.DataFrame:
-    mention = pl.struct(id=_field("id", "mentioned"), username=_field("screen_name", "mentioned"))
+    mention = pl.struct(
+        id=_field("id", "mentioned"),
+        username=_field("screen_name", "mentioned"),
+        start=pl.col("text").str.find("@" + _field("screen_name", "mentioned"), literal=True),
+    )
     return posts.select(
         "id",
         "text",
