@@ -54,6 +54,10 @@ def _find_originals(dataset: Dataset) -> Dataset:
     opening = pl.col("words").str.head(_OPENING_CHARACTERS)
     texts = _with_authors(dataset, dataset.tweets.select("id", "text", "created_at").drop_nulls("text"))
     copies = texts.filter(among("id", unresolved["target"]))
+    # The words tell which of those who have used a handle wrote them.
+    owners = dataset.users.select(owner="id", author="handles").explode("author").drop_nulls()
+    by_owner = copies.join(owners.with_columns(author=model.HANDLE + pl.col("author")), on="author")
+    copies = pl.concat([copies, by_owner.with_columns(author="owner").drop("owner")])
     originals = texts.filter(among("author", copies["author"]) & ~pl.col("id").str.starts_with(model.PLACEHOLDER))
     copies, originals = (
         frame.with_columns(words=_comparable(pl.col("text"))).with_columns(opening=opening)

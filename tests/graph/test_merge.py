@@ -73,3 +73,9 @@ def test_the_same_post_with_and_without_an_id_is_stored_once():
     with_id = read(write("a.jsonl", [tweet(5, user(1, "ann"), "same words", day(1))]))
     without = from_frames([{"user": "ann", "text": "same words", "created_at": day(1).isoformat()}])
     assert merged(without, with_id).tweets["id"].to_list() == ["5"]
+
+
+def test_a_retweet_finds_its_original_though_two_ids_have_used_the_handle():
+    original = read(write("a.jsonl", [tweet(1, user(7, "shared"), "my own words"), tweet(2, user(8, "shared"))]))
+    copy = from_frames([{"id": "3", "user": "bob", "text": "RT @shared: my own words"}])
+    assert pairs(merged(original, copy).retweets) == {("3", "1")}

@@ -68,8 +68,9 @@ if __name__ == "__main__":
         for trial in range(int(sys.argv[1])):
             name, victim = list(jobs)[trial % 3], ("command", "server")[trial // 3 % 2]
             start, verb, files, cue, seconds = jobs[name]
-            shutil.rmtree("trial", ignore_errors=True)
             if start:
-                shutil.copytree(start, "trial")
-            seen[name, victim, kill_and_recover("trial", verb, files, victim, cue, chance.uniform(0, seconds))] += 1
+                shutil.copytree(start, f"trial-{trial}")
+            seen[
+                name, victim, kill_and_recover(f"trial-{trial}", verb, files, victim, cue, chance.uniform(0, seconds))
+            ] += 1
             print(trial + 1, dict(seen), flush=True)
