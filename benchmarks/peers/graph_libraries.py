@@ -44,8 +44,10 @@ def in_rustworkx(directed=False):
 def networkit_jaccard():
     graph = in_networkit()
     graph.indexEdges()
-    triangles = nk.sparsification.TriangleEdgeScore(graph).run().scores()
-    return nk.distance.JaccardDistance(graph, triangles).getAttribute()
+    triangles = np.array(nk.sparsification.TriangleEdgeScore(graph).run().scores())
+    # NetworKit's JaccardDistance returns nothing in Python. It numbers edges by their larger end.
+    ends = simple[np.argsort(simple[:, 1], kind="stable")]
+    return 1 - triangles / (np.bincount(simple.ravel())[ends].sum(axis=1) - triangles)
 
 
 def two_hops():
