@@ -7,45 +7,56 @@ import polars as pl
 from groundswell.graph import model
 from groundswell.graph.dataset import Dataset
 from groundswell.graph.merge.edges import REPEAT, number_repeats
-from groundswell.graph.schema import Node, Relationship, Table, conform
+from groundswell.graph.schema import TEXT, Node, Relationship, Table, conform
 
 
 @dataclass(frozen=True)
 class Change:
     new: pl.DataFrame
-    updated: pl.DataFrame
+    # Keys with the columns that differ, in groups of rows that differ alike.
+    updated: list[pl.DataFrame]
     removed: pl.DataFrame
 
 
 def node_change(before: pl.DataFrame, after: pl.DataFrame, node: Node) -> Change:
     if before.is_empty():
-        return Change(after, after.clear(), before)
+        return Change(after, [], before)
     both = after.join(
         conform(before, dict.fromkeys(set(after.columns) - set(before.columns), pl.Null())),
         on=node.key,
         suffix=" before",
     )
-    differences = [
-        pl.col(name).ne_missing(pl.col(f"{name} before"))
+    differs = {
+        name: pl.col(name).ne_missing(pl.col(f"{name} before"))
         if both.schema[f"{name} before"] == dtype
         else pl.col(name).is_not_null()
         for name, dtype in after.schema.items()
         if name != node.key
+    }
+    stayed = both.filter(pl.any_horizontal(False, *differs.values()))
+    # Counts change with every sighting and words seldom do, so the few rows with new words go apart.
+    reworded = pl.any_horizontal(False, *(differs[name] for name in differs if after.schema[name] == TEXT))
+    groups = [rows for rows in (stayed.filter(reworded), stayed.filter(~reworded)) if rows.height]
+    updated = [
+        rows.select(node.key, *(name for name in differs if rows.select(differs[name].any()).item())) for rows in groups
     ]
-    updated = both.filter(pl.any_horizontal(differences)).select(after.columns) if differences else after.clear()
-    return Change(after.join(before, on=node.key, how="anti"), updated, before.join(after, on=node.key, how="anti"))
+    removed = before.join(after, on=node.key, how="anti") if both.height < before.height else before.clear()
+    return Change(after.join(before, on=node.key, how="anti"), updated, removed)
 
 
 def relationship_change(before: pl.DataFrame, after: pl.DataFrame, rel: Relationship) -> Change:
     """A relationship whose properties differ is removed and made anew."""
     if before.is_empty():
-        return Change(after, after.clear(), before)
+        return Change(after, [], before)
     before, after = number_repeats(before, rel), number_repeats(after, rel)
-    new, removed = (
-        one.join(other, on=after.columns, how="anti", nulls_equal=True).drop(REPEAT, strict=False)
-        for one, other in ((after, before), (before, after))
-    )
-    return Change(new, new.clear(), removed)
+    new = _lacking(after, before, after.columns)
+    all_kept = after.height - new.height == before.height
+    removed = before.clear().drop(REPEAT, strict=False) if all_kept else _lacking(before, after, after.columns)
+    return Change(new, [], removed)
+
+
+def _lacking(one: pl.DataFrame, other: pl.DataFrame, columns: list[str]) -> pl.DataFrame:
+    return one.join(other, on=columns, how="anti", nulls_equal=True).drop(REPEAT, strict=False)
 
 
 def changes(before: Dataset, after: Dataset) -> dict[Table, Change]:

@@ -5,7 +5,6 @@ from contextlib import nullcontext
 from typing import TYPE_CHECKING
 
 from groundswell.graph.errors import DatabaseError, UsageError
-from groundswell.graph.local.java import QUICK_START
 from groundswell.graph.local.server import DATABASE, USERNAME, LocalServer, bolt_uri
 from groundswell.graph.local.warmup import install
 from groundswell.graph.progress import stage
@@ -19,14 +18,9 @@ class Database:
     def __init__(self, workspace: Workspace, uri: str | None) -> None:
         self.workspace = workspace
         self.uri = uri
-        self.server = None if uri else LocalServer(workspace, QUICK_START)
+        self.server = None if uri else LocalServer(workspace)
         self._connection: Connection | None = None
         self._connecting = threading.Lock()
-
-    def expect_long_work(self) -> None:
-        """A server that this starts from now on gets Java's full compiler."""
-        if self.server:
-            self.server.java_options = ()
 
     def is_unborn(self) -> bool:
         """Whether this is a local database that has never held anything, which takes no server to know."""

@@ -4,6 +4,7 @@ import gc
 import hashlib
 import io
 import lzma
+import sys
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -47,18 +48,23 @@ def source_digest(source: Source, options: LoadOptions) -> str:
 
 def read_source(source: Source, options: LoadOptions) -> Reading:
     ledger = Ledger(source.name, options)
-    with explained(source, ledger), _without_collection():
+    with explained(source, ledger), _tuned_for_parsing():
         return _checked(_read(source, ledger), ledger)
 
 
 @contextmanager
-def _without_collection() -> Iterator[None]:
-    """Parsing makes millions of lists and no cycles; looking for cycles would be a fifth of its time."""
-    was_on = gc.isenabled()
+def _tuned_for_parsing() -> Iterator[None]:
+    """Parsing makes millions of lists and no cycles; looking for cycles would be a fifth of its time.
+
+    The thread that assembles tables needs the interpreter often and briefly, so it gets its turn sooner.
+    """
+    was_on, interval = gc.isenabled(), sys.getswitchinterval()
     gc.disable()
+    sys.setswitchinterval(1e-4)
     try:
         yield
     finally:
+        sys.setswitchinterval(interval)
         if was_on:
             gc.enable()
 

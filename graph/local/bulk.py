@@ -7,21 +7,12 @@ import polars as pl
 
 from groundswell.graph.local.java import run_admin
 from groundswell.graph.local.server import DATABASE, LocalServer
-from groundswell.graph.neo.batches import addressed
+from groundswell.graph.neo.batches import addressed, without_empty_columns
 from groundswell.graph.neo.read import INTERNAL, Addresses, addresses_of
-from groundswell.graph.schema import FLAG, INTEGER, NUMBER, TEXT, TEXTS, TIME, Node, Relationship, Table
+from groundswell.graph.schema import ENDS, Node, Relationship, Table
 
 # Below this many nodes and relationships, Bolt is done before the importer and a restart are.
 WORTHWHILE_ROWS = 100_000
-_SEPARATOR = "\x1f"
-_TYPES: dict[pl.DataType, str] = {
-    TEXT: "string",
-    INTEGER: "long",
-    NUMBER: "double",
-    FLAG: "boolean",
-    TIME: "datetime",
-    TEXTS: "string[]",
-}
 _ROLES = {INTERNAL: ":ID", "source": ":START_ID", "target": ":END_ID"}
 
 
@@ -31,24 +22,22 @@ def import_graph(server: LocalServer, graph: dict[Table, pl.DataFrame]) -> Addre
     with server.stopped(), server.replacing_store(), tempfile.TemporaryDirectory(dir=server.scratch) as scratch:
         inputs, first_id = [], 0
         for node in [table for table in graph if isinstance(table, Node)]:
-            frame = graph[node].with_columns(
-                pl.int_range(first_id, first_id + pl.len(), dtype=pl.Int64).alias(INTERNAL)
+            # In the order of their keys, nodes are indexed sooner.
+            frame = (
+                graph[node]
+                .sort(node.key)
+                .with_columns(pl.int_range(first_id, first_id + pl.len(), dtype=pl.Int64).alias(INTERNAL))
             )
             addresses[node] = addresses_of(frame, node)
             first_id += frame.height
             inputs += _input(f"--nodes={node.label}", frame, Path(scratch, node.table), [INTERNAL])
         for rel in [table for table in graph if isinstance(table, Relationship)]:
-            frame = addressed(graph[rel], rel, addresses)
+            frame = addressed(graph[rel], rel, addresses).sort(ENDS)
             inputs += _input(f"--relationships={rel.type}", frame, Path(scratch, rel.table), list(rel.ends))
         run_admin(
             server.home,
             *("database", "import", "full", DATABASE, "--overwrite-destination=true", "--id-type=actual"),
-            *(
-                "--multiline-fields=true",
-                "--array-delimiter=U+001F",
-                "--normalize-types=false",
-                "--input-encoding=UTF-8",
-            ),
+            *("--input-type=parquet", "--normalize-types=false"),
             f"--report-file={Path(scratch, 'report')}",
             *inputs,
         )
@@ -58,13 +47,8 @@ def import_graph(server: LocalServer, graph: dict[Table, pl.DataFrame]) -> Addre
 def _input(option: str, frame: pl.DataFrame, path: Path, roles: list[str]) -> list[str]:
     if frame.is_empty():
         return []
-    cells = [
-        (pl.col(name).list.join(_SEPARATOR) if dtype == TEXTS else pl.col(name)).alias(
-            _ROLES[name] if name in roles else f"{name}:{_TYPES[dtype]}"
-        )
-        for name, dtype in frame.schema.items()
-        if frame[name].null_count() < frame.height
-    ]
-    frame.select(cells).write_csv(path, quote_style="non_numeric", datetime_format="%Y-%m-%dT%H:%M:%S%.3fZ")
+    frame = without_empty_columns(frame).rename({role: _ROLES[role] for role in roles})
+    # A row group is the unit of work of the importer's threads.
+    frame.write_parquet(path, compression="uncompressed", statistics=False, row_group_size=20_000)
     # The importer splits its argument at commas and expands patterns, so it gets no part of the user's path.
     return [f"{option}={path.relative_to(path.parents[2]).as_posix()}"]

@@ -15,8 +15,9 @@ from groundswell.graph.local.jars import PINNED, cache_folder, fetch
 
 NEO4J_VERSION = "2026.08.1"
 OPENED_PACKAGES = ("java.nio", "java.io", "sun.nio.ch", "java.util.concurrent")
-# Without its optimising compiler Java starts a quarter sooner and leaves a core free, which suits a short command.
-QUICK_START = ("-XX:TieredStopAtLevel=1",)
+# Left to itself, Java's optimising compiler takes one core for the first half minute of a load. With less inlining it
+# is done in a third of that.
+_THRIFTY_COMPILER = ("-XX:MaxInlineLevel=4", "-XX:FreqInlineSize=80", "-XX:InlineSmallCode=600")
 MEGABYTE = 1 << 20
 
 
@@ -36,6 +37,8 @@ def java_command(home: Path, options: Sequence[str] = (), *, browser: bool = Fal
         "--enable-native-access=ALL-UNNAMED",
         "-XX:+UseParallelGC",
         "-XX:-UsePerfData",
+        *_THRIFTY_COMPILER,
+        f"-Xms{memory_share(0.125, 1024)}",
         f"-Xmx{memory_share(0.25, 16384)}",
         *([f"-XX:AOTCache={class_cache()}"] if class_cache().exists() else []),
         *options,

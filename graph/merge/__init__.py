@@ -59,7 +59,8 @@ def _add_missing_ends(dataset: Dataset) -> Dataset:
     frames = {}
     for node in model.NODES:
         known = dataset[node].unique() if dataset[node].width == 1 else dataset[node]
-        missing = dataset.referred(node).unique().to_frame(node.key).join(known, on=node.key, how="anti")
+        ends = dataset.referred(node).to_frame(node.key)
+        missing = ends.filter(~among(node.key, known[node.key])).unique()
         if node is model.USER:
             missing = missing.with_columns(screen_name=pl.col("id").str.extract(f"^{model.HANDLE}(.+)"))
         frames[node] = pl.concat([known, missing], how="diagonal")

@@ -1,7 +1,7 @@
 """Creating, setting and deleting in bounded batches. Values travel as a list per column, always as parameters."""
 
-from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from math import ceil
 from typing import Any
 
 import polars as pl
@@ -12,14 +12,16 @@ from groundswell.graph.progress import bar
 from groundswell.graph.schema import ENDS, TIME, Node, Relationship
 
 VALUES_PER_BATCH = 100_000
+# Rounds follow one another. The frames of one round are sent side by side.
+Rounds = list[list[pl.DataFrame]]
 _ROWS = "UNWIND range(0, size($c0) - 1) AS i"
 
 
 def create_nodes(connection: Connection, node: Node, frame: pl.DataFrame) -> pl.DataFrame:
     """Create a node for each row, and return their keys and internal ids."""
-    frame = without_empty_columns(frame)
+    frame = without_empty_columns(frame).sort(node.key)
     query = f"{_ROWS} CREATE (n:{node.label} {_properties(frame)}) RETURN collect(id(n))"
-    batches = _send(connection, query, frame, f"{node.label} nodes", THREADS)
+    batches = _send(connection, query, f"{node.label} nodes", _shared_out(frame))
     internal = pl.Series(INTERNAL, [id_ for batch in batches for id_ in batch[0][0]], pl.Int64)
     return pl.DataFrame([frame[node.key].alias("key"), internal])
 
@@ -28,7 +30,7 @@ def set_properties(connection: Connection, node: Node, frame: pl.DataFrame) -> N
     """Set the frame's columns on the nodes with its internal ids. A null removes the property."""
     frame = frame.select(INTERNAL, pl.exclude(INTERNAL)).sort(INTERNAL)
     query = f"{_ROWS} MATCH (n) WHERE id(n) = $c0[i] AND n:{node.label} SET n += {_properties(frame, skip=1)}"
-    _send(connection, query, frame, f"{node.label} properties", THREADS)
+    _send(connection, query, f"{node.label} properties", _shared_out(frame))
 
 
 def create_relationships(connection: Connection, rel: Relationship, frame: pl.DataFrame, addresses: Addresses) -> None:
@@ -37,18 +39,31 @@ def create_relationships(connection: Connection, rel: Relationship, frame: pl.Da
         f"{_ROWS} MATCH (a) WHERE id(a) = $c0[i] MATCH (b) WHERE id(b) = $c1[i] "
         f"CREATE (a)-[:{rel.type} {_properties(frame, skip=2)}]->(b)"
     )
-    # Batches that share a node would deadlock.
-    _send(connection, query, frame, f"{rel.type} relationships", threads=1)
+    _send(connection, query, f"{rel.type} relationships", _rounds(frame))
+
+
+def _rounds(edges: pl.DataFrame) -> Rounds:
+    """Batches that share a node would deadlock, so nodes get one of four colours, and a round pairs the colours off.
+
+    Neighbours in the store share a colour, and so seldom a page with another.
+    """
+    if edges.height < VALUES_PER_BATCH // 4:
+        return [[edges]]
+    one, other = ((pl.col(end) // 64) % 4 for end in ENDS)
+    # Colours that differ by `step` pair off as 0 with `step`, and the two others. Equal colours go with step 1.
+    step = (one ^ other).clip(1)
+    with_zero = (one == 0) | (one == step)
+    return [[edges.filter(step == each, with_zero == side) for side in (True, False)] for each in (1, 2, 3)]
 
 
 def delete_relationships(connection: Connection, rel: Relationship, ids: pl.Series) -> None:
     query = f"UNWIND $c0 AS id MATCH ()-[r]->() WHERE id(r) = id AND type(r) = '{rel.type}' DELETE r"
-    _send(connection, query, ids.sort().to_frame(), f"Old {rel.type} relationships", threads=1)
+    _send(connection, query, f"Old {rel.type} relationships", [[ids.sort().to_frame()]])
 
 
 def delete_nodes(connection: Connection, node: Node, ids: pl.Series) -> None:
     query = f"UNWIND $c0 AS id MATCH (n) WHERE id(n) = id AND n:{node.label} DETACH DELETE n"
-    _send(connection, query, ids.to_frame(), f"Old {node.label} nodes", threads=1)
+    _send(connection, query, f"Old {node.label} nodes", [[ids.to_frame()]])
 
 
 def addressed(frame: pl.DataFrame, rel: Relationship, addresses: Addresses) -> pl.DataFrame:
@@ -75,19 +90,23 @@ def _properties(frame: pl.DataFrame, skip: int = 0) -> str:
     return "{" + ", ".join(entries[skip:]) + "}"
 
 
-def _send(connection: Connection, query: str, frame: pl.DataFrame, description: str, threads: int) -> list[Any]:
-    if frame.is_empty():
+def _shared_out(nodes: pl.DataFrame) -> Rounds:
+    return [list(nodes.iter_slices(max(ceil(nodes.height / THREADS), 1000)))]
+
+
+def _send(connection: Connection, query: str, description: str, rounds: Rounds) -> list[Any]:
+    """Each batch's records, in order."""
+    total = sum(frame.height for frames in rounds for frame in frames)
+    if not total:
         return []
 
-    def send(batch: pl.DataFrame, advance: Callable[[float], None]) -> Any:
-        columns = {
-            f"c{i}": (column.to_physical() if column.dtype == TIME else column).to_list()
-            for i, column in enumerate(batch)
-        }
-        records = connection.write(query, **columns)
-        advance(batch.height)
-        return records
+    def send(frame: pl.DataFrame) -> list[Any]:
+        answers = []
+        rows = VALUES_PER_BATCH // max(frame.width, 4)
+        for batch in frame.with_columns(pl.col(TIME).to_physical()).iter_slices(rows):
+            answers.append(connection.write(query, **{f"c{i}": column.to_list() for i, column in enumerate(batch)}))
+            advance(batch.height)
+        return answers
 
-    with bar(description, frame.height) as advance, ThreadPoolExecutor(threads) as pool:
-        batches = frame.iter_slices(VALUES_PER_BATCH // max(frame.width, 4))
-        return list(pool.map(lambda batch: send(batch, advance), batches))
+    with bar(description, total) as advance, ThreadPoolExecutor(THREADS) as pool:
+        return [answer for frames in rounds for answers in pool.map(send, frames) for answer in answers]

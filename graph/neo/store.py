@@ -26,7 +26,7 @@ from groundswell.graph.records import Analysis, Load
 from groundswell.graph.schema import Layer, Table
 from groundswell.graph.store import Store
 
-_LONG_WORK_ROWS = 2_000_000
+_JUST_IMPORTED = "just imported"
 _BLANK = Snapshot(Dataset.of(), dict.fromkeys(model.NODES, pl.DataFrame(schema={"key": pl.String, INTERNAL: pl.Int64})))
 
 
@@ -178,15 +178,17 @@ class Neo4jStore(Store):
             install()
             graph = results.whole_graph(dataset, tables) | records.as_tables(dataset, loads, analyses)
             addresses = bulk.import_graph(self.database.local("An import"), graph)
-        if dataset.rows > _LONG_WORK_ROWS:
-            self.database.expect_long_work()
+        self._snapshot = Snapshot(dataset, {node: addresses[node] for node in model.NODES})
+        self.database.launch()
+        # The copy is written while the server starts. It gets its true key when the job ends.
+        self._version = _JUST_IMPORTED
+        self.cache.put(self._version, self._snapshot)
         connection = self.database.connect()
         with stage("index", "Building indexes"):
             ensure_indexes(connection)
             records.write_loads(connection, loads)
         self._importing.unlink()
-        self._snapshot = Snapshot(dataset, {node: addresses[node] for node in model.NODES})
-        self._wrote = self._wrote_data = True
+        self._wrote = True
 
     def _remember_own_writes(self) -> None:
         """Keep the snapshot for the next command, unless someone else could have written while we did."""

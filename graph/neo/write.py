@@ -59,8 +59,9 @@ def write_changes(connection: Connection, before: Snapshot, merged: Merged, chan
 
 def write_nodes(connection: Connection, node: Node, change: Change, addresses: pl.DataFrame) -> pl.DataFrame:
     """Create and update nodes, and return the addresses with the new ones added."""
-    updated = change.updated.join(addresses.rename({"key": node.key}), on=node.key).drop(node.key)
-    batches.set_properties(connection, node, updated)
+    for updated in change.updated:
+        addressed = updated.join(addresses.rename({"key": node.key}), on=node.key).drop(node.key)
+        batches.set_properties(connection, node, addressed)
     return pl.concat([addresses, batches.create_nodes(connection, node, change.new)])
 
 

@@ -11,7 +11,6 @@ from groundswell.graph.local.warmup import install
 
 def start(session: Session) -> dict[str, Any]:
     server = session.database.local("db start")
-    session.database.expect_long_work()
     session.database.connect()
     server.hold()
     return status(session)
@@ -50,7 +49,6 @@ def browse(session: Session) -> dict[str, Any]:
 
     server = session.database.local("db browse")
     install()
-    session.database.expect_long_work()
     with session.workspace.exclusive():
         if (running := server.process.find()) and running.http_port is None:
             session.database.disconnect()

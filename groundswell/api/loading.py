@@ -30,7 +30,7 @@ from groundswell.loaders.tables.aliases import normalised
 from groundswell.loaders.tables.columns import is_mappable
 
 # Files smaller than this are likely to go in by Bolt, so the server may as well start while they are parsed.
-_SMALL_BYTES, _LONG_BYTES = 2 << 20, 200 << 20
+_SMALL_BYTES = 2 << 20
 
 
 def load(session: Session, files: tuple[Any, ...], options: LoadOptions, *, dry_run: bool = False) -> dict[str, Any]:
@@ -42,12 +42,6 @@ def load(session: Session, files: tuple[Any, ...], options: LoadOptions, *, dry_
     with ExitStack() as cleanup:
         sources = [source for file in files if isinstance(file, str | Path) for source in find_sources(file, cleanup)]
         store = Store() if dry_run else session.store
-        if (
-            not (dry_run or session.no_db)
-            and sum(source.size for source in sources) > _LONG_BYTES
-            and not session.database.is_unborn()
-        ):
-            session.database.expect_long_work()
         if not (dry_run or session.no_db) and (
             sum(source.size for source in sources) < _SMALL_BYTES or not session.database.is_unborn()
         ):
@@ -135,7 +129,7 @@ def _account(ledger: Ledger) -> dict[str, Any]:
 def _changes(changed: dict[Table, Change]) -> dict[str, dict[str, dict[str, int]]]:
     counts: dict[str, dict[str, dict[str, int]]] = {"nodes": {}, "edges": {}}
     for table, change in changed.items():
-        new, updated, removed = change.new.height, change.updated.height, change.removed.height
+        new, updated, removed = change.new.height, sum(map(len, change.updated)), change.removed.height
         if not isinstance(table, Node) and removed:  # a relationship that changed was removed and made anew
             updated = min(change.new.join(change.removed, on=["source", "target"], how="semi").height, removed)
             new, removed = new - updated, removed - updated

@@ -21,7 +21,6 @@ def serve(opened: Groundswell, port: int, *, pseudonymise: bool, ready: Callable
     except OSError as error:
         raise GroundswellError(f"Port {port} is taken or not allowed. Choose another with --port.") from error
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    opened.session.database.expect_long_work()
     token, address = secrets.token_urlsafe(24), f"http://{LOOPBACK}:{listener.getsockname()[1]}"
     with listener, closing(Backend(opened, pseudonymise=pseudonymise)) as backend, suppress(KeyboardInterrupt):
         config = uvicorn.Config(

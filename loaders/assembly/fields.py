@@ -6,9 +6,9 @@ from groundswell.graph.layers import stored_names
 from groundswell.graph.schema import TEXT, Node
 from groundswell.loaders.ledger import Ledger
 from groundswell.loaders.values import ids
-from groundswell.loaders.values.cells import filled
+from groundswell.loaders.values.cells import CELL, filled, mended
 from groundswell.loaders.values.numbers import parse_counts
-from groundswell.loaders.values.text import tidy
+from groundswell.loaders.values.text import is_untidy, tidy, unescape
 from groundswell.loaders.values.times import parse_times
 
 EXTRA = "extra:"  # marks a column of the user's own
@@ -48,9 +48,13 @@ def without_rounded(frame: pl.DataFrame, names: list[str], ledger: Ledger) -> pl
     return frame.with_columns(ids.exact(pl.col(name)) for name, count in zip(names, rounded, strict=True) if count)
 
 
-def prose(name: str) -> pl.Expr:
+def prose(cells: pl.Series) -> pl.Series:
     """Free text, in which R's bare NA is still nothing."""
-    return tidy(pl.when(pl.col(name) != "NA").then(pl.col(name)))
+    return mended(cells, is_untidy(CELL) | (CELL == "NA"), tidy(CELL.replace("NA", None)))
+
+
+def unescaped(cells: pl.Series) -> pl.Series:
+    return mended(cells, CELL.str.contains("&", literal=True), unescape(CELL))
 
 
 def extras(frame: pl.DataFrame, node: Node) -> list[pl.Series]:

@@ -10,7 +10,6 @@ from groundswell.loaders.ledger import Ledger
 from groundswell.loaders.values import ids
 from groundswell.loaders.values.cells import filled, flag
 from groundswell.loaders.values.numbers import parse_weights
-from groundswell.loaders.values.text import unescape
 
 _COUNTS = ["utc_offset", "followers", "following", "statuses", "favorites", "listed"]
 
@@ -35,7 +34,8 @@ def _with_handles(users: pl.DataFrame) -> pl.DataFrame:
 def with_user(frame: pl.DataFrame, key: str, user_id: str, name: str, namespace: str | None = None) -> pl.DataFrame:
     """The frame with a clean handle in `name`, and in `key` the user's id, else `@handle`."""
     by_handle = pl.col(user_id).str.starts_with(model.HANDLE)
-    frame = frame.with_columns(ids.screen_name(pl.coalesce(name, pl.when(by_handle).then(user_id))).alias(name))
+    frame = frame.with_columns(pl.coalesce(name, pl.when(by_handle).then(user_id)))
+    frame = frame.with_columns(ids.screen_names(frame[name]))
     own = pl.when(by_handle).then(user_id).otherwise(ids.namespaced(pl.col(user_id), namespace))
     return frame.with_columns(ids.user_key(own, pl.col(name)).alias(key))
 
@@ -61,7 +61,7 @@ def _users(frame: pl.DataFrame, ledger: Ledger) -> Dataset:
         "observed_at",
         *_COUNTS,
         *fields.extras(frame, model.USER),
-        *(unescape(fields.prose(name)).alias(name) for name in ("name", "description", "location")),
+        *(fields.unescaped(fields.prose(frame[name])) for name in ("name", "description", "location")),
         verified=flag(pl.col("verified")),
     )
     return Dataset.of(users=_with_handles(users))

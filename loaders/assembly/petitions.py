@@ -102,4 +102,4 @@ def _with_plain_text(frame: pl.DataFrame, names: list[str]) -> pl.DataFrame:
         if marked_up.any():
             plain = [from_html(markup) for markup in frame[name].filter(marked_up)]
             frame = frame.with_columns(frame[name].clone().scatter(marked_up.arg_true(), plain))
-    return frame.with_columns(fields.prose(name).alias(name) for name in names)
+    return frame.with_columns(fields.prose(frame[name]) for name in names)

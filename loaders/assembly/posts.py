@@ -83,7 +83,7 @@ def _prefixes() -> list[str]:
 def _typed(frame: pl.DataFrame, ledger: Ledger) -> pl.DataFrame:
     frame = fields.with_times(fields.with_event_time(frame, "created_at", ledger), ["observed_at"], ledger)
     frame = fields.with_counts(fields.with_ids(frame, _IDS), _COUNTS, ledger)
-    text = fields.prose("text")
+    text = fields.prose(frame["text"])
     # Some collectors write 0 or -1 for "answers nothing".
     named = {role: ~pl.col(f"{role}_id").is_in(["0", "-1"]) for role in _ROLES}
     frame = petitions.with_petition(frame, ledger).with_columns(
@@ -94,8 +94,8 @@ def _typed(frame: pl.DataFrame, ledger: Ledger) -> pl.DataFrame:
             for role in ("retweet", "reply")
         },
         is_quote=named["quote"],
-        text=pl.when(flag(pl.col("literal"))).then(text).otherwise(texts.unescape(text)),
-        lang=ids.key(filled(pl.col("lang"))),
+        text=pl.when(flag(pl.col("literal"))).then(text).otherwise(fields.unescaped(text)),
+        lang=ids.keys(frame["lang"]),
         latitude=parse_degrees(pl.col("latitude"), 90),
         longitude=parse_degrees(pl.col("longitude"), 180),
         seen=pl.coalesce("observed_at", "created_at"),
@@ -109,7 +109,7 @@ def _with_url_ids(frame: pl.DataFrame) -> pl.DataFrame:
         return frame
     name, status = (pl.col("url").str.extract(_STATUS_URL, group) for group in (1, 2))
     rounded = pl.when(ids.is_rounded(pl.col("id"))).then(pl.col("id").str.slice(1)).cast(pl.Float64, strict=False)
-    same_author = (name.str.to_lowercase() == ids.screen_name(pl.col("screen_name")).str.to_lowercase()).fill_null(True)
+    same_author = (name.str.to_lowercase() == ids.screen_names(frame["screen_name"]).str.to_lowercase()).fill_null(True)
     close = (status.cast(pl.Float64, strict=False) / rounded - 1).abs() < _ROUNDING
     own = (same_author & (close | pl.col("id").is_null())) | (pl.col("id") == status)
     return frame.with_columns(
@@ -145,8 +145,9 @@ def _with_targets(frame: pl.DataFrame) -> pl.DataFrame:
     frame = frame.with_columns(is_retweet=pl.coalesce("is_retweet", credited.is_not_null()))
     addressed = pl.col("reply_user_id").is_not_null() | filled(pl.col("reply_screen_name")).is_not_null()
     own = ~pl.col("is_retweet")
+    copied = pl.when("is_retweet").then(text).str.replace(texts.RETWEET_PREFIX, "")
     frame = frame.with_columns(
-        text=pl.when(own).then(text).otherwise(texts.tidy(text.str.replace(texts.RETWEET_PREFIX, ""))),
+        text=pl.when(own).then(text).otherwise(texts.tidy(copied)),
         retweet_screen_name=pl.coalesce(filled(pl.col("retweet_screen_name")), credited),
         is_reply=own & pl.coalesce("is_reply", addressed),
         assumed=pl.when(~addressed).then(True),

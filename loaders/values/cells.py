@@ -8,6 +8,7 @@ from typing import Any
 
 import polars as pl
 
+CELL = pl.first()
 _BLANKS = ["", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "None", "<NA>", "NaT", "\\N"]
 _BLANKS += ["#N/A", "#VALUE!", "#REF!", "#DIV/0!", "#NAME?", "#NUM!", "#NULL!"]
 _FLAGS = dict.fromkeys(["true", "t", "yes", "y", "1", "1.0"], True) | dict.fromkeys(
@@ -17,8 +18,22 @@ _FLAGS = dict.fromkeys(["true", "t", "yes", "y", "1", "1.0"], True) | dict.fromk
 
 def filled(cell: pl.Expr) -> pl.Expr:
     """The cell without surrounding space, and null where it holds a word for nothing."""
-    stripped = cell.str.strip_chars()
-    return pl.when(~stripped.is_in(_BLANKS)).then(stripped)
+    return cell.str.strip_chars().replace(_BLANKS, None)
+
+
+def is_blank(cell: pl.Expr) -> pl.Expr:
+    return cell.is_in(_BLANKS)
+
+
+def mended(cells: pl.Series, suspect: pl.Expr, mend: pl.Expr) -> pl.Series:
+    """The cells, with `mend` applied to the suspect ones alone. Most are clean, and mending is slow.
+
+    Both expressions call the cell `CELL`.
+    """
+    rows = cells.to_frame().select(suspect.arg_true()).to_series()
+    if rows.is_empty():
+        return cells
+    return cells.clone().scatter(rows, cells.gather(rows).to_frame().select(mend).to_series())
 
 
 def flag(cell: pl.Expr) -> pl.Expr:

@@ -7,9 +7,10 @@ import polars as pl
 
 from groundswell.graph import model
 from groundswell.loaders import limits
-from groundswell.loaders.values.cells import filled
+from groundswell.loaders.values.cells import CELL, filled, is_blank, mended
 
 _EXPONENT = r"^\d(?:[.,]\d+)?[eE]\+\d{1,2}$|^\d[.,]\d+[eE]\d{1,2}$"
+_PROTECTED = r"""^(?:="(.*)"|'([\d@].*))$"""  # from a spreadsheet, as ="123" or '123
 _DOUBLE_DIGITS = 15
 _SHOWN_IN_FULL = 10**11  # a spreadsheet writes smaller numbers with all their digits
 ROUNDED = "\x00"  # marks a rounded id, which keeps its digits for comparing with a URL
@@ -17,25 +18,30 @@ ROUNDED = "\x00"  # marks a rounded id, which keeps its digits for comparing wit
 
 def parse_ids(cells: pl.Series, *, rtweet: bool = False) -> pl.Series:
     """Exact ids as text, with `ROUNDED` before those that have lost digits."""
-    if not cells.str.contains(r"\D|^$|^\d{14,}00$").any() and not (cells.str.len_bytes() > limits.KEY_BYTES).any():
-        return cells
-    ids = (
-        cells.to_frame("id")
-        .select(key(filled(pl.col("id")).str.replace(r"""^(?:="(.*)"|'([\d@].*))$""", "$1$2")))
-        .to_series()
-    )
+    digits_only = cells.cast(pl.UInt64, strict=False).null_count() == cells.null_count()
+    ids = cells if digits_only and not (cells.str.len_bytes() > limits.KEY_BYTES).any() else _respelled(cells, rtweet)
+    # A spreadsheet keeps fifteen digits of a number, and writes zeros for the rest.
+    long = ids.filter(ids.str.len_bytes() > _DOUBLE_DIGITS + 1)
+    long = long if digits_only else long.filter(long.str.contains(r"^[0-9]+$"))
+    if (
+        long.str.ends_with("00").all()
+        and long.n_unique() >= 3
+        and long.str.contains(r"^\d{15}0+$").all()
+        and not long.str.contains(r"^\d{11}0+$").all()
+    ):
+        ids = ids.str.replace(r"^(\d{17,})$", ROUNDED + "$1")
+    return ids
+
+
+def _respelled(cells: pl.Series, rtweet: bool) -> pl.Series:
+    ids = keys(mended(cells, CELL.str.contains("[=']"), filled(CELL).str.replace(_PROTECTED, "$1$2")))
     # rtweet puts an x before ids to protect them from spreadsheets. In an edge list, x1 and x2 are more likely names.
     if rtweet or (ids.str.contains(r"^x\d+$").all() and ids.str.contains(r"^x\d{5}").any()):
-        ids = ids.str.replace(r"^x(\d+)$", "$1")
+        ids = mended(ids, CELL.str.contains(r"^x[0-9]+$"), CELL.str.slice(1))
     odd = ids.filter(
         ids.str.contains(_EXPONENT + r"|^\d+[.,]0+$|^\d{1,3}(?:(?:,\d{3})+|(?:[\s\u202f]\d{3})+|(?:\.\d{3}){2,})$")
     ).unique()
-    if not odd.is_empty():
-        ids = ids.replace(odd, pl.Series([_plain(number) for number in odd]))
-    long = ids.filter(ids.str.contains(r"^\d{17,}$")).unique()
-    if len(long) >= 3 and long.str.contains(r"^\d{15}0+$").all() and not long.str.contains(r"^\d{11}0+$").all():
-        ids = ids.str.replace(r"^(\d{17,})$", ROUNDED + "$1")
-    return ids
+    return ids if odd.is_empty() else ids.replace(odd, pl.Series([_plain(number) for number in odd]))
 
 
 def _plain(number: str) -> str:
@@ -66,10 +72,19 @@ def key(text: pl.Expr) -> pl.Expr:
     return pl.when(text.str.len_bytes().is_between(1, limits.KEY_BYTES)).then(text)
 
 
-def screen_name(cell: pl.Expr) -> pl.Expr:
-    """A handle as typed, without its `@` or the profile address around it."""
-    name = filled(cell).str.replace(r"^(?:https?://)?(?:www\.)?(?:twitter|x)\.com/(\w+)/?$", "$1")
-    return key(name.str.replace(r"^'?[@＠]", ""))
+def keys(cells: pl.Series) -> pl.Series:
+    """Cells as keys; null where they are blank."""
+    return mended(cells, _is_unlike(r"[!-~]+"), key(filled(CELL)))
+
+
+def screen_names(cells: pl.Series) -> pl.Series:
+    """Handles as typed, without their `@` or the profile address around them."""
+    name = filled(CELL).str.replace(r"^(?:https?://)?(?:www\.)?(?:twitter|x)\.com/(\w+)/?$", "$1")
+    return mended(cells, _is_unlike(r"[A-Za-z0-9_]+"), key(name.str.replace(r"^'?[@＠]", "")))
+
+
+def _is_unlike(clean: str) -> pl.Expr:
+    return ~CELL.str.contains(f"^{clean}$") | is_blank(CELL) | (CELL.str.len_bytes() > limits.KEY_BYTES)
 
 
 def user_key(user_id: pl.Expr, name: pl.Expr) -> pl.Expr:

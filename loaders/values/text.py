@@ -24,7 +24,13 @@ _BREAK = re.compile(r"(?i)<br\s*/?>|</(?:p|div|li|h\d|blockquote)>")
 def tidy(text: pl.Expr) -> pl.Expr:
     """Composed Unicode with plain line ends, within the size limit; null if nothing is left."""
     text = text.str.replace_many(["\r\n", "\x00"], ["\n", ""]).str.strip_chars(" ").str.head(limits.CELL_CHARACTERS)
-    return pl.when(text != "").then(text.str.normalize("NFC"))
+    return text.str.normalize("NFC").replace("", None)
+
+
+def is_untidy(text: pl.Expr) -> pl.Expr:
+    """Whether `tidy` could change the text. No character below U+0300 composes with what precedes it."""
+    odd = text.str.contains(r"[\r\x00\u0300-\x{10ffff}]") | text.str.starts_with(" ") | text.str.ends_with(" ")
+    return odd | ~text.str.len_bytes().is_between(1, limits.CELL_CHARACTERS)
 
 
 def unescape(text: pl.Expr) -> pl.Expr:

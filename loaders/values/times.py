@@ -13,10 +13,11 @@ from groundswell.loaders.values.cells import filled
 
 EARLIEST, LATEST = datetime(1971, 1, 1, tzinfo=UTC), datetime(2200, 1, 1, tzinfo=UTC)
 
+_TWITTER = "%b %d %H:%M:%S +0000 %Y"
 # What collectors write, tried first because it is quickest. The flag says whether it holds its zone.
 _USUAL = (
     ("%Y-%m-%dT%H:%M:%S%.fZ", True),
-    ("%a %b %d %H:%M:%S +0000 %Y", True),
+    (_TWITTER, True),
     ("%Y-%m-%dT%H:%M:%S%.f+00:00", True),
     ("%Y-%m-%d %H:%M:%S", False),
 )
@@ -49,9 +50,14 @@ def parse_times(cells: pl.Series, ledger: Ledger, *, utc: bool = False, zones: p
     )
     pending = pending.with_row_index("row").drop_nulls("cell")
     for spelling, zoned in _USUAL:
-        parsed = pl.col("cell").str.to_datetime(spelling, time_unit="ms", strict=False)
+        if pending.is_empty():
+            return times.alias(cells.name)
+        # Twitter's times open with the weekday, which polars' quick parser doesn't know.
+        cell = pl.col("cell").str.slice(4) if spelling == _TWITTER else pl.col("cell")
+        parsed = cell.str.to_datetime(spelling, time_unit="ms", strict=False, cache=False)
         if pending.head(20).select(parsed.is_not_null().any()).item() and (zoned or zones is None):
-            pending = pending.with_columns(time=_plausible(_localised(parsed, None if zoned else default)))
+            pending = pending.with_columns(time=parsed)
+            pending = pending.with_columns(time=_plausible(_localised(pl.col("time"), None if zoned else default)))
             times, pending = times.scatter(pending["row"], pending["time"]), pending.filter(pl.col("time").is_null())
     pending = pending.with_columns(cell=filled(pl.col("cell"))).filter(pl.col("cell").str.len_bytes() <= _LONGEST)
     number = pl.col("cell").str.contains(r"^[\d,\s\u00a0\u202f]+(?:\.\d+)?(?:[eE]\+?\d+)?$")
