@@ -8,6 +8,7 @@ import subprocess
 import time
 from contextlib import contextmanager
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 
 import neo4j
@@ -17,7 +18,7 @@ from groundswell.graph import model
 from groundswell.graph.local import config, java
 from groundswell.graph.local.jars import fetch
 
-from harness import HERE, peer_program, run
+from harness import HERE, peer_program, run, timed
 
 BATCH = 10_000
 ALGORITHMS = (
@@ -163,6 +164,7 @@ def parse(file):
 
 
 def analyse(driver):
+    """Project, compute and write. Returns each algorithm's seconds."""
     driver.execute_query(
         f"{TIES} WITH a, b, count(*) AS n RETURN gds.graph.project('directed', a, b, "
         f"{{relationshipProperties: {{weight: n}}}})"
@@ -173,9 +175,9 @@ def analyse(driver):
         "{undirectedRelationshipTypes: ['*']})"
     )
     driver.execute_query(f"{TIES} WITH {ordered} AS pair, count(*) AS n RETURN {project}")
-    for algorithm in ALGORITHMS:
-        driver.execute_query(f"CALL {algorithm}")
+    seconds = [timed(partial(driver.execute_query, f"CALL {algorithm}"))[0] for algorithm in ALGORITHMS]
     driver.execute_query("UNWIND ['directed', 'plain'] AS name CALL gds.graph.drop(name) YIELD graphName RETURN 1")
+    return seconds
 
 
 def frame(driver, query):

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 import subprocess
 import sys
 import time
@@ -33,6 +34,11 @@ def command(*arguments):
     return run(sys.executable, "-m", "groundswell", *arguments)
 
 
+def fresh(scratch, name):
+    shutil.rmtree(path := Path(scratch, name), ignore_errors=True)
+    return path
+
+
 def campaign(folder, tweets, version, seed=0):
     out = Path(folder, f"{version}-{tweets}-{seed}")
     if not out.exists():
@@ -61,7 +67,7 @@ def ratio(work, ours, peer_name, theirs, target):
         "Peer": peer_name,
         "Peer, s": f"{theirs:.3g}",
         "Ratio": f"{theirs / ours:.1f}x",
-        "Target": f"{target:g}x" + ", missed" * (theirs / ours < target),
+        "Target": f"{target:g}x" + ", missed" * (theirs / ours < target) if target else "",
     }
 
 

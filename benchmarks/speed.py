@@ -8,6 +8,7 @@ import tempfile
 
 import speed_database
 import speed_files
+import speed_growth
 import speed_interfaces
 import speed_kernels
 from harness import publish
@@ -16,16 +17,19 @@ PARTS = {
     "kernels": speed_kernels.measure,
     "files": speed_files.measure,
     "loads": speed_database.measure,
+    "other-loads": speed_database.measure_other_loads,
     "analysis": speed_database.measure_analysis,
     "run": speed_database.measure_run,
     "waits": speed_interfaces.measure_waits,
+    "growth": speed_growth.measure,
+    "shapes": speed_growth.measure_shapes,
     "features": speed_interfaces.measure,
 }
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=", ".join(PARTS))
-    parser.add_argument("--tweets", type=int, default=100_000)
+    parser.add_argument("--tweets", type=int, default=1_000_000)
     parser.add_argument("--scratch", help="A folder that keeps the generated campaigns between runs")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:

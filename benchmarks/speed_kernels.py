@@ -14,6 +14,8 @@ from harness import DATA, peer, ratio, timed
 
 GRAPHS = ("git_edges.csv.gz", "deezer_HU_edges.csv.gz", "soc-Slashdot0902.txt.gz")
 PIVOTS = 256
+# Both sides run these on a graph that is already built.
+SEARCHES = ("betweenness", "closeness", "two-hop shares")
 # Modularities within this share of each other count as equal.
 EQUAL = 0.995
 
@@ -74,8 +76,10 @@ def measure_graph(name, scratch):
     def build():
         return Graph(int(edges.max()) + 1, *edges.T)
 
+    built = build()
     for measure, (target, work) in WORK.items():
-        ours, answer = timed(lambda work=work: work(build()), 3)
+        make = (lambda: built) if measure in SEARCHES else build
+        ours, answer = timed(lambda work=work, make=make: work(make()), 3)
         equals = [
             library
             for library in seconds[measure]

@@ -51,8 +51,7 @@ def networkit_jaccard():
 
 
 def two_hops():
-    graph = in_igraph()
-    return [flags[graph.neighborhood(node, 2, mindist=2)].sum() for node in range(size)]
+    return [flags[built.neighborhood(node, 2, mindist=2)].sum() for node in range(size)]
 
 
 def networkit_pagerank():
@@ -60,6 +59,7 @@ def networkit_pagerank():
     return nk.centrality.PageRank(in_networkit(True), tol=1e-10, distributeSinks=sinks).run().scores()
 
 
+built = in_igraph()
 WORK = {
     "PageRank": {
         "igraph": lambda: in_igraph(True).pagerank(),
@@ -90,8 +90,8 @@ WORK = {
         "NetworKit": lambda: nk.centrality.LocalClusteringCoefficient(in_networkit(), turbo=True).run().scores(),
     },
     "Jaccard": {"NetworKit": networkit_jaccard},
-    "betweenness": {"igraph": lambda: in_igraph().betweenness(sources=sources)},
-    "closeness": {"igraph": lambda: in_igraph().harmonic_centrality(sources)},
+    "betweenness": {"igraph": lambda: built.betweenness(sources=sources)},
+    "closeness": {"igraph": lambda: built.harmonic_centrality(sources)},
     "two-hop shares": {"igraph": two_hops},
 }
 

@@ -1,5 +1,6 @@
 """The command line. A command only parses its arguments, calls the API and prints what that returns."""
 
+import gc
 import logging
 import sys
 
@@ -19,11 +20,15 @@ def main() -> None:
     handler.setFormatter(_OneLine())
     log.addHandler(handler)
     log.setLevel(logging.INFO)
+    # Searching the libraries' objects for cycles, while importing and again at exit, is a tenth of a short command.
+    gc.set_threshold(100_000)
     try:
         app(prog_name="groundswell")
     except (GroundswellError, OSError, MemoryError) as error:
         log.error("Error: %s", _reason(error))
         sys.exit(2 if isinstance(error, UsageError) else 1)
+    finally:
+        gc.freeze()
 
 
 def _reason(error: Exception) -> str:

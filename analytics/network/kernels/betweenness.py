@@ -65,38 +65,48 @@ def _subgraph(offsets: Ints, neighbours: Ints, kept: Ints) -> tuple[Ints, Ints]:
 
 
 @kernel
+def _sift(offsets: Ints, neighbours: Ints, v: int, mask: int, wanted: Ints, met: Ints, met_lanes: Ints) -> int:
+    """List the neighbours that want any lane of the mask. It has no branch, which the processor would mispredict."""
+    count = np.uint64(0)
+    for i in range(np.uint64(offsets[v]), np.uint64(offsets[v + 1])):
+        lanes = mask & wanted[neighbours[i]]
+        met[count], met_lanes[count] = neighbours[i], lanes
+        count += np.uint64(lanes != 0)
+    return int(count)
+
+
+@kernel
 def _count_paths(offsets: Ints, neighbours: Ints, sources: Ints, lanes: Ints, paths: Floats) -> tuple[Ints, Ints, Ints]:
     """Fill `paths`, and list level by level each node reached, with the lanes that reach it at that level."""
     size = len(paths)
     nodes, masks = np.empty(size * LANES + 1, np.uint32), np.empty(size * LANES + 1, np.uint64)
     level_starts = np.zeros(size + 2, np.int64)
-    seen, arriving = np.zeros(size, np.uint64), np.zeros(size, np.uint64)
+    met, met_lanes = np.empty(size, np.uint32), np.empty(size, np.uint64)
+    unseen, arriving = ~np.zeros(size, np.uint64), np.zeros(size, np.uint64)
     one = np.uint64(1)
     for k in range(len(sources)):
         nodes[k], masks[k] = sources[k], one << np.uint64(lanes[k])
-        seen[sources[k]] = masks[k]
+        unseen[sources[k]] = ~masks[k]
         paths[sources[k], lanes[k]] = 1
     level, end = 0, len(sources)
     while end > level_starts[level]:
         level_starts[level + 1] = end
         for entry in range(level_starts[level], level_starts[level + 1]):
             v, mask = nodes[entry], masks[entry]
-            for i in range(np.uint64(offsets[v]), np.uint64(offsets[v + 1])):
-                w = neighbours[i]
-                fresh = mask & ~seen[w]
-                if fresh:
-                    nodes[end] = w
-                    end += arriving[w] == 0
-                    arriving[w] |= fresh
-                    while fresh:
-                        lane = lowest_bit(fresh)
-                        paths[w, lane] += paths[v, lane]
-                        fresh &= fresh - one
+            for k in range(_sift(offsets, neighbours, v, mask, unseen, met, met_lanes)):
+                w, fresh = met[k], met_lanes[k]
+                nodes[end] = w
+                end += arriving[w] == 0
+                arriving[w] |= fresh
+                while fresh:
+                    lane = lowest_bit(fresh)
+                    paths[w, lane] += paths[v, lane]
+                    fresh &= fresh - one
         level += 1
         for entry in range(level_starts[level], end):
             w = nodes[entry]
             masks[entry] = arriving[w]
-            seen[w] |= arriving[w]
+            unseen[w] &= ~arriving[w]
             arriving[w] = 0
     return nodes, masks, level_starts[: level + 1]
 
@@ -114,13 +124,13 @@ def _credit(
     paths = np.zeros((size, LANES))
     nodes, masks, level_starts = _count_paths(offsets, neighbours, sources, lanes, paths)
     credit, deeper, gathered = np.zeros(size), np.zeros(size, np.uint64), np.zeros(LANES)
+    met, met_lanes = np.empty(size, np.uint32), np.empty(size, np.uint64)
     one = np.uint64(1)
     for level in range(len(level_starts) - 2, 0, -1):
         for entry in range(level_starts[level], level_starts[level + 1]):
             v, mask = nodes[entry], masks[entry]
-            for i in range(np.uint64(offsets[v]), np.uint64(offsets[v + 1])):
-                w = neighbours[i]
-                shared = mask & deeper[w]
+            for k in range(_sift(offsets, neighbours, v, mask, deeper, met, met_lanes)):
+                w, shared = met[k], met_lanes[k]
                 while shared:
                     lane = lowest_bit(shared)
                     gathered[lane] += paths[w, lane]
