@@ -179,6 +179,9 @@ class Activity:
         """When the collection began. Tweets that came along with a response to them may be years older."""
         leaves = self.posts.filter(~among("tweet", self.responses["parent"]))
         first = pl.concat([leaves["at"], self.bare_edges["at"], self.signatures["at"]]).min()
+        # In a collection of threads, most posts have been answered and are no strays.
+        if first is None or (self.posts["at"] < first).sum() > self.posts["at"].count() / 2:
+            first = self.posts["at"].min()
         return first if isinstance(first, datetime) else None
 
 

@@ -9,6 +9,7 @@ import polars as pl
 from groundswell.analytics.compiled import Floats, Ints, ratio
 
 DAY = 86_400_000
+HOUR, MINUTE = DAY // 24, DAY // 1440
 NEVER, ALWAYS = -(2**62), 2**62
 
 
@@ -87,3 +88,8 @@ class Timeline:
             self.times[inside],
             np.nan,
         )
+
+
+def weekday(times: Floats) -> Floats:
+    """0 for Monday. The epoch began on a Thursday."""
+    return (times // DAY + 3) % 7

@@ -6,7 +6,10 @@ import shutil
 import subprocess
 import sys
 import time
+from contextlib import contextmanager
 from functools import cache
+from http import HTTPStatus
+from http.client import HTTPConnection
 from pathlib import Path
 
 HERE = Path(__file__).parent
@@ -32,6 +35,28 @@ def run(*line):
 
 def command(*arguments):
     return run(sys.executable, "-m", "groundswell", *arguments)
+
+
+@contextmanager
+def serving(workspace):
+    """A function that asks the workspace's service for a path, with a POST if it is given a body."""
+    line = [sys.executable, "-m", "groundswell", "serve", "--port", "0", "--workspace", workspace]
+    with subprocess.Popen(line, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as process:
+        _, url, token = (process.stdout.readline().partition(": ")[2].strip() for _ in range(3))
+        client = HTTPConnection(url.removeprefix("http://"))
+        headers = {"Authorization": f"Bearer {token}", "Content-Type": "application/json"}
+
+        def ask(path, body=None):
+            client.request("POST" if body else "GET", path, body and json.dumps(body), headers)
+            response = client.getresponse()
+            content = response.read()
+            assert response.status == HTTPStatus.OK, content
+            return content
+
+        try:
+            yield ask
+        finally:
+            process.terminate()
 
 
 def fresh(scratch, name):

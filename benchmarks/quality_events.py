@@ -12,11 +12,11 @@ from groundswell.analytics.events.alignment import Alignment
 from groundswell.analytics.events.crowd import Crowd
 from groundswell.analytics.events.segmenting import equal_windows, lexical_cohesion, pk
 from groundswell.analytics.events.sentiment import compare
-from groundswell.analytics.events.stream import MINUTE, Stream
+from groundswell.analytics.events.stream import Stream
 from groundswell.analytics.learning.scores import spoken
 from groundswell.analytics.text.topics import learn_topics
 from groundswell.analytics.text.word_lists import STOP_WORDS
-from groundswell.analytics.timeline import milliseconds
+from groundswell.analytics.timeline import MINUTE, milliseconds
 from groundswell.graph.dataset import Dataset
 from groundswell.loaders.options import LoadOptions
 from groundswell.loaders.transcripts import read_transcript
@@ -34,9 +34,7 @@ def loaded(files):
 
 
 def detection():
-    """The baselines raise an alarm for each minute's fastest-rising terms, or random ones, and stop once they have
-    every goal.
-    """
+    """The baselines raise an alarm for each minute's fastest-rising or random terms, until they have every goal."""
     rows = []
     for match in ("swabou", "chears"):
         opened, activity = loaded(DATA / f"matches/{match}*")
@@ -129,7 +127,7 @@ def alignment():
         np.maximum(np.searchsorted(starts, event.tweet_times - lag, "right") - 1, 0)
         for lag in (0, milliseconds(timedelta(minutes=2)))
     ]
-    lda = checks.by_lda(event, learn_topics(checks.everything(event), debate.fit.topics.count, 0), debate.fit.firsts)
+    lda = checks.by_lda(event, learn_topics(event.everything, debate.fit.topics.count, 0), debate.fit.firsts)
     for name, called in (("ET-LDA", debate.about.argmax(axis=1)), ("LDA and Jensen-Shannon", lda)):
         rows.append(
             (

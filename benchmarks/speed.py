@@ -7,10 +7,11 @@ import argparse
 import tempfile
 
 import speed_database
+import speed_features
 import speed_files
 import speed_growth
-import speed_interfaces
 import speed_kernels
+import speed_waits
 from harness import publish
 
 PARTS = {
@@ -20,10 +21,10 @@ PARTS = {
     "other-loads": speed_database.measure_other_loads,
     "analysis": speed_database.measure_analysis,
     "run": speed_database.measure_run,
-    "waits": speed_interfaces.measure_waits,
+    "waits": speed_waits.measure,
     "growth": speed_growth.measure,
     "shapes": speed_growth.measure_shapes,
-    "features": speed_interfaces.measure,
+    "features": speed_features.measure,
 }
 
 if __name__ == "__main__":

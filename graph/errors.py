@@ -27,3 +27,7 @@ class QueryError(DatabaseError):
 
 class NotEnoughDataError(GroundswellError):
     """The data cannot support what was asked."""
+
+
+def newer_format(what: object, found: int, known: int) -> str:
+    return f"{what} is in format {found}, and this Groundswell reads up to {known}. Upgrade Groundswell."

@@ -1,9 +1,11 @@
 """Files that appear whole or not at all."""
 
+import json
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 OUTPUT_LISTING = ".groundswell-output"
 
@@ -22,10 +24,17 @@ def atomic(path: Path, *, private: bool = False) -> Iterator[Path]:
         scratch.unlink(missing_ok=True)
 
 
-def written_by_us(folder: Path) -> set[str]:
-    """The names of the results that Groundswell has written into a folder."""
-    listing = folder / OUTPUT_LISTING
-    return set(listing.read_text(encoding="utf-8").split()) if listing.is_file() else set()
+def written_by_us(folder: Path) -> dict[str, dict[str, Any]]:
+    """Our results in a folder, with what we noted of each. One that has been edited is the user's."""
+    try:
+        noted = json.loads((folder / OUTPUT_LISTING).read_bytes())
+    except (OSError, ValueError):
+        return {}
+    return {
+        path.name: noted[path.name]
+        for path in folder.iterdir()
+        if path.name in noted and path.stat().st_size == noted[path.name]["size"]
+    }
 
 
 def write_text(path: Path, text: str, *, private: bool = False) -> None:

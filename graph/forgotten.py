@@ -1,97 +1,82 @@
-"""The people who have been forgotten, remembered only as keyed hashes, and what in a dataset is theirs."""
+"""The people who have been forgotten, remembered only as keyed hashes."""
 
 import hashlib
 import json
-from collections.abc import Iterable
-from dataclasses import dataclass
+import re
+import secrets
+from typing import TYPE_CHECKING
 
 import polars as pl
 
-from groundswell.graph import model
-from groundswell.graph.dataset import Dataset, among
+from groundswell.graph.dataset import Dataset
+from groundswell.graph.erasure import GONE, Traces, handles_written, traces_of
 from groundswell.graph.files import write_text
-from groundswell.graph.schema import Table
 from groundswell.graph.workspace import Workspace
 
-GONE = "@[forgotten]"
+if TYPE_CHECKING:
+    from groundswell.graph.neo.connection import Connection
 
-
-@dataclass(frozen=True)
-class Traces:
-    users: pl.Series
-    handles: pl.Series
-    tweets: pl.Series
+_WORD_START, _WORD_END = r"(?<![^\W_])", r"(?![^\W_])"
 
 
 class Forgotten:
-    def __init__(self, workspace: Workspace) -> None:
-        self._workspace, self._path = workspace, workspace.path / "secrets" / "forgotten"
-        self._hashes = set(json.loads(self._path.read_text())) if self._path.exists() else set()
+    """The list is kept in the workspace, where it outlasts a restore or reset, and in the graph, which may move."""
+
+    def __init__(self, workspace: Workspace, connection: "Connection | None" = None) -> None:
+        self._workspace, self._connection = workspace, connection
+        self._path = workspace.path / "secrets" / "forgotten"
+        copies = [self._path.read_text()] if self._path.exists() else []
+        if connection:
+            from groundswell.graph.neo.meta import read_meta
+
+            copies.append(read_meta(connection).get("forgotten", "{}"))
+        # Hashes by their key, since two workspaces' lists may meet in one graph.
+        self._hashes: dict[str, set[str]] = {}
+        for copy in copies:
+            for key, hashes in json.loads(copy).items():
+                self._hashes.setdefault(key, set()).update(hashes)
 
     def __bool__(self) -> bool:
         return bool(self._hashes)
 
-    def _hashed(self, kind: str, values: Iterable[str]) -> list[str]:
-        key = self._workspace.secret("forgetting-key").encode()
-        return [
-            hashlib.blake2b(value.encode(), key=key, person=kind.encode(), digest_size=12).hexdigest()
-            for value in values
-        ]
-
-    def _listed(self, kind: str, values: pl.Series) -> pl.Series:
-        values = values.drop_nulls().unique()
-        return values.filter(
-            pl.Series([digest in self._hashes for digest in self._hashed(kind, values.to_list())], dtype=pl.Boolean)
-        )
-
     def add(self, traces: Traces) -> None:
-        self._hashes |= {
-            digest for kind, values in vars(traces).items() for digest in self._hashed(kind, values.to_list())
-        }
-        write_text(self._workspace.folder("secrets") / self._path.name, json.dumps(sorted(self._hashes)), private=True)
+        key = min(self._hashes, default=secrets.token_hex(24))
+        self._hashes.setdefault(key, set()).update(
+            _hashed(key, kind, value) for kind, values in vars(traces).items() for value in values.to_list()
+        )
+        text = json.dumps({key: sorted(hashes) for key, hashes in self._hashes.items()})
+        write_text(self._workspace.folder("secrets") / self._path.name, text, private=True)
+        if self._connection:
+            from groundswell.graph.neo.meta import write_meta
+
+            write_meta(self._connection, forgotten=text)
 
     def traces_in(self, dataset: Dataset) -> Traces:
         users = dataset.users
-        written = dataset.tweets["text"].str.extract_all(r"@\w+").explode().str.slice(1).str.to_lowercase()
-        handles = self._listed("handles", pl.concat([users["handle"], users["handles"].explode(), written]))
-        return traces_of(
-            dataset, self._listed("users", users["id"]), handles, self._listed("tweets", dataset.tweets["id"])
+        handles = self._listed(
+            "handles", pl.concat([users["handle"], users["handles"].explode(), handles_written(dataset)])
         )
+        ids = self._listed("users", pl.concat([users["id"], "@" + handles]))
+        return traces_of(dataset, ids, handles, self._listed("tweets", dataset.tweets["id"]))
+
+    def blanked(self, file_name: str) -> str:
+        """A timeline is often saved under its author's handle or id."""
+        if not self:
+            return file_name
+        # A handle may hold underscores, and so may the rest of the name.
+        starts, ends = ([at.start() for at in re.finditer(edge, file_name)] for edge in (_WORD_START, _WORD_END))
+        pieces = {file_name[start:end].lower() for start in starts for end in ends if start < end}
+        for piece in sorted(pieces, key=len, reverse=True):
+            if self._has("handles", piece) or self._has("users", piece):
+                file_name = re.sub(f"(?i){_WORD_START}{re.escape(piece)}{_WORD_END}", GONE[1:], file_name)
+        return file_name
+
+    def _has(self, kind: str, value: str) -> bool:
+        return any(_hashed(key, kind, value) in hashes for key, hashes in self._hashes.items())
+
+    def _listed(self, kind: str, values: pl.Series) -> pl.Series:
+        return pl.Series([value for value in values.drop_nulls().unique() if self._has(kind, value)], dtype=pl.String)
 
 
-def traces_of(dataset: Dataset, ids: pl.Series, handles: pl.Series, tweets: pl.Series | None = None) -> Traces:
-    """The users with these ids or handles, all their handles, and their posts with the retweets of those."""
-    has_handle = among("handle", handles) | (pl.col("handles").list.set_intersection(handles.implode()).list.len() > 0)
-    users = dataset.users.filter(among("id", ids) | has_handle.fill_null(False))
-    own = pl.concat(
-        [dataset.posts.filter(among("source", users["id"]))["target"], ids.clear() if tweets is None else tweets]
-    )
-    copies = dataset.retweets.filter(among("target", own))["source"]
-    all_handles = pl.concat([handles, users["handle"], users["handles"].explode()]).drop_nulls().unique()
-    return Traces(pl.concat([ids, users["id"]]).unique(), all_handles, pl.concat([own, copies]).unique())
-
-
-def erased(dataset: Dataset, traces: Traces) -> Dataset:
-    """The dataset without them, without the hashtags and links that only they used, and with their handles blanked in
-    others' words.
-    """
-    left = dataset.without(model.USER, traces.users).without(model.TWEET, traces.tweets)
-    for node in (model.HASHTAG, model.LINK):
-        left = left.without(
-            node,
-            left[node].filter(among(node.key, dataset.referred(node)) & ~among(node.key, left.referred(node)))[
-                node.key
-            ],
-        )
-    if traces.handles.is_empty():
-        return left
-    names = "|".join(map(pl.escape_regex, traces.handles))
-    mention, address = rf"(?i)@(?:{names})\b", rf"(?i)https?://(?:\w+\.)?(?:twitter|x)\.com/(?:{names})\b\S*"
-    left = left.without(model.LINK, left.links.filter(pl.col("url").str.contains(address))["url"])
-    worded: dict[Table, str] = {model.TWEET: "text", model.USER: "description", model.SIGNED: "comment"}
-    return left.having(
-        {
-            table: left[table].with_columns(pl.col(name).str.replace_all(f"{mention}|{address}", GONE))
-            for table, name in worded.items()
-        }
-    )
+def _hashed(key: str, kind: str, value: str) -> str:
+    return hashlib.blake2b(value.encode(), key=key.encode(), person=kind.encode(), digest_size=12).hexdigest()

@@ -14,7 +14,9 @@ CHURN_FEATURES = (
 CHURN = Layer("churn", ((USER, CHURN_FEATURES),))
 
 SCORES = (
-    Column("p_retweet", NUMBER, "Probability of a retweet"),
+    Column(
+        "p_retweet", NUMBER, "Probability of a retweet. For a post in the graph it is a fit: the model learned from it"
+    ),
     Column("p_reply", NUMBER, "Probability of a reply"),
     Column("p_response", NUMBER, "Probability of either"),
     Column("expected_retweets", NUMBER, "Expected number of retweets"),

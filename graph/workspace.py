@@ -2,12 +2,14 @@
 
 import os
 import secrets
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from groundswell.graph.errors import UsageError
 from groundswell.graph.files import write_text
 from groundswell.graph.progress import log
 
@@ -15,6 +17,7 @@ if TYPE_CHECKING:
     from filelock import FileLock
 
 DEFAULT_WORKSPACE = ".groundswell"
+_MARKER, _MARKER_TEXT = ".gitignore", "*\n"
 
 
 class Workspace:
@@ -24,11 +27,22 @@ class Workspace:
     def folder(self, name: str) -> Path:
         """A folder inside the workspace that only its owner can read and git ignores, made on first use."""
         folder = self.path / name
-        if not folder.is_dir():
+        if not _is_ours(folder):
             self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
             folder.mkdir(mode=0o700, exist_ok=True)
-            (folder / ".gitignore").write_text("*\n")
+            if any(folder.iterdir()) and not _is_ours(folder):
+                raise UsageError(f"{folder} holds files that aren't Groundswell's. Use another --workspace.")
+            (folder / _MARKER).write_text(_MARKER_TEXT)
         return folder
+
+    def empty(self, *names: str) -> None:
+        """Delete what these folders hold. One that a user made under the same name is left alone."""
+        for folder in filter(_is_ours, (self.path / name for name in names)):
+            for path in folder.iterdir():
+                if path.is_dir():
+                    shutil.rmtree(path, ignore_errors=True)
+                elif path.name != _MARKER:
+                    path.unlink(missing_ok=True)
 
     def secret(self, name: str) -> str:
         """A random value, made once and kept."""
@@ -59,3 +73,8 @@ class Workspace:
             yield
         finally:
             self._write_lock.release()
+
+
+def _is_ours(folder: Path) -> bool:
+    """The marker is empty for a moment while another command writes it."""
+    return (folder / _MARKER).is_file() and (folder / _MARKER).read_bytes().strip() in (b"", b"*")

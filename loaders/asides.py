@@ -8,6 +8,7 @@ from typing import Any
 import polars as pl
 
 from groundswell.graph.errors import InputError, UnknownFormatError
+from groundswell.graph.hashtags import fold_hashtag
 from groundswell.loaders.assembly import fields
 from groundswell.loaders.ledger import LINE, Ledger
 from groundswell.loaders.options import LoadOptions
@@ -21,7 +22,6 @@ from groundswell.loaders.tables.grid import SAMPLE_ROWS, find_layout, gather
 from groundswell.loaders.tables.workbook import sheets_of
 from groundswell.loaders.values import ids
 from groundswell.loaders.values.cells import filled
-from groundswell.loaders.values.text import fold_hashtag
 
 _FEELINGS = dict.fromkeys(["positive", "pos", "+", "1", "+1", "1.0"], True) | dict.fromkeys(
     ["negative", "neg", "-", "-1", "-1.0"], False

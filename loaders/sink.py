@@ -17,7 +17,8 @@ from groundswell.loaders.assembly import people, petitions, posts
 from groundswell.loaders.ledger import Ledger
 from groundswell.loaders.sources import Source
 
-_ROWS_PER_BATCH = 80_000
+# Rows are encoded while they are still in the processor's cache, and assembled many at a time.
+_ROWS_PER_ENCODING, _ROWS_PER_BATCH = 500, 80_000
 _ROWS_BEFORE_MERGING = 8_000_000
 _BUILDERS: dict[type[rows.Row], Callable[[pl.DataFrame, Ledger], Dataset]] = {
     rows.PostRow: posts.build_posts,
@@ -45,6 +46,7 @@ class Sink:
         self.memory: dict[Any, Any] = {}
         self.at_end: dict[str, Callable[[Sink], None]] = {}
         self._rows: defaultdict[type[rows.Row], list[rows.Row]] = defaultdict(list)
+        self._encoded: defaultdict[type[rows.Row], list[bytes]] = defaultdict(list)
         self._waiting = 0
         self._parts: list[Dataset] = []
         self._assembling: Future[None] | None = None
@@ -54,8 +56,10 @@ class Sink:
         row.line = row.line or self.line
         self._rows[type(row)].append(row)
         self._waiting += 1
-        if self._waiting >= _ROWS_PER_BATCH:
-            self._flush()
+        if self._waiting % _ROWS_PER_ENCODING == 0:
+            self._encode()
+            if self._waiting >= _ROWS_PER_BATCH:
+                self._flush()
 
     def skip(self, reason: str) -> None:
         self.ledger.skip(self.line, reason)
@@ -75,10 +79,16 @@ class Sink:
         self._wait()
         return self._parts
 
+    def _encode(self) -> None:
+        for kind, batch in self._rows.items():
+            self._encoded[kind].append(rows.encoded(batch))
+        self._rows.clear()
+
     def _flush(self) -> None:
         """Hand the rows to a second thread. Its work is in polars, so the next records are parsed meanwhile."""
-        batches = {kind: rows.encoded(batch) for kind, batch in self._rows.items()}
-        self._rows.clear()
+        self._encode()
+        batches = {kind: b"".join(pieces) for kind, pieces in self._encoded.items()}
+        self._encoded.clear()
         self._waiting = 0
         self._wait()
         helper = ThreadPoolExecutor(1)

@@ -7,7 +7,7 @@ import polars as pl
 
 from groundswell.analytics.activity import Activity
 from groundswell.analytics.churn import reasons
-from groundswell.analytics.churn.backtest import BLEND, Backtest, backtest, test_cutoffs
+from groundswell.analytics.churn.backtest import BLEND, Backtest, backtest, cutoffs_to_test
 from groundswell.analytics.churn.history import History
 from groundswell.analytics.churn.labels import Labels
 from groundswell.analytics.churn.language import Language
@@ -42,7 +42,7 @@ def predict_churn(
     labels, end = Labels(history, settings, departures), history.end
     has_text = activity.posts.drop_nulls(["user", "at", "text"]).height > 0
     cutoffs, step = plan_cutoffs(labels)
-    tests = test_cutoffs(cutoffs, history.horizon)
+    tests = cutoffs_to_test(cutoffs, history.horizon)
     # On their own clocks, the users at risk are those whose watch ended less than a horizon ago.
     now = (end, end) if settings.clock == "calendar" else (end - history.horizon, end + 1)
     spans = [*((cutoff, cutoff + step) for cutoff in cutoffs), now]
@@ -86,7 +86,7 @@ def predict_churn(
         "expected_to_leave": float(risk.sum()),
         "model": chosen,
         "trained_on": {"cutoffs": len(cutoffs), "cases": len(examples.churned), "churned": int(examples.churned.sum())},
-        "backtest": tested.summary() if tested else None,
+        "backtest": tested.summary(chosen) if tested else None,
         "drivers": dict(
             sorted(
                 ((theme, float(np.abs(values).mean())) for theme, values in credit.items()), key=lambda each: -each[1]

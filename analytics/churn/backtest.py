@@ -14,6 +14,7 @@ from groundswell.analytics.learning import scores
 from groundswell.analytics.parallel import each
 
 _TESTS = 3
+_ROUNDING = 3  # ms by which whole steps may fall short of a horizon
 BLEND = "their blend"
 
 
@@ -32,22 +33,22 @@ class Backtest:
             self.churned, self.logits[NETWORK], self.logits[names[names.index(NETWORK) - 1]], self.users
         )
 
-    def summary(self) -> dict[str, Any]:
+    def summary(self, chosen: str) -> dict[str, Any]:
         return {
             "cutoffs": [instant(cutoff) for cutoff in self.cutoffs],
             "models": {
                 name: scores.scored(self.churned, expit(logits), self.users) for name, logits in self.logits.items()
             },
             "network_gain": self.network_gain(),
-            "calibration": scores.calibration(self.churned, expit(self.logits[BLEND])),
+            "calibration": scores.calibration(self.churned, expit(self.logits[chosen])),
         }
 
 
-def test_cutoffs(cutoffs: list[int], horizon: int) -> list[int]:
+def cutoffs_to_test(cutoffs: list[int], horizon: int) -> list[int]:
     """The latest cutoffs whose horizons don't overlap."""
     chosen: list[int] = []
     for cutoff in reversed(cutoffs):
-        if len(chosen) < _TESTS and (not chosen or cutoff <= chosen[-1] - horizon + _TESTS):
+        if len(chosen) < _TESTS and (not chosen or cutoff <= chosen[-1] - horizon + _ROUNDING):
             chosen.append(cutoff)
     return chosen[::-1]
 

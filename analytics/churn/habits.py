@@ -29,7 +29,7 @@ def habits(history: History, users: Ints, at: Ints) -> Themes:
         [acts.count(users, since(back / 2 + 0.5), since(back / 2)) > 0 for back in range(2 * _PAST_HORIZONS)]
     )
     # A return after a horizon's silence starts a new spell.
-    spell = np.cumprod(periods | np.roll(periods, 1, axis=0), axis=0).sum(axis=0)
+    spell = np.cumprod(periods[:-1] | periods[1:], axis=0).sum(axis=0)
     noticed = np.fmin(history.received.earliest(users, at), _account_times(history)[users])
     return {
         "recency": {

@@ -46,9 +46,7 @@ class History:
 
     @cached_property
     def events(self) -> pl.DataFrame:
-        """Timed interactions in order, each with whether it is the `first` of its pair and when the other had last
-        written.
-        """
+        """Timed interactions in order, with whether each is its pair's `first`, and when they had last `heard`."""
         events = self.activity.events.drop_nulls("at").sort("at", "source", "target", "kind", "weight")
         back = events.select("at", source="target", target="source", heard="at")
         events = events.join_asof(
@@ -74,9 +72,7 @@ class History:
 
     @cached_property
     def answers(self) -> pl.DataFrame:
-        """Replies by others, and bare interactions that return one: to whom, how long they waited, and whether from a
-        newcomer.
-        """
+        """Replies by others, and bare interactions that return one, with the `wait` and whether from a `newcomer`."""
         tweets, replies = self.activity.tweets, self.activity.responses_by_others.filter(kind="reply")
         replies = replies.select(
             "tweet", "parent", "source", "target", "at", heard=tweets["at"].gather(replies["parent"])

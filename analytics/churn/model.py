@@ -74,7 +74,8 @@ def feature_sets(features: list[Feature]) -> dict[str, Ints]:
 def fit(examples: Examples, used: Ints, seed: int) -> Model:
     columns, churned, weights = examples.columns[:, used], examples.churned, examples.weights
     linear = fit_logistic(columns, churned, min(_MOST_PENALTY, 2.0 * used.sum()), weights)
-    latest = slice(-_MOST_FOR_TREES, None)
+    # Within a cutoff, rows are in the order of ids, so a tie in age is broken by chance.
+    latest = np.sort(np.lexsort((np.random.default_rng(seed).random(len(weights)), weights))[-_MOST_FOR_TREES:])
     if used.sum() == 1 or len(churned) < _FEWEST_FOR_TREES or len(set(churned[latest])) == 1:
         return Model(used, linear, None)
     return Model(

@@ -5,7 +5,7 @@ import polars as pl
 
 from groundswell.analytics.churn.history import History
 from groundswell.analytics.churn.snapshots import Snapshot
-from groundswell.analytics.compiled import Floats
+from groundswell.analytics.compiled import Floats, Ints
 from groundswell.analytics.timeline import DAY
 
 _GIVEN = 3
@@ -32,6 +32,15 @@ def by_theme(snapshot: Snapshot, contributions: Floats) -> dict[str, Floats]:
     return {theme: contributions[:, themes == theme].sum(axis=1) for theme in dict.fromkeys(themes.tolist())}
 
 
+def _active_days(history: History, users: Ints, at: Ints) -> Ints:
+    """On how many of the horizon's days, counted back from its end, each user acted."""
+    start = at - history.horizon
+    days = range(-(-history.horizon // DAY))
+    return np.sum(
+        [history.acts.count(users, np.maximum(at - (day + 1) * DAY, start), at - day * DAY) > 0 for day in days], axis=0
+    )
+
+
 def reasons(history: History, snapshot: Snapshot, credit: dict[str, Floats]) -> pl.Series:
     users, at = snapshot.cases.users, snapshot.cases.at
     start = at - history.horizon
@@ -46,9 +55,11 @@ def reasons(history: History, snapshot: Snapshot, credit: dict[str, Floats]) -> 
     phrases = {theme: pl.lit(text) for theme, text in _PLAIN.items()} | {
         "recency": pl.when(pl.Series(at - history.acts.latest(users, at) >= 2 * DAY))
         .then(pl.format("last active {} ago", counted((at - history.acts.latest(users, at)) / DAY, "day")))
-        .otherwise(pl.lit("a long gap before their latest visit")),
+        .when(pl.Series(history.acts.latest(users, at) - history.visits.latest(users, at, 2) >= 2 * DAY))
+        .then(pl.lit("a long gap before their latest visit"))
+        .otherwise(pl.lit("few earlier visits")),
         "volume": pl.format("{} " + lately, counted(history.acts.count(users, start, at), "action")),
-        "regularity": pl.format("active on {} " + lately, counted(history.days.count(users, start, at), "day")),
+        "regularity": pl.format("active on {} " + lately, counted(_active_days(history, users, at), "day")),
         "tenure": pl.format("first seen {} ago", counted((at - history.acts.earliest(users, at)) / DAY, "day")),
         "neighbours": pl.when(silent >= 0.3)
         .then(pl.format("{}% of their neighbours have gone silent", (silent * 100).round().cast(pl.Int64)))

@@ -17,7 +17,6 @@ from groundswell.analytics.silence import is_covered
 _MOST_CUTOFFS = 32
 _MOST_CASES = 80_000
 _FEWEST_CUTOFFS = 4
-FAMILIES = ("activity", "text", "network")
 
 
 @dataclass(frozen=True)

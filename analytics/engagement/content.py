@@ -14,7 +14,7 @@ from groundswell.analytics.text.lexicon import Lexicon, sentiment
 from groundswell.analytics.text.style import style
 from groundswell.analytics.text.tokens import Corpus, usual_spellings
 from groundswell.analytics.text.topics import Topics, learn_topics, with_bigrams
-from groundswell.analytics.timeline import DAY, NEVER, epoch
+from groundswell.analytics.timeline import DAY, NEVER, epoch, weekday
 
 # Features by group, then by name.
 Groups = dict[str, dict[str, Floats]]
@@ -113,7 +113,7 @@ def content_features(batch: Batch, lexicon: Lexicon, mixtures: dict[str, Floats]
             "hashtags": tags.lengths,
             "hashtags' mean length": ratio(tags.total(tags.each_word(len, np.float64)), tags.lengths),
             "hour": local % DAY / DAY * 24,
-            "weekday": (local // DAY + 3) % 7,
+            "weekday": weekday(local),
         },
         "lexicon": {"sentiment": sentiment(corpus)}
         | {f"{name} words": column for name, column in zip(lexicon.names, lexicon.shares(corpus).T, strict=True)},

@@ -13,6 +13,7 @@ from groundswell.analytics.engagement.content import Batch, Groups, Subjects, co
 from groundswell.analytics.engagement.memory import Memory
 from groundswell.analytics.engagement.posts import post_table, with_outcomes
 from groundswell.analytics.text.lexicon import Lexicon
+from groundswell.analytics.timeline import milliseconds
 from groundswell.graph.errors import NotEnoughDataError
 
 TRAINING_SHARE = 0.8
@@ -24,7 +25,7 @@ class Examples:
     """The first four fifths of the posts with a known outcome are for training; topics and clusters know only those."""
 
     def __init__(self, activity: Activity, lexicon: Lexicon, within: timedelta | None, seed: int) -> None:
-        posts, self.sources = with_outcomes(post_table(activity), activity, within)
+        posts, self.sources, delay = with_outcomes(post_table(activity), activity, within)
         retweets, replies = pl.col("retweets"), pl.col("replies")
         targets = {"p_retweet": retweets > 0, "p_reply": replies > 0, "p_response": retweets + replies > 0}
         self.outcomes = posts.select(**targets, **COUNTS).cast(pl.Float64)
@@ -42,7 +43,7 @@ class Examples:
         self.mixtures = self.subjects.mixtures(self.batch)
         self.memory = Memory.blank(activity.users["id"].to_list())
         self.groups: dict[str, list[str]] = {}
-        self.columns, self.held_out = self._features()
+        self.columns, self.held_out = self._features(milliseconds(delay))
 
     def _lack(self, name: str, posts: int) -> str | None:
         known = self.outcomes[name].drop_nulls()
@@ -53,14 +54,14 @@ class Examples:
             return f"{got:,} posts got one and {without:,} didn't; at least {FEWEST_OF_A_CLASS} of each are needed."
         return None
 
-    def _features(self) -> tuple[Floats, Floats]:
+    def _features(self, delay: int) -> tuple[Floats, Floats]:
         """All posts as each stood when posted; and the test posts as a model frozen at the split would see them."""
         batch, split = self.batch, self.split
         taught = self.outcomes.select("p_retweet", "p_reply", pl.col("expected_retweets").clip(0).log1p()).to_numpy()
         authors = self.activity.tweets["user"].gather(batch.posts["tweet"]).fill_null(self.activity.size).to_numpy()
-        early = as_columns(self.memory.recall(batch, taught, slice(0, split)))
+        early = as_columns(self.memory.recall(batch, taught, slice(0, split), delay))
         frozen = self.memory.recall(batch, rows=slice(split, None))
-        late = as_columns(self.memory.recall(batch, taught, slice(split, None)))
+        late = as_columns(self.memory.recall(batch, taught, slice(split, None), delay))
         content = content_features(batch, self.lexicon, self.mixtures)
         self.groups = {group: list(features) for group, features in (content | frozen).items()} | {
             "network": list(standing.NAMES)

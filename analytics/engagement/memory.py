@@ -1,7 +1,8 @@
 """What earlier posts teach: by author, hashtag and phrase, in the campaign at large, and through a running word model.
 
-Posts pass through in order of time. Each is described by the memory as it stood before it, then added to it. So
-the training set has no post that saw its own outcome or a later one, and the final memory describes new posts alike.
+Posts pass through in order of time. Each is described by the memory as it stood before it, and its outcome is added
+once that has had time to show. So no post in training sees what was unknown when it was written, and the final memory
+describes new posts alike.
 """
 
 from dataclasses import dataclass
@@ -69,10 +70,10 @@ class Memory:
     def ends(self) -> float:
         return self.campaign[-1]
 
-    def recall(self, batch: Batch, outcomes: Floats | None = None, rows: slice = slice(None)) -> Groups:
+    def recall(self, batch: Batch, outcomes: Floats | None = None, rows: slice = slice(None), delay: int = 0) -> Groups:
         """Features of the batch's rows.
 
-        With `outcomes`, posts by `OUTCOMES` and NaN where unknown, it also learns from them.
+        With `outcomes`, posts by `OUTCOMES` and NaN where unknown, it also learns each, `delay` ms after its post.
         """
         authors = np.array(
             [self.places.get(author, len(self.authors)) for author in batch.posts["author"].to_list()], np.int64
@@ -94,6 +95,7 @@ class Memory:
             batch.times.copy(),
             np.empty((0, len(OUTCOMES))) if outcomes is None else np.array(outcomes, np.float64, order="C"),
             start,
+            delay,
             found,
         )
         if outcomes is None:
@@ -121,15 +123,19 @@ def _pass_through(
     times: Ints,
     outcomes: Floats,
     start: int,
+    delay: int,
     found: Floats,
 ) -> None:
     by_author, campaign, by_phrase, by_term = memory
-    learned = start
+    counted = learned = start
     for post in range(start, start + len(found) + 1):
         last = post == start + len(found)
         # Posts of one instant don't learn from each other.
-        while len(outcomes) and learned < post and (last or times[learned] < times[post] or times[post] == NEVER):
-            _remember(by_author, campaign, authors[learned], times[learned], outcomes[learned])
+        while len(outcomes) and counted < post and (last or times[counted] < times[post] or times[post] == NEVER):
+            _count_post(by_author, campaign, authors[counted], times[counted])
+            counted += 1
+        while learned < counted and (last or times[learned] == NEVER or times[learned] + delay <= times[post]):
+            _remember(by_author, campaign, authors[learned], outcomes[learned])
             for kind in (0, 2):
                 _count_phrases(
                     by_phrase, phrases[kind + 1][phrases[kind][learned] : phrases[kind][learned + 1]], outcomes[learned]
@@ -167,8 +173,7 @@ def _describe_author(past: Floats, time: int, row: Floats) -> None:
 
 
 @kernel
-def _remember(by_author: Floats, campaign: Floats, author: int, time: int, outcome: Floats) -> None:
-    campaign[-1] = time
+def _remember(by_author: Floats, campaign: Floats, author: int, outcome: Floats) -> None:
     known, past = author < len(by_author) - 1, by_author[author]
     for number in range(3):
         if np.isnan(outcome[number]):
@@ -184,7 +189,12 @@ def _remember(by_author: Floats, campaign: Floats, author: int, time: int, outco
             past[at + 3] += 1
             for pace in range(2):
                 past[at + 1 + pace] += max(_PACES[pace], 1 / past[at + 3]) * (outcome[number] - past[at + 1 + pace])
-    if known:
+
+
+@kernel
+def _count_post(by_author: Floats, campaign: Floats, author: int, time: int) -> None:
+    campaign[-1], past = time, by_author[author]
+    if author < len(by_author) - 1:
         past[_WIDTH] += 1
         if time != NEVER:
             past[_WIDTH + 1], past[_WIDTH + 2] = time, past[_WIDTH + 2] or time

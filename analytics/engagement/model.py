@@ -88,8 +88,8 @@ class Model:
     own_words: dict[str, list[str]]
     subjects: Subjects
     memory: Memory
-    # For each of the memory's authors, and last for an unknown one: `PROFILE` and when they joined; their network
-    # standing.
+    # These two have a row for each of the memory's authors, and a last for an unknown one.
+    # A profile is `PROFILE` and when they joined.
     profiles: Floats
     standing: Floats
     handles: dict[str, str]

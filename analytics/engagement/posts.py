@@ -1,6 +1,7 @@
 """Posts in the shape that the models read, with their outcomes where those are known."""
 
 from datetime import timedelta
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -10,9 +11,12 @@ from groundswell.analytics.compiled import Ints, kernel
 from groundswell.analytics.network.counts import tally
 from groundswell.analytics.settings import spelled
 from groundswell.analytics.text.tokens import URL
+from groundswell.graph.schema import TIME
 
 PROFILE = ("followers", "following", "statuses", "favorites", "listed", "verified", "utc_offset")
 _LONGEST_WAIT = timedelta(days=14)
+# The platform's counts have no times. Most responses come within this.
+_USUAL_DELAY = timedelta(days=1)
 _FEWEST_RESPONSES = 10
 
 
@@ -48,13 +52,19 @@ def post_table(activity: Activity, *, with_copied: bool = False) -> pl.DataFrame
     )
 
 
-def with_outcomes(
-    posts: pl.DataFrame, activity: Activity, within: timedelta | None
-) -> tuple[pl.DataFrame, dict[str, str]]:
-    """The posts with `retweets`, `replies` and `thread`, null where unknown; and where each comes from.
+class Outcomes(NamedTuple):
+    # With `retweets`, `replies` and `thread`, null where unknown.
+    posts: pl.DataFrame
+    sources: dict[str, str]
+    # How long after a post its outcome can be known.
+    delay: timedelta
 
-    The platform's count is used where most posts have one. Otherwise responses in the data count, within a fixed
-    time, and a post too young for that is unknown.
+
+def with_outcomes(posts: pl.DataFrame, activity: Activity, within: timedelta | None) -> Outcomes:
+    """The platform's count is used where most posts have one.
+
+    Otherwise responses in the data count, within a fixed time, and a post too young for that is unknown. So is one from
+    before the collection began, which is there only because it got a response.
     """
     tweets, responses, sources = activity.tweets, activity.responses_by_others, {}
     span = activity.end - activity.start if activity.start and activity.end else None
@@ -62,6 +72,7 @@ def with_outcomes(
         span and min(_LONGEST_WAIT, max(span / 10, timedelta(minutes=1)) // timedelta(minutes=1) * timedelta(minutes=1))
     )
     grown = (pl.col("at") + wait <= activity.end).fill_null(False) if wait else pl.lit(False)
+    delay = min(wait or _USUAL_DELAY, _USUAL_DELAY)
     for name, kind in (("retweets", "retweet"), ("replies", "reply")):
         reported = tweets[name].gather(posts["tweet"])
         timed = responses.filter(kind=kind).drop_nulls("at")
@@ -76,14 +87,17 @@ def with_outcomes(
             posts = posts.with_columns(
                 pl.when(grown).then(tally(prompt["parent"], tweets.height).gather(posts["tweet"])).alias(name)
             )
-            sources[name] = f"{name} in the data within {spelled(wait)}"
+            sources[name], delay = f"{name} in the data within {spelled(wait)}", wait
         else:
             posts = posts.with_columns(pl.lit(None, pl.Int64).alias(name))
     below = pl.Series(_descendants(tweets["reply_to"].cast(pl.Int64).fill_null(-1).to_numpy().copy())).gather(
         posts["tweet"]
     )
     threaded = activity.dataset.replies.height >= _FEWEST_RESPONSES
-    return posts.with_columns(thread=pl.when(grown & threaded).then(below)), sources
+    posts = posts.with_columns(thread=pl.when(grown & threaded).then(below))
+    is_stray = (pl.col("at") + min(delay, _USUAL_DELAY) < pl.lit(activity.start, TIME)).fill_null(False)
+    posts = posts.with_columns(pl.when(~is_stray).then(name) for name in ("retweets", "replies", "thread"))
+    return Outcomes(posts, sources, delay)
 
 
 @kernel

@@ -15,7 +15,7 @@ from groundswell.analytics.engagement.standing import standing_at
 from groundswell.analytics.learning import scores
 from groundswell.analytics.learning.linear import Calibration, fit_logistic
 from groundswell.analytics.result import Result
-from groundswell.analytics.timeline import DAY
+from groundswell.analytics.timeline import DAY, weekday
 
 _COMMON_HASHTAGS = 300
 _FEWEST_TO_TEST = 5
@@ -90,7 +90,7 @@ def _test(examples: Examples, target: str, seed: int) -> tuple[Calibration, dict
     }
     if unseen.any():
         found["model, on authors unseen in training"] = scores.scored(truth[unseen], expit(logits[unseen]))
-    return Calibration.of(predictor.raw(examples.columns[late]), truth), {
+    return Calibration.of(logits, truth), {
         "scores": found,
         "calibration": scores.calibration(truth, expit(logits)),
     }
@@ -101,7 +101,7 @@ def _by_time(examples: Examples) -> dict[str, list[dict[str, Floats]]]:
     rows, outcome = examples.known(examples.targets[0])
     local = examples.batch.local_times[rows]
     frame = pl.DataFrame(
-        {"hour": local % DAY // (DAY / 8) * 3, "weekday": (local // DAY + 3) % 7, "rate": outcome}, nan_to_null=True
+        {"hour": local % DAY // (DAY / 8) * 3, "weekday": weekday(local), "rate": outcome}, nan_to_null=True
     ).drop_nulls()
     return {
         unit: frame.group_by(unit).agg(pl.col("rate").mean(), posts=pl.len()).sort(unit).to_dicts()

@@ -10,6 +10,7 @@ import polars as pl
 from groundswell.analytics.activity import Activity
 from groundswell.analytics.compiled import Floats, Ints
 from groundswell.analytics.events import checks, etlda
+from groundswell.analytics.events.segmenting import segment_of
 from groundswell.analytics.result import Result
 from groundswell.analytics.text.tokens import Corpus, usual_spellings
 from groundswell.analytics.text.weighting import summed
@@ -77,7 +78,7 @@ class Alignment:
         paragraphs = self.event.paragraphs
         counts = summed(
             paragraphs.counts(),
-            np.searchsorted(self.fit.firsts, np.arange(paragraphs.size), "right") - 1,
+            segment_of(self.fit.firsts, paragraphs.size),
             len(self.fit.firsts),
         ).toarray()
         telling = counts * counts / (counts.sum(axis=0) + 2)

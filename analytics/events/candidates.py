@@ -6,12 +6,12 @@ import numpy as np
 import polars as pl
 
 from groundswell.analytics.compiled import Floats, Ints, ratio
-from groundswell.analytics.events.stream import HOUR, Stream
+from groundswell.analytics.events.stream import Stream
 from groundswell.analytics.network.kernels.csr import Graph
 from groundswell.analytics.network.kernels.ranking import multiply
 from groundswell.analytics.text.lexicon import Lexicon
 from groundswell.analytics.text.word_lists import EMOTIONS, PRONOUNS
-from groundswell.analytics.timeline import DAY, Timeline, epoch
+from groundswell.analytics.timeline import DAY, HOUR, Timeline, epoch
 
 _MEMORY = 90 * DAY
 _LAST_EVENTS = 5
@@ -59,7 +59,10 @@ class Candidates:
             .len()
             .sort("hour")
         )
-        ties = pl.concat([activity.events.select("source", "target", "at"), activity.follows]).sort("at")
+        # A tie without a time may be the fruit of an event that is to be predicted.
+        ties = (
+            pl.concat([activity.events.select("source", "target", "at"), activity.follows]).drop_nulls("at").sort("at")
+        )
         self._ties = (ties["source"].to_numpy(), ties["target"].to_numpy(), epoch(ties["at"]))
         profile = pl.concat_str("screen_name", "name", "description", ignore_nulls=True)
         self._news = (

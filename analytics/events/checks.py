@@ -17,15 +17,6 @@ _FEWEST_TWEETS, _MOST_TWEETS = 100, 4000
 _TOP_TERMS = 8
 
 
-def everything(event: etlda.Event) -> Corpus:
-    paragraphs, tweets = event.paragraphs, event.tweets
-    return Corpus(
-        np.r_[paragraphs.offsets, paragraphs.offsets[-1] + tweets.offsets[1:]],
-        np.r_[paragraphs.ids, tweets.ids],
-        paragraphs.vocabulary,
-    )
-
-
 def by_lda(event: etlda.Event, lda: Topics, firsts: Ints) -> Ints:
     """The paper's baseline: each tweet's segment is the nearest in Jensen-Shannon distance of LDA mixtures."""
     segments = Corpus(
@@ -55,7 +46,7 @@ def coherence(topics: Topics, texts: Corpus) -> float | None:
 def check(event: etlda.Event, fit: etlda.Fit, seed: int) -> dict[str, Any]:
     size, count = event.paragraphs.size, fit.topics.count
     event = event.part(np.arange(size), np.arange(event.tweets.size)[:: event.tweets.size // _MOST_TWEETS + 1])
-    texts = everything(event)
+    texts = event.everything
     lda = learn_topics(texts, count, seed)
     found: dict[str, Any] = {
         "coherence": {"ET-LDA": coherence(fit.topics, texts), "LDA": coherence(lda, texts)},

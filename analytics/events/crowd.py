@@ -1,14 +1,14 @@
 """Ways to tell each tweet's sentiment: our default, SocSent, and the paper's three baselines."""
 
+from collections.abc import Iterator
 from dataclasses import replace
-from functools import cached_property
 
 import numpy as np
 from scipy.sparse import csr_array, hstack
 from scipy.sparse.csgraph import breadth_first_order, maximum_flow
 from scipy.special import expit
 
-from groundswell.analytics.compiled import Floats
+from groundswell.analytics.compiled import Floats, Ints
 from groundswell.analytics.events import socsent
 from groundswell.analytics.events.alignment import Alignment
 from groundswell.analytics.text.lexicon import sentiment, word_valences
@@ -18,7 +18,8 @@ from groundswell.analytics.text.weighting import hashed_terms, inverse_frequenci
 FEWEST_OF_A_CLASS = 5
 # Everyday words such as "like" and "well" make neutral text score a little above zero.
 _NEUTRAL, _LEXICON_WEIGHT = 0.15, 2.5
-_FOLDS = 5
+_FOLDS, _FEWEST_FELT, _MOST_TO_FIT = 5, 50, 30_000
+_WORTH_OF_WORDING = (1, 0.6, 1.4)
 _MOST_FOR_CUTS, _NEIGHBOURS = 8000, 5
 
 
@@ -29,6 +30,7 @@ class Crowd:
         self.alignment, self.seed = alignment, seed
         self.corpus = Corpus.of(alignment.tweets["text"])
         self.valences, self.lexical = word_valences(self.corpus), sentiment(self.corpus)
+        self._authors = alignment.tweets["user"].rank("dense").fill_null(0).to_numpy().astype(np.int64)
         counts = self.corpus.counts()
         counts.sum_duplicates()
         self.terms = unit_rows(counts, inverse_frequencies(counts))
@@ -52,50 +54,67 @@ class Crowd:
         found = self.factors(labels, without)
         return socsent.positive_share(found.tweets @ found.segments @ found.topics)
 
-    @cached_property
-    def _context(self) -> csr_array:
-        """Words, pairs of words, stems, runs of letters, the author and the segment."""
-        tweets = self.alignment.tweets
-        hashed = [hashed_terms(self.corpus), hashed_terms(self.corpus.stems, bigrams=False)]
-        parts = [
-            unit_rows(terms, weights := inverse_frequencies(terms))[:, np.flatnonzero(weights)] for terms in hashed
-        ]
-        authors = tweets["user"].rank("dense").fill_null(0).to_numpy().astype(np.int64)
-        by_author = csr_array((0.7 * (authors > 0), (np.arange(len(authors)), authors)))
+    def _wording(self, rows: Ints) -> list[csr_array]:
+        """Words with their pairs, stems, and runs of letters."""
+        corpus = self.corpus.take(rows).compact()
+        return [hashed_terms(corpus), hashed_terms(corpus.stems, bigrams=False), letter_runs(corpus)]
+
+    def _context(self, rows: Ints, wording: list[csr_array], weights: list[Floats]) -> csr_array:
+        """The wording as TF-IDF, the author and the segment."""
+        authors = self._authors[rows]
+        shape = (len(rows), self._authors.max() + 1)
         return hstack(
             [
-                parts[0],
-                0.6 * parts[1],
-                1.4 * letter_runs(self.corpus),
-                by_author,
-                csr_array(0.3 * self.alignment.about),
+                *(
+                    worth * unit_rows(terms, weight)[:, np.flatnonzero(weight)]
+                    for worth, terms, weight in zip(_WORTH_OF_WORDING, wording, weights, strict=True)
+                ),
+                csr_array((0.7 * (authors > 0), (np.arange(len(rows)), authors)), shape=shape),
+                csr_array(0.3 * self.alignment.about[rows]),
             ],
             format="csr",
             dtype=np.float64,
         )
 
     def default(self, labels: Floats) -> Floats:
-        """The lexicon, and what words, authors and segments go with it in this crowd; with labels, all that refitted to
-        them.
+        """The lexicon, and what words, authors and segments go with it in this crowd; with labels, refitted to them.
+
+        Without labels, a tweet of which neither says anything is NaN.
         """
         from sklearn.linear_model import LogisticRegression, Ridge
 
-        taught, folds = np.zeros(self.corpus.size), np.arange(self.corpus.size) % _FOLDS
-        felt = self.lexical != 0
-        for fold in range(_FOLDS if felt.sum() >= 50 else 0):
-            rows = felt & (folds != fold)
-            taught[folds == fold] = (
-                Ridge(2.0, solver="lsqr")
-                .fit(self._context[rows], self.lexical[rows])
-                .predict(self._context[folds == fold])
+        everyone, known = np.arange(self.corpus.size), ~np.isnan(labels)
+        sample = everyone[known | (everyone % (len(everyone) // _MOST_TO_FIT + 1) == 0)]
+        wording = self._wording(sample)
+        weights = [inverse_frequencies(terms) for terms in wording]
+        sampled, felt = self._context(sample, wording, weights), self.lexical[sample] != 0
+        # A tweet's own score in the lexicon doesn't teach what is said of it.
+        teaching = [felt & (sample % _FOLDS != fold) for fold in range(_FOLDS if felt.sum() >= _FEWEST_FELT else 0)]
+        teachers = [Ridge(2.0, solver="lsqr").fit(sampled[rows], self.lexical[sample][rows]) for rows in teaching]
+
+        def taught(rows: Ints, context: csr_array) -> Floats:
+            return sum(
+                ((rows % _FOLDS == fold) * each.predict(context) for fold, each in enumerate(teachers)), 0.0 * rows
             )
-        unaided = _LEXICON_WEIGHT * (self.lexical + taught - _NEUTRAL)
-        known = ~np.isnan(labels)
+
+        def in_parts() -> Iterator[tuple[Ints, csr_array]]:
+            if len(sample) == len(everyone):
+                yield sample, sampled
+            else:
+                for rows in np.array_split(everyone, len(everyone) // _MOST_TO_FIT + 1):
+                    yield rows, self._context(rows, self._wording(rows), weights)
+
         if min((labels == 0).sum(), (labels == 1).sum()) < FEWEST_OF_A_CLASS:
-            return expit(unaided)
+            feeling = self.lexical + np.concatenate([taught(*part) for part in in_parts()])
+            return np.where(feeling == 0, np.nan, expit(_LEXICON_WEIGHT * (feeling - _NEUTRAL)))
         lean = self.factorised(np.full(len(labels), np.nan)) - 0.5
-        columns = hstack([self._context, csr_array(np.c_[self.lexical, taught, lean] * 1.5)], format="csr")
-        return LogisticRegression(C=4, max_iter=500).fit(columns[known], labels[known]).predict_proba(columns)[:, 1]
+
+        def columns(rows: Ints, context: csr_array) -> csr_array:
+            scores = np.c_[self.lexical[rows], taught(rows, context), lean[rows]]
+            return hstack([context, csr_array(scores * 1.5)], format="csr")
+
+        model = LogisticRegression(C=4, max_iter=500).fit(columns(sample, sampled)[known[sample]], labels[known])
+        return np.concatenate([model.predict_proba(columns(*part))[:, 1] for part in in_parts()])
 
     def lexicon_ratio(self, _: Floats) -> Floats:
         positive, negative = self.corpus.total(self.valences > 0), self.corpus.total(self.valences < 0)

@@ -35,16 +35,24 @@ class Event:
     paragraph_times: Ints
     tweet_times: Ints
 
-    def references(self, tweets: Ints) -> Floats:
-        """Tweets by paragraphs: how likely each is to be about each, by length and, where known, by time."""
-        by_length = (self.paragraphs.lengths + 1) / (self.paragraphs.lengths + 1).sum()
-        starts = self.paragraph_times
-        if (starts == NEVER).any():
+    @property
+    def everything(self) -> Corpus:
+        """The paragraphs, then the tweets."""
+        offsets = np.r_[self.paragraphs.offsets, self.paragraphs.offsets[-1] + self.tweets.offsets[1:]]
+        return Corpus(offsets, np.r_[self.paragraphs.ids, self.tweets.ids], self.paragraphs.vocabulary)
+
+    def references(self, tweets: Ints, firsts: Ints | None = None) -> Floats:
+        """Tweets by paragraphs: how likely each is to be about each, by length and, where known, by time.
+
+        With the `firsts` of segments, tweets by segments.
+        """
+        firsts = np.arange(self.paragraphs.size) if firsts is None else firsts
+        by_length = np.add.reduceat(self.paragraphs.lengths + 1, firsts) / (self.paragraphs.lengths + 1).sum()
+        if (self.paragraph_times == NEVER).any():
             return np.tile(by_length, (len(tweets), 1))
-        ends, times = (
-            np.r_[starts[1:], starts[-1] + _REACTION],
-            np.where(self.tweet_times[tweets] == NEVER, starts[0], self.tweet_times[tweets])[:, None],
-        )
+        starts = self.paragraph_times[firsts]
+        ends = np.r_[starts[1:], self.paragraph_times[-1] + _REACTION]
+        times = np.where(self.tweet_times[tweets] == NEVER, starts[0], self.tweet_times[tweets])[:, None]
         prompt = np.exp(-np.maximum(times - ends, 0) / _REACTION) - np.exp(-np.maximum(times - starts, 0) / _REACTION)
         return _PROMPT * np.maximum(prompt, 0) + (1 - _PROMPT) * by_length
 
@@ -69,7 +77,7 @@ class Fit:
         parts = [
             self._align(event, rows)
             for rows in np.array_split(
-                np.arange(event.tweets.size), event.tweets.size * event.paragraphs.size // _MOST_REFERENCES + 1
+                np.arange(event.tweets.size), event.tweets.size * len(self.firsts) * len(_MIXES) // _MOST_REFERENCES + 1
             )
         ]
         return np.concatenate([specific for specific, _ in parts]), np.vstack([about for _, about in parts])
@@ -79,11 +87,7 @@ class Fit:
             event.tweets.take(rows).counts(),
             (self.topics.weights @ self.segments.T) / (self.topics.weights @ self.general)[:, None],
         )
-        prior = (
-            np.log(np.add.reduceat(event.references(rows), self.firsts, axis=1))
-            if len(rows)
-            else np.zeros((0, len(self.firsts)))
-        )
+        prior = np.log(event.references(rows, self.firsts))
         prior -= logsumexp(prior, axis=1, keepdims=True)
         joint = np.array(
             [
@@ -95,9 +99,7 @@ class Fit:
 
 
 def fit(event: Event, topics: int | None, seed: int) -> Fit:
-    """The chain starts from the cut that lexical cohesion gives, since from a random one it would take far longer to
-    mix.
-    """
+    """The chain starts from the cut that lexical cohesion gives: from a random one it would mix far more slowly."""
     start = lexical_cohesion(event.paragraphs)
     most = min(_MOST_TWEETS, _MOST_REFERENCES // event.paragraphs.size)
     event = event.part(np.arange(event.paragraphs.size), np.arange(event.tweets.size)[:: event.tweets.size // most + 1])
@@ -147,12 +149,7 @@ def _begin(
 ) -> tuple[gibbs.Texts, gibbs.Chain, np.random.Generator]:
     random, paragraphs, tweets = np.random.default_rng(seed), event.paragraphs, event.tweets
     references = event.references(np.arange(tweets.size))
-    texts = gibbs.Texts(
-        np.r_[paragraphs.offsets, paragraphs.offsets[-1] + tweets.offsets[1:]],
-        np.r_[paragraphs.ids, tweets.ids].astype(np.int64),
-        paragraphs.size,
-        references,
-    )
+    texts = gibbs.Texts(event.everything.offsets, event.everything.ids.astype(np.int64), paragraphs.size, references)
     # Each segment starts with a topic of its own, and the tweets' words in the others.
     own = max(min(len(firsts), count - 1), 1)
     topics = np.r_[

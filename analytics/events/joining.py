@@ -10,18 +10,19 @@ from scipy.special import expit
 from groundswell.analytics.compiled import Floats, Ints
 from groundswell.analytics.events.candidates import Candidates, Occasion
 from groundswell.analytics.events.detection import KEY_TERMS, posts_about
-from groundswell.analytics.events.stream import HOUR, Stream
+from groundswell.analytics.events.stream import Stream
 from groundswell.analytics.learning import scores
 from groundswell.analytics.learning.linear import Scaling, fit_logistic
 from groundswell.analytics.learning.trees import fit_trees
 from groundswell.analytics.result import Result
 from groundswell.analytics.text.lexicon import Lexicon
-from groundswell.analytics.timeline import epoch
+from groundswell.analytics.timeline import HOUR, epoch
 from groundswell.graph.errors import NotEnoughDataError
+from groundswell.graph.progress import log
 
 VOLUMES, _MANY = ("none", "few", "many"), 3
 _TRAINING_SHARE, _FEWEST_EVENTS, _FEWEST_JOINERS = 0.7, 3, 10
-_MOST_EVENTS, _POSTS_TIMES_EVENTS = 100, 20_000_000
+_MOST_EVENTS, _ROWS_TIMES_EVENTS = 100, 20_000_000
 _OTHERS_KEPT = 500
 _TREES: dict[str, Any] = {
     "max_iter": 120,
@@ -48,9 +49,13 @@ def occasions_of(stream: Stream, events: pl.DataFrame, width: int | None) -> lis
     """From detected events, found in bins of `width`; or, with no width, from a user's list of hashtags and dates."""
     places, found = {term: place for place, term in enumerate(stream.terms.vocabulary)}, []
     if width:
-        most = int(np.clip(_POSTS_TIMES_EVENTS // len(stream.times), 12, _MOST_EVENTS))
-        events = events.sort("users", "id", descending=True).head(most).sort("id")
+        work = len(stream.times) + stream.activity.follows["at"].count()
+        most = int(np.clip(_ROWS_TIMES_EVENTS // work, 12, _MOST_EVENTS))
+        # The latest is still small, and is the one that can be acted on.
+        events = events.sort(pl.col("id") == pl.col("id").max(), "users", "id", descending=True).head(most).sort("id")
     else:
+        if unknown := [tag for tag in events["hashtag"] if tag not in places]:
+            log.warning("No post has #%s, so nobody has joined that event.", ", #".join(dict.fromkeys(unknown)))
         events = events.with_row_index("id").with_columns(terms=pl.concat_list("hashtag"))
     for number, names, start, end in zip(
         events["id"], events["terms"], epoch(events["start"]).tolist(), epoch(events["end"]).tolist(), strict=True
@@ -71,6 +76,8 @@ def occasions_of(stream: Stream, events: pl.DataFrame, width: int | None) -> lis
 
 
 def predict_joining(stream: Stream, occasions: list[Occasion], lexicon: Lexicon, seed: int) -> Result:
+    if stream.posts["user"].null_count() == stream.posts.height:
+        raise NotEnoughDataError("Who joins an event is learned from the posts' authors, and the data names none.")
     data_ends = int(stream.times[-1]) + 1
     over = [occasion for occasion in occasions if occasion.end <= data_ends]
     if len(over) < _FEWEST_EVENTS:
@@ -104,6 +111,7 @@ def predict_joining(stream: Stream, occasions: list[Occasion], lexicon: Lexicon,
     train, test = (
         _Cases(*map(np.concatenate, zip(*parts.get(side, parts[True]), strict=True))) for side in (False, True)
     )
+    train = _Cases(*(values[~np.isnan(train.posts)] for values in vars(train).values()))
     if (
         False not in parts
         or min((train.posts > 0).sum(), (train.posts == 0).sum()) < _FEWEST_JOINERS
@@ -126,8 +134,7 @@ def predict_joining(stream: Stream, occasions: list[Occasion], lexicon: Lexicon,
 
 
 def _joins(train: _Cases, test: Floats, used: Ints, seed: int) -> Floats:
-    known = ~np.isnan(train.posts)
-    columns, joined, weights = train.columns[known][:, used], train.posts[known] > 0, train.weights[known]
+    columns, joined, weights = train.columns[:, used], train.posts > 0, train.weights
     logits = [
         fit_logistic(columns, joined, 5, weights).logits(test[:, used]),
         fit_trees(columns, joined, case_weights=weights, seed=seed, **_TREES).logits(test[:, used]),

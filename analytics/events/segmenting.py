@@ -11,16 +11,16 @@ _SMOOTHING, _PENALTY = 0.25, 1.5
 _LONGEST = 1500
 
 
-def lexical_cohesion(paragraphs: Corpus, smoothing: float = _SMOOTHING, penalty: float = _PENALTY) -> Ints:
+def lexical_cohesion(paragraphs: Corpus) -> Ints:
     """The first paragraph of each segment, such that each segment's own words explain it best (Utiyama and Isahara).
 
     A word counts once in a paragraph, since a speaker who repeats a word has not changed the subject.
     """
     present = paragraphs.compact().counts()
     present.sum_duplicates()
-    cost = penalty * np.log(max(present.nnz, 2))
+    cost = _PENALTY * np.log(max(present.nnz, 2))
     return _best_cut(
-        present.indptr.astype(np.int64), present.indices.astype(np.int64), max(present.shape[1], 1), smoothing, cost
+        present.indptr.astype(np.int64), present.indices.astype(np.int64), max(present.shape[1], 1), _SMOOTHING, cost
     )
 
 

@@ -36,14 +36,18 @@ def read_crowd(alignment: Alignment, given: pl.DataFrame | None, seed: int) -> R
             raise InputError("No id in --labels is that of a tweet in the data.")
     known = ~np.isnan(labels)
     chances = np.where(known, labels, crowd.default(labels))
-    tweets = _worded(alignment.tweets.select("id").with_columns(p_positive=chances, labelled=known))
+    if np.isnan(chances).all():
+        raise NotEnoughDataError("No tweet has a word of the English lexicon. Give some examples with --labels.")
+    tweets = _worded(
+        alignment.tweets.select("id").with_columns(p_positive=pl.Series(chances, nan_to_null=True), labelled=known)
+    )
     factors, groups = crowd.factors(labels), _groups(alignment)
     tables = {"tweets": tweets, "sentiment": tweets}
     named = {"segment": alignment.segment_terms(), "topic": alignment.fit.topics.terms(6, alignment.spellings)}
     factored = {"segment": positive_share(factors.segments @ factors.topics), "topic": positive_share(factors.topics)}
     for level, members in groups.items():
         found = (
-            pl.DataFrame({level: members, "p_positive": chances})
+            pl.DataFrame({level: members, "p_positive": chances}, nan_to_null=True)
             .group_by(level)
             .agg(pl.col("p_positive").mean(), tweets=pl.len())
         )
@@ -56,9 +60,12 @@ def read_crowd(alignment: Alignment, given: pl.DataFrame | None, seed: int) -> R
             listed.join(found, on=level, how="left", maintain_order="left").with_columns(pl.col("tweets").fill_null(0))
         )
 
-    details: dict[str, Any] = {"labels": int(known.sum()), "positive_share": float((chances > 0.5).mean())}
+    judged = chances[~np.isnan(chances)]
+    details: dict[str, Any] = {"labels": int(known.sum()), "positive_share": float((judged > 0.5).mean())}
     details |= {f"{level}s": tables[f"{level}_sentiment"].to_dicts() for level in groups}
-    says = [f"Sentiment: {details['positive_share']:.0%} of {len(chances):,} tweets are positive."]
+    says = [f"Sentiment: {details['positive_share']:.0%} of {len(judged):,} tweets are positive."]
+    if len(judged) < len(chances):
+        says.append(f"Of {len(chances) - len(judged):,} more, no word tells.")
     test = known & (np.cumsum(known) % 3 == 0)
     if (
         known.sum() >= _FEWEST_TO_COMPARE
@@ -80,10 +87,7 @@ def read_crowd(alignment: Alignment, given: pl.DataFrame | None, seed: int) -> R
         details
         | {
             "says": says,
-            "method": (
-                f"Sentiment came from a lexicon adapted to the crowd, SocSent's factors and {known.sum()} labelled "
-                "tweets."
-            ),
+            "method": f"Sentiment came from a lexicon fitted to the crowd, SocSent and {known.sum()} labels.",
         },
     )
 

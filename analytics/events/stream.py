@@ -12,10 +12,10 @@ from groundswell.analytics.compiled import Ints
 from groundswell.analytics.settings import spelled
 from groundswell.analytics.text.tokens import Corpus, is_content
 from groundswell.analytics.text.weighting import summed
-from groundswell.analytics.timeline import DAY, epoch, milliseconds
+from groundswell.analytics.timeline import DAY, HOUR, MINUTE, epoch, milliseconds
 from groundswell.graph.errors import NotEnoughDataError, UsageError
+from groundswell.graph.hashtags import fold_hashtag
 
-HOUR, MINUTE = DAY // 24, DAY // 1440
 # Each bin, and the longest busy time that it suits.
 _BINS = {MINUTE: 12 * HOUR, 10 * MINUTE: 2 * DAY, HOUR: 21 * DAY, DAY: None}
 _FEWEST_PER_BIN = 8
@@ -88,4 +88,6 @@ class Stream:
 
 def _term(word: str) -> str | None:
     bare = word.lstrip("#").removesuffix("'s")
-    return bare if bare and (word[0] == "#" or is_content(bare)) else None
+    if not bare or not (word[0] == "#" or is_content(bare)):
+        return None
+    return bare if bare.isascii() else fold_hashtag(bare) or bare

@@ -50,12 +50,13 @@ def macd_histogram(counts: Floats) -> tuple[Floats, Floats]:
 def _novelties(terms: Ints, bins: Ints, voices: Floats, totals: Floats, periods: Ints) -> tuple[Floats, Floats]:
     novelty, excess, counts = np.zeros(len(terms)), np.zeros(len(terms)), np.zeros(len(totals))
     usual_total = macd_histogram(totals)[1]
-    start = 0
+    histogram, usual, start = np.zeros(len(totals)), np.zeros(len(totals)), 0
     while start < len(terms):
         end = start + np.searchsorted(terms[start:], terms[start] + 1)
-        counts[:] = 0
+        # Before a term's first bin everything is zero, and nothing after its last is asked for.
+        life = slice(max(bins[start] - 1, 0), bins[end - 1] + 1)
         counts[bins[start:end]] = voices[start:end]
-        histogram, usual = macd_histogram(counts)
+        histogram[life], usual[life] = macd_histogram(counts[life])
         for entry in range(start, end):
             now = bins[entry]
             # A term that only rises with the whole stream is no news.
@@ -65,15 +66,13 @@ def _novelties(terms: Ints, bins: Ints, voices: Floats, totals: Floats, periods:
                     _z_score(histogram, counts, usual[now], now, periods),
                     counts[now] - usual[now],
                 )
-        start = end
+        counts[life], histogram[life], start = 0, 0, end
     return novelty, excess
 
 
 @kernel
 def _z_score(histogram: Floats, counts: Floats, usual: float, now: int, periods: Ints) -> float:
-    """Against the same time in earlier weeks; with under three of those also in earlier days; with none, against the
-    latest bins.
-    """
+    """Against the same time in earlier weeks; with under three, also in earlier days; else in the latest bins."""
     least = np.inf
     for period in periods:
         samples = min(now // period, _REMEMBERED) if period else 0

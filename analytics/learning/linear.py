@@ -9,6 +9,7 @@ from groundswell.analytics.compiled import Floats, Ints
 
 _FURTHEST = 5
 _MOST_STEPS = 50
+_ROWS_AT_ONCE = 2000
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,8 @@ class Logistic:
 
     def logits(self, columns: Floats) -> Floats:
         # Summed row by row, so a row scores the same alone as in a batch.
-        return self.contributions(columns).sum(axis=1) + self.intercept
+        parts = np.array_split(columns, len(columns) // _ROWS_AT_ONCE + 1)
+        return np.concatenate([self.contributions(part).sum(axis=1) for part in parts]) + self.intercept
 
     def p_values(self) -> Floats:
         """Wald's test that each weight is zero."""

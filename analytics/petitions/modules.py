@@ -8,6 +8,7 @@ from groundswell.analytics.activity import Activity
 from groundswell.analytics.text.lexicon import Lexicon, sentiment
 from groundswell.analytics.text.tokens import HASHTAG, Corpus
 from groundswell.analytics.timeline import DAY
+from groundswell.graph.hashtags import fold_hashtag
 
 
 def min_max(value: pl.Expr) -> pl.Expr:
@@ -16,14 +17,12 @@ def min_max(value: pl.Expr) -> pl.Expr:
 
 
 def mentions(activity: Activity) -> pl.DataFrame:
-    """The posts, retweets included, that mention each petition by its link, or by a hashtag that only it has in its
-    title.
-    """
-    own = activity.dataset.petitions.select(
-        petition="id", name=pl.col("title").str.to_lowercase().str.extract_all(HASHTAG)
-    ).explode("name")
+    """The posts, retweets included, that give a petition's link, or a hashtag that only its title has."""
+    own = activity.dataset.petitions.select(petition="id", name=pl.col("title").str.extract_all(HASHTAG)).explode(
+        "name"
+    )
     own = (
-        own.with_columns(pl.col("name").str.slice(1))
+        own.with_columns(pl.col("name").map_elements(fold_hashtag, pl.String))
         .drop_nulls()
         .unique()
         .unique("name", keep="none")

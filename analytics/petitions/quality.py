@@ -39,7 +39,9 @@ def judge(recommender: Recommender) -> dict[str, Any]:
             _hit_rates(name, "the last day", late, each)
             for name, each in ({LEARNED: replay.learned_scores(late)} | _baselines(late)).items()
         ]
-        ours, plain = (next(row for row in rows if row["blend"] == name) for name in (LEARNED, DECAYED))
+        # The last of the paper's blends has the most modules that the data allows.
+        used = [name for name in scores if name != LEARNED][-1] if recommender.settings.blend == "paper" else LEARNED
+        ours, plain = (next(row for row in rows if row["blend"] == name) for name in (used, DECAYED))
         says = (
             f"Recommendations: {tests:,} users' last new petition came first in {spoken(ours['hit_at_1'])} of "
             f"replays and in the top ten in {spoken(ours['hit_at_10'])}"
@@ -64,7 +66,9 @@ def judge(recommender: Recommender) -> dict[str, Any]:
     return details | {
         "lists": lists,
         "method": (
-            "Petitions were recommended by a conditional logit on recency, co-sharing, close contacts, "
+            "Petitions were recommended by issue preference and the probability of success."
+            if recommender.settings.blend == "paper"
+            else "Petitions were recommended by a conditional logit on recency, co-sharing, close contacts, "
             "issue preference and text similarity."
         ),
     }

@@ -42,15 +42,13 @@ class Recommender:
             mentions=scoring.social["mentions"] + scoring.case["comment_count"],
             success=scoring.chances.get(FULL, unknown),
         )
-        self.petitions = (
-            table.sort(
-                "wanted", pl.col("mentions") > 0, "open", "mentions", "success", descending=True, maintain_order=True
-            )
-            .head(MOST_PETITIONS)
-            .sort("row")
-        )
-        if not self.petitions["open"].any():
+        if not table["open"].any():
             raise NotEnoughDataError("Every petition is closed, so there is none to recommend.")
+        # Closed petitions teach what goes with what, but half of the room is the open ones'.
+        table = table.sort("mentions", "success", descending=True, maintain_order=True)
+        reserved = pl.col("open") & (pl.col("open").cum_sum() <= MOST_PETITIONS // 2)
+        table = table.sort("wanted", reserved, pl.col("mentions") > 0, "open", descending=True, maintain_order=True)
+        self.petitions = table.head(MOST_PETITIONS).sort("row")
         self.rows = self.petitions["row"].to_numpy()
         terms = hashed_terms(scoring.corpus.stems.take(self.rows), bigrams=False)
         vectors = unit_rows(terms, inverse_frequencies(terms))
@@ -66,7 +64,7 @@ class Recommender:
             ).astype(np.float32),
         )
         self.contacts_at = cache(self._contacts_at)
-        self.signals = self.fresh_signals()
+        self.signals = Signals(self._history[0], self.pool, self._history[1], settings.own_weight)
         self.signals.advance(ALWAYS)
 
     def _is_wanted(self, petitions: pl.DataFrame) -> pl.Series:
@@ -110,10 +108,13 @@ class Recommender:
         return events, (profile[:, None] == np.arange(max(self.scoring.issues.count, 1))).astype(np.float64)
 
     def fresh_signals(self) -> Signals:
-        return Signals(self._history[0], self.pool, self._history[1], self.settings.own_weight)
+        """For a replay, in which what has no time has no place."""
+        events, profiles = self._history
+        timed = Events(*(column[events.times != NEVER] for column in events))
+        return Signals(timed, self.pool, profiles, self.settings.own_weight)
 
     def _network_at(self, time: int) -> Network:
-        before = (pl.col("at").dt.epoch("ms") < time).fill_null(True)
+        before = (pl.col("at").dt.epoch("ms") < time).fill_null(time == ALWAYS)
         return Network(
             self.activity.size + 1, self.activity.events.filter(before), self.activity.follows.filter(before)
         )
@@ -164,7 +165,11 @@ class Recommender:
         ranked = self.ranked(users, top, self.weights, success, offered, listed)
         row, place = np.nonzero(ranked.petitions >= 0)
         petition, scores = ranked.petitions[row, place], ranked.scores[row, place]
-        # A list of people compares users, so there one total serves for all: having few other petitions is no merit.
+        if not is_paper and listed is None:
+            scores = np.exp(scores - ranked.log_totals[row])
+        elif not is_paper and len(row):
+            # A list of people compares users, so one total serves for all: having few other petitions is no merit.
+            scores = expit(scores - np.median(ranked.log_totals[row]))
         lately, ever = self.signals.decayed(self.now)[:, -1], self.signals.state.adopters
         common = np.select(
             [(lately >= 1) & (not is_paper), (ever >= 3) & (not is_paper), success > success.mean()], [0, 1, 2], 3
@@ -182,11 +187,7 @@ class Recommender:
                 "user": users[row].astype(np.uint32),
                 "petition": self.petitions["id"].gather(petition),
                 "rank": place + 1,
-                "score": scores
-                if is_paper
-                else np.exp(scores - ranked.log_totals[row])
-                if listed is None
-                else expit(scores - np.median(ranked.log_totals[row]) if len(row) else scores),
+                "score": scores,
                 "reason": ranking.reasons(ranked.personal[row, place], self.weights, phrases.gather(common[petition])),
             }
         )

@@ -1,6 +1,4 @@
-"""Replaying history: what would have been recommended just before each user's next petition, and the weights that do
-best.
-"""
+"""What would have been recommended just before each user's next petition, and the weights that do best."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

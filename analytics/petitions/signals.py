@@ -10,9 +10,8 @@ import numpy as np
 
 from groundswell.analytics.compiled import Floats, Ints, kernel
 from groundswell.analytics.network.kernels.csr import Rows
-from groundswell.analytics.timeline import DAY, NEVER
+from groundswell.analytics.timeline import DAY, MINUTE, NEVER
 
-MINUTE = DAY // 1440
 POST, SHARE, SIGNATURE = 0, 1, 2
 # Rates of forgetting, per minute. Sums of these give any power of a share's age.
 _RATES = 2.0 / 3.0 ** np.arange(17)
@@ -49,8 +48,8 @@ class State(NamedTuple):
     together: Floats  # petitions by petitions
     came_next: Floats
     issue_counts: Floats  # users by issues
-    # Each user's petitions so far are `taken[starts[user]:ends[user]]`, each with its kinds as bits, the last at
-    # `latest`.
+    # Each user's petitions so far are `taken[starts[user]:ends[user]]`.
+    # `taken_as` has their kinds as bits, and `latest` the time of the last.
     starts: Ints
     ends: Ints
     taken: Ints

@@ -14,13 +14,12 @@ from groundswell.analytics.compiled import Floats, Ints
 from groundswell.analytics.text.word_lists import STOP_WORDS
 
 URL = r"https?://\S+"
-HANDLE = r"@\w+"
 HASHTAG = r"#\w+"
 # Chinese, Japanese and Thai are written without spaces, so their letters are taken two at a time.
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}"
 _TOKEN = (
     rf"{URL}|[@#]\w+|[{_UNSPACED}]{{1,2}}|[\w--[{_UNSPACED}\uFE0F]]+(?:'[a-z]+)?|\p{{Extended_Pictographic}}|"
-    r"[:;]-?[()dp]|[?!]"
+    r"[:;]-?(?:[()]|[dp]\b)|[?!]"
 )
 _SHORTEST_CONTENT_WORD = 3
 

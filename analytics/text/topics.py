@@ -15,6 +15,7 @@ _MOST_TERMS = 20_000
 _COMMONEST = 0.5
 _PRIOR = 0.1
 _FOLD_IN_STEPS = 8
+_FREQUENT = 10
 
 
 @dataclass(frozen=True)
@@ -52,14 +53,14 @@ def likeliest(mixtures: Floats) -> Ints:
     )
 
 
-def with_bigrams(corpus: Corpus, known: "set[str] | dict[str, int] | None" = None, least: int = 10) -> Corpus:
-    """The corpus with a further term for each `known` pair of neighbours, else for each that occurs `least` times."""
+def with_bigrams(corpus: Corpus, known: "set[str] | dict[str, int] | None" = None) -> Corpus:
+    """The corpus with a further term for each `known` pair of neighbours, else for each that is frequent."""
     owners, first, second = corpus.bigrams()
     words = corpus.vocabulary
     pairs, which, counts = np.unique(
         first.astype(np.int64) * len(words) + second, return_inverse=True, return_counts=True
     )
-    candidates = np.flatnonzero(counts >= (least if known is None else 1))
+    candidates = np.flatnonzero(counts >= (_FREQUENT if known is None else 1))
     spelled = {
         pair: f"{words[one]} {words[other]}"
         for pair, one, other in zip(

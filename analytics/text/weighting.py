@@ -45,7 +45,7 @@ def summed(rows: csr_array, groups: Ints, size: int) -> csr_array:
 
 
 def letter_runs(corpus: Corpus) -> csr_array:
-    """TF-IDF of runs of two to five letters, which survive slang and misspelling. Each distinct word is cut up once."""
+    """Runs of two to five letters, which survive slang and misspelling. Each distinct word is cut up once."""
     from sklearn.feature_extraction.text import HashingVectorizer
 
     cutter = HashingVectorizer(
@@ -53,5 +53,4 @@ def letter_runs(corpus: Corpus) -> csr_array:
     )
     runs = csr_array(corpus.counts() @ cutter.transform(corpus.vocabulary or [""])[: len(corpus.vocabulary)])
     runs.data = 1 + np.log(runs.data)
-    weights = inverse_frequencies(runs)
-    return unit_rows(runs, weights)[:, np.flatnonzero(weights)]
+    return runs

@@ -8,29 +8,32 @@ PRONOUNS = {
     "they": "they them their theirs themselves they're they've they'll they'd",
 }
 CATEGORIES = PRONOUNS | {
-    "informal": "yeah yep yup nope ok okay hey wow oh ah ugh yay oops hmm gonna wanna gotta kinda sorta dunno cool "
-    "awesome "
-    "dude guys stuff damn ain't",
-    "netspeak": "lol lmao rofl omg btw imo imho tbh idk fyi thx pls plz brb smh wtf irl icymi dm ppl tho bc haha* "
-    "hehe* :) "
-    ":( :d ;) :p :-) :-(",
-    "cognitive": "think* thought* know* knew understand* understood because cause* reason* why consider* realis* "
-    "realiz* "
-    "believ* evidence "
-    "explain* therefore hence should would could maybe perhaps if whether question* learn* decid* conclu* "
-    "effect* depend* analy*",
-    "moral": "justice unjust fair unfair* rights wrong* moral* immoral* ethic* duty duties cruel* harm* abus* "
-    "innocent* "
-    "evil sin sins shame* "
-    "betray* loyal* honest* dishonest* corrupt* dignity sacred pure equal* discriminat* oppress* deserv* guilt* "
-    "decen* compassion*",
+    "informal": """
+        yeah yep yup nope ok okay hey wow oh ah ugh yay oops hmm gonna wanna gotta kinda sorta dunno cool
+        awesome dude guys stuff damn ain't
+        """,
+    "netspeak": """
+        lol lmao rofl omg btw imo imho tbh idk fyi thx pls plz brb smh wtf irl icymi dm ppl tho bc haha* hehe*
+        :) :( :d ;) :p :-) :-(
+        """,
+    "cognitive": """
+        think* thought* know* knew understand* understood because cause* reason* why consider* realis* realiz*
+        believ* evidence explain* therefore hence should would could maybe perhaps if whether question* learn*
+        decid* conclu* effect* depend* analy*
+        """,
+    "moral": """
+        justice unjust fair unfair* rights wrong* moral* immoral* ethic* duty duties cruel* harm* abus*
+        innocent* evil sin sins shame* betray* loyal* honest* dishonest* corrupt* dignity sacred pure equal*
+        discriminat* oppress* deserv* guilt* decen* compassion*
+        """,
     "request": "please help sign share retweet join support donate vote read check click register watch",
     "thanks": "thank* thx grateful congrat* kudos cheers",
 }
 NEGATIONS = frozenset(
-    "no not never none nobody nothing neither nor cannot without hardly can't don't doesn't didn't won't isn't "
-    "aren't wasn't weren't "
-    "wouldn't couldn't shouldn't hasn't haven't ain't cant dont doesnt didnt wont isnt".split()
+    """
+    no not never none nobody nothing neither nor cannot without hardly can't don't doesn't didn't won't isn't
+    aren't wasn't weren't wouldn't couldn't shouldn't hasn't haven't ain't cant dont doesnt didnt wont isnt
+    """.split()
 )
 STOP_WORDS = NEGATIONS | frozenset(
     f"""

@@ -125,15 +125,13 @@ class LocalServer:
     @contextmanager
     def spare(self) -> Iterator["LocalServer"]:
         """A second server, in which a store can be made ready while this one's stays as it is."""
-        folder = self.workspace.path / "spare"
-        shutil.rmtree(folder, ignore_errors=True)
-        self.workspace.folder(folder.name)
-        spare = LocalServer(Workspace(folder))
+        self.workspace.empty("spare")
+        spare = LocalServer(Workspace(self.workspace.folder("spare")))
         try:
             yield spare
         finally:
             spare.release()
-            shutil.rmtree(folder, ignore_errors=True)
+            self.workspace.empty("spare")
 
     def take_store_of(self, spare: "LocalServer") -> None:
         """With both stopped. One rename commits to the new store; the next start completes a swap that is cut short."""

@@ -17,10 +17,10 @@ _TYPICAL_WORK = (
     "CALL db.awaitIndexes()",
     "SHOW INDEXES YIELD name, type WHERE type <> 'LOOKUP' RETURN name",
     "UNWIND range(0, 9) AS i CREATE (n:A {id: toString(i), at: datetime({epochMillis: i})}) RETURN collect(id(n))",
-    "UNWIND [0, 1] AS i MATCH (a) WHERE id(a) = i MERGE (b:A {id: '9'}) CREATE (a)-[:R {x: "
-    "0.5}]->(b) SET a += {x: [i]}",
-    "MATCH (a:A)-[r:R]->(b) WITH collect(a) AS all RETURN [x IN all | CASE WHEN x.at IS :: "
-    "DATE THEN 1 ELSE x.at.year END]",
+    "UNWIND [0, 1] AS i MATCH (a) WHERE id(a) = i MERGE (b:A {id: '9'}) "
+    "CREATE (a)-[:R {x: 0.5}]->(b) SET a += {x: [i]}",
+    "MATCH (a:A)-[r:R]->(b) WITH collect(a) AS all "
+    "RETURN [x IN all | CASE WHEN x.at IS :: DATE THEN 1 ELSE x.at.year END]",
     "MATCH (a:A {id: '0'}) OPTIONAL MATCH (a)-[*1..2]-(b) RETURN a, count(b) AS n, "
     "COUNT { (a)--() } ORDER BY n LIMIT 5",
     "CALL db.index.fulltext.queryNodes('words', '1') YIELD node DETACH DELETE node",

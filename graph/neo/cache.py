@@ -1,7 +1,6 @@
 """A copy of the stored dataset in the workspace, used only while the database reports no write since."""
 
 import hashlib
-import shutil
 from contextlib import suppress
 from pathlib import Path
 
@@ -50,4 +49,4 @@ class SnapshotCache:
         return self._folder(old).exists() and bool(self._folder(old).replace(self._folder(new)))
 
     def clear(self) -> None:
-        shutil.rmtree(self._workspace.path / "cache", ignore_errors=True)
+        self._workspace.empty("cache")

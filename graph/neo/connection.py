@@ -28,6 +28,8 @@ class Address:
     def remote(cls, uri: str) -> "Address":
         """A server of the user's, with credentials from the environment. Any in the URI are kept out of messages."""
         parts = urlsplit(uri)
+        if "@" in parts.path + parts.query + parts.fragment:
+            raise UsageError("The Neo4j address seems to hold a password. Put that in NEO4J_PASSWORD instead.")
         if parts.scheme not in SCHEMES:
             raise UsageError("A Neo4j address starts with bolt://, neo4j:// or neo4j+s://. Check --uri or NEO4J_URI.")
         return cls(

@@ -57,8 +57,8 @@ def read_nodes(connection: Connection, node: Node, schema: Schema, where: str = 
     """The nodes that have a key, with their internal ids."""
     ids = connection.read(f"MATCH (n:{node.label}) WHERE {where} RETURN collect(id(n))")[0][0]
     query = (
-        "UNWIND $ids AS id MATCH (n) WHERE id(n) = id WITH collect(n) AS all RETURN [x IN all | id(x)], "
-        f"{_lists(schema)}"
+        "UNWIND $ids AS id MATCH (n) WHERE id(n) = id WITH collect(n) AS all "
+        f"RETURN [x IN all | id(x)], {_lists(schema)}"
     )
     chunks = [ids[start : start + NODES_PER_QUERY] for start in range(0, len(ids), NODES_PER_QUERY)]
     schema = {INTERNAL: pl.Int64()} | schema

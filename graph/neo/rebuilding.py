@@ -6,15 +6,14 @@ from contextlib import closing
 from typing import Any
 
 from groundswell.graph.database import Database
-from groundswell.graph.local.server import DATABASE, USERNAME, bolt_uri
-from groundswell.graph.neo.connection import Address, Connection, quoted
+from groundswell.graph.neo.connection import Connection, quoted
 from groundswell.graph.progress import bar
 
 _BATCH = 20_000
 _SCHEMA = (
     "SHOW CONSTRAINTS YIELD createStatement",
-    "SHOW INDEXES YIELD type, owningConstraint, createStatement WHERE type <> 'LOOKUP' AND owningConstraint IS "
-    "NULL RETURN createStatement",
+    "SHOW INDEXES YIELD type, owningConstraint, createStatement "
+    "WHERE type <> 'LOOKUP' AND owningConstraint IS NULL RETURN createStatement",
 )
 
 
@@ -22,9 +21,8 @@ def rebuild(database: Database) -> None:
     """The copy takes the place of the store only when it is whole."""
     server, source = database.local("A rebuild"), database.connect()
     with server.spare() as spare:
-        with closing(Connection(Address(bolt_uri(spare.start()), USERNAME, spare.password, DATABASE))) as target:
-            _copy(source, target)
-        spare.release()
+        with closing(Database(spare.workspace, None)) as copy:
+            _copy(source, copy.connect())
         database.disconnect()
         with server.stopped():
             server.take_store_of(spare)
@@ -39,8 +37,8 @@ def _copy(source: Connection, target: Connection) -> None:
     with bar("Copying", len(nodes) + len(relationships)) as advance:
         for start in range(0, len(nodes), _BATCH):
             query = (
-                "UNWIND $ids AS id MATCH (x) WHERE id(x) = id RETURN labels(x) AS kind, collect(id), "
-                "collect(properties(x))"
+                "UNWIND $ids AS id MATCH (x) WHERE id(x) = id "
+                "RETURN labels(x) AS kind, collect(id), collect(properties(x))"
             )
             for labels, ids, rows in source.read(query, ids=nodes[start : start + _BATCH]):
                 create = (
@@ -51,16 +49,16 @@ def _copy(source: Connection, target: Connection) -> None:
                 advance(len(ids))
         for start in range(0, len(relationships), _BATCH):
             query = (
-                "UNWIND $ids AS id MATCH (a)-[x]->(b) WHERE id(x) = id RETURN collect([type(x), id(a), id(b), "
-                "properties(x)])"
+                "UNWIND $ids AS id MATCH (a)-[x]->(b) WHERE id(x) = id "
+                "RETURN collect([type(x), id(a), id(b), properties(x)])"
             )
             by_type: dict[str, list[Any]] = defaultdict(list)
             for kind, one, other, properties in source.read(query, ids=relationships[start : start + _BATCH])[0][0]:
                 by_type[kind].append([moved[one], moved[other], properties])
             for kind, rows in by_type.items():
                 target.write(
-                    "UNWIND $rows AS row MATCH (a) WHERE id(a) = row[0] MATCH (b) WHERE id(b) = row[1] CREATE "
-                    f"(a)-[x:{quoted(kind)}]->(b) SET x = row[2]",
+                    "UNWIND $rows AS row MATCH (a) WHERE id(a) = row[0] MATCH (b) WHERE id(b) = row[1] "
+                    f"CREATE (a)-[x:{quoted(kind)}]->(b) SET x = row[2]",
                     rows=rows,
                 )
                 advance(len(rows))

@@ -29,6 +29,22 @@ def write_extras(connection: Connection, dataset: Dataset) -> None:
     write_meta(connection, extra_columns=_extra_columns(dataset))
 
 
+def read_found(connection: Connection) -> dict[Node, list[str]] | None:
+    """The keys of the nodes that were there before our first load; None if there has been no load."""
+    meta = read_meta(connection)
+    return {node: meta.get(f"found_{node.table}", []) for node in model.NODES} if "extra_columns" in meta else None
+
+
+def note_found(connection: Connection, before: Dataset, after: Dataset) -> None:
+    """At the first load, note what is there already. Later, strike off what goes."""
+    noted = read_found(connection)
+    for node in model.NODES:
+        keys = before[node][node.key] if noted is None else pl.Series(noted[node], dtype=TEXT)
+        if len(keys):
+            kept = keys.filter(keys.is_in(after[node][node.key].implode()))
+            write_meta(connection, **{f"found_{node.table}": kept.to_list()})
+
+
 def _extra_columns(dataset: Dataset) -> str:
     extras = {
         node.table: {name: TYPE_NAMES[dtype] for name, dtype in dataset[node].schema.items() if name not in node.schema}

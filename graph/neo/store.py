@@ -142,6 +142,7 @@ class Neo4jStore(Store):
         before, connection = self._current(), self.database.connect()
         self._wrote = self._wrote_data = True
         with stage("write", "Writing to Neo4j"):
+            records.note_found(connection, before.dataset, merged.dataset)
             records.write_loads(connection, [replace(load, finished=False) for load in loads])
             records.write_extras(connection, merged.dataset)
             # On a blank database, indexes are cheaper to build afterwards than to keep up.

@@ -126,12 +126,11 @@ class Groundswell(Verbs):
         *,
         write: bool = False,
         timeout: float | None = None,
-        most_rows: int | None = None,
     ) -> "Answer":
         """As `query`, but as plain rows, with the graph that they hold."""
         from groundswell.api.querying import query
 
-        return query(self.session, text, params, write=write, timeout=timeout, most_rows=most_rows)
+        return query(self.session, text, params, write=write, timeout=timeout)
 
     def to_networkx(self, network: str = "interaction", **settings: Any) -> Any:
         """The `interaction`, `follow` or `hashtags` network, with its features. Takes the options of `analyze`."""

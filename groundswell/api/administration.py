@@ -1,6 +1,5 @@
 """Starting, stopping, browsing and emptying the database."""
 
-import shutil
 from typing import Any
 
 from groundswell.api.session import Session
@@ -11,6 +10,7 @@ from groundswell.graph.local.warmup import install
 
 def start(session: Session) -> dict[str, Any]:
     server = session.database.local("db start")
+    session.finish_forgetting()
     session.database.connect()
     server.hold()
     return status(session)
@@ -49,6 +49,7 @@ def browse(session: Session) -> dict[str, Any]:
 
     server = session.database.local("db browse")
     install()
+    session.finish_forgetting()
     with session.workspace.exclusive():
         if (running := server.process.find()) and running.http_port is None:
             session.database.disconnect()
@@ -64,8 +65,6 @@ def reset(session: Session) -> dict[str, Any]:
 
     with session.workspace.exclusive():
         removed = 0 if session.database.is_unborn() else remove_ours(session.database)
-        for folder in ("cache", "models", "rejects"):
-            shutil.rmtree(session.workspace.path / folder, ignore_errors=True)
+        session.drop_copies()
         (session.workspace.path / "neo4j" / "importing.json").unlink(missing_ok=True)
-        session.models.clear()
     return {"removed_nodes": removed}

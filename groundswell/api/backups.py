@@ -1,16 +1,17 @@
 """One file that holds the whole local database, with the models and the pseudonym key."""
 
-import shutil
 import zipfile
+from contextlib import closing
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
 from groundswell.api.session import Session
-from groundswell.graph.errors import DatabaseError, InputError, NotEnoughDataError, UsageError
+from groundswell.graph.database import Database
+from groundswell.graph.errors import DatabaseError, InputError, NotEnoughDataError, UsageError, newer_format
 from groundswell.graph.files import atomic, write_text
 from groundswell.graph.local.java import run_admin
-from groundswell.graph.local.server import DATABASE
+from groundswell.graph.local.server import DATABASE, LocalServer
 from groundswell.graph.local.warmup import install
 from groundswell.graph.neo.meta import FORMAT_VERSION
 from groundswell.graph.progress import stage
@@ -25,6 +26,7 @@ def backup(session: Session, file: str | Path | None) -> dict[str, Any]:
         raise UsageError(f"{path} exists. Name a new file.")
     if not server.exists:
         raise NotEnoughDataError(f"{workspace.path} has no database to back up.")
+    session.finish_forgetting()
     with workspace.exclusive(), stage("backup", "Backing up"):
         session.database.connect()  # a store that a kill left open can't be dumped until the server has recovered it
         session.database.disconnect()
@@ -54,33 +56,39 @@ def restore(session: Session, file: str | Path) -> dict[str, Any]:
     if not path.is_file():
         raise InputError(f"{path}: no such file.")
     install()
+    if server.exists:
+        server.require_sole_use()
+    with workspace.exclusive(), stage("restore", "Restoring"), server.spare() as spare:
+        kept = _unpack(path, spare)
+        with closing(Database(spare.workspace, None)) as trial:
+            trial.connect()
+        session.database.disconnect()
+        with server.stopped():
+            session.expect_forgetting()
+            server.take_store_of(spare)
+        session.drop_copies()
+        for name, content in kept.items():
+            with atomic(workspace.folder(Path(name).parent.name) / Path(name).name, private=True) as scratch:
+                scratch.write_bytes(content)
+    from groundswell.api.forgetting import forget_again
+
+    return {"restored": str(path), "forgotten_again": forget_again(session)}
+
+
+def _unpack(path: Path, spare: LocalServer) -> dict[str, bytes]:
+    """Load the backup's database into the spare server, and return its other files."""
     try:
-        with workspace.exclusive(), stage("restore", "Restoring"), zipfile.ZipFile(path) as archive:
-            if (version := int(archive.read(_FORMAT))) > FORMAT_VERSION:
-                raise DatabaseError(
-                    f"{path} is in format {version}, and this Groundswell reads up to {FORMAT_VERSION}. "
-                    "Upgrade Groundswell."
-                )
-            session.database.disconnect()
-            with server.stopped(), server.spare() as spare:
-                archive.extract(_DUMP, spare.workspace.path)
-                with spare.stopped():
-                    run_admin(spare.home, "database", "load", DATABASE, f"--from-path={spare.workspace.path}")
-                kept = {
-                    name: archive.read(name)
-                    for name in archive.namelist()
-                    if name == _KEY or Path(name).parent == Path("models")
-                }
-                server.take_store_of(spare)
-            for folder in ("cache", "models"):
-                shutil.rmtree(workspace.path / folder, ignore_errors=True)
-            for name, content in kept.items():
-                with atomic(workspace.folder(Path(name).parent.name) / Path(name).name, private=True) as scratch:
-                    scratch.write_bytes(content)
+        with zipfile.ZipFile(path) as archive:
+            version = int(archive.read(_FORMAT))
+            if version > FORMAT_VERSION:
+                raise DatabaseError(newer_format(path, version, FORMAT_VERSION))
+            archive.extract(_DUMP, spare.workspace.path)
+            names = [name for name in archive.namelist() if name == _KEY or Path(name).parent == Path("models")]
+            kept = {name: archive.read(name) for name in names}
     except (zipfile.BadZipFile, KeyError, ValueError) as error:
         raise InputError(
             f"{path} is damaged, or is no backup made by `groundswell db backup`. Nothing was changed."
         ) from error
-    from groundswell.api.forgetting import forget_again
-
-    return {"restored": str(path), "forgotten_again": forget_again(session)}
+    with spare.stopped():
+        run_admin(spare.home, "database", "load", DATABASE, f"--from-path={spare.workspace.path}")
+    return kept

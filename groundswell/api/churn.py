@@ -10,10 +10,10 @@ from groundswell.api.outcome import Outcome
 from groundswell.api.publishing import publish
 from groundswell.api.request import Request
 from groundswell.api.session import Session
+from groundswell.graph.hashtags import fold_hashtag
 from groundswell.graph.predictions import CHURN
 from groundswell.loaders.asides import read_departures
 from groundswell.loaders.options import LoadOptions
-from groundswell.loaders.values.text import fold_hashtag
 
 
 def predict(work: Job) -> Result:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from groundswell.analytics.settings import Window
 from groundswell.api.analysing import run
-from groundswell.api.options import Demo
+from groundswell.api.options import DEMO_OUT, Demo
 from groundswell.api.outcome import Outcome
 from groundswell.api.request import Request
 from groundswell.api.session import Session
@@ -16,13 +16,11 @@ from groundswell.synthetic import FOLDER
 from groundswell.synthetic.campaign import invent
 from groundswell.synthetic.files import write_asides, write_campaign
 
-_DEFAULT_OUT = "groundswell-demo"
-
 
 def demo(session: Session, request: Request) -> Outcome:
     if request.files:
         raise UsageError("demo takes no files. Use run for your own.")
-    size, seed, out = request[Demo], request[Window].seed, Path(request.given.get("out", _DEFAULT_OUT))
+    size, seed, out = request[Demo], request[Window].seed, Path(request.given.get("out", DEMO_OUT))
     with stage("invent", f"Inventing a campaign of {size.tweets:,} posts"):
         campaign = invent(size.tweets, seed)
     if size.raw:

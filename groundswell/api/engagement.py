@@ -3,6 +3,7 @@
 import re
 from contextlib import ExitStack
 from dataclasses import replace
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,7 @@ from groundswell.analytics.engagement.posts import PROFILE, post_table
 from groundswell.analytics.result import Result
 from groundswell.analytics.settings import EngagementSettings, TextSettings, Window
 from groundswell.analytics.text.tokens import URL
+from groundswell.analytics.timeline import NEVER
 from groundswell.api.job import Job, job
 from groundswell.api.models import load_model, save_model
 from groundswell.api.options import Drafts, Output
@@ -25,6 +27,7 @@ from groundswell.api.publishing import publish
 from groundswell.api.request import Request
 from groundswell.api.session import Session
 from groundswell.graph.errors import InputError
+from groundswell.graph.hashtags import fold_hashtag
 from groundswell.graph.merge import merge
 from groundswell.graph.predictions import ENGAGEMENT, EXPLANATION
 from groundswell.graph.progress import stage
@@ -77,7 +80,10 @@ def score(session: Session, request: Request) -> Outcome:
         return _score_draft(model, drafts)
     posts = None if drafts.posts is None else _read_posts(drafts.posts, request[LoadOptions])
     with job(session, request, tables_only=True, needs_data=model is None) as work:
-        if model is None:
+        if model is None and not request.files and saved_model(session):
+            with stage(ENGAGEMENT.name, "Training a model for these settings; the saved one stays"):
+                model = training.train(_examples(work), work.window.seed)[0]
+        elif model is None:
             predict(work)
             model = session.models["engagement"][1]
         with stage("score", "Scoring"):
@@ -157,7 +163,7 @@ def _score_draft(model: Model, drafts: Drafts) -> Outcome:
         "is_quote": False,
     }
     row |= {
-        "hashtags": sorted(set(filter(None, map(texts.fold_hashtag, tags)))),
+        "hashtags": sorted(set(filter(None, map(fold_hashtag, tags)))),
         "mentions": len({name.lower() for name in mentions}),
         "links": len(re.findall(URL, words)),
     }
@@ -169,6 +175,9 @@ def _score_draft(model: Model, drafts: Drafts) -> Outcome:
         if drafts.author and not model.author_id(drafts.author)
         else []
     )
+    if model.memory.ends > NEVER:
+        last = datetime.fromtimestamp(model.memory.ends / 1000, UTC)
+        says.append(f"The model knows the posts up to {last:%Y-%m-%d}. After a load, `engagement train` updates it.")
     if not drafts.no_advice:
         summary |= advise(model, draft)
         says += [

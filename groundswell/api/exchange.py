@@ -4,9 +4,11 @@ from typing import Any
 
 import polars as pl
 
+from groundswell.analytics.settings import NetworkSettings
+from groundswell.api.groups import ANALYSING
 from groundswell.api.job import job
 from groundswell.api.publishing import gathered
-from groundswell.api.request import Request
+from groundswell.api.request import checked
 from groundswell.api.session import Session
 from groundswell.exports.networks import NAMES, network_tables
 from groundswell.graph.errors import UsageError
@@ -15,7 +17,7 @@ from groundswell.graph.errors import UsageError
 def _tables(session: Session, network: str, options: dict[str, Any]) -> tuple[pl.DataFrame, pl.DataFrame]:
     if network not in NAMES:
         raise UsageError(f"The networks are {', '.join(NAMES)}, not {network!r}.")
-    with job(session, Request((), options)) as work:
+    with job(session, checked("A network", (*ANALYSING, NetworkSettings), (), options)) as work:
         work.adopt_stored_settings()
         return network_tables(work.presentable(gathered(work)), network)
 

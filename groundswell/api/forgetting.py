@@ -1,89 +1,99 @@
 """Erasing people."""
 
-import shutil
+from dataclasses import replace
 from typing import Any
 
 import polars as pl
 
 from groundswell.api.backups import known_backups
 from groundswell.api.session import Session
-from groundswell.graph.errors import UsageError
-from groundswell.graph.forgotten import Forgotten, Traces, erased, traces_of
+from groundswell.graph import model
+from groundswell.graph.dataset import Dataset
+from groundswell.graph.erasure import Traces, erased, handles_by_id, traces_of
+from groundswell.graph.errors import NotEnoughDataError, UsageError
+from groundswell.graph.files import write_text
+from groundswell.graph.forgotten import Forgotten
 from groundswell.graph.neo.rebuilding import rebuild
+from groundswell.graph.neo.records import write_loads
 from groundswell.graph.neo.removal import remove_results
-from groundswell.graph.progress import log, stage
+from groundswell.graph.progress import stage
 
-_UNFINISHED = "forgetting"
+_BEGUN = "begun"
+_NONE = pl.Series(dtype=pl.String)
 
 
 def forget(session: Session, names: tuple[str, ...]) -> dict[str, Any]:
     if not names or not all(name.strip() for name in names):
         raise UsageError("Name the users to forget, by id or handle.")
-    given = pl.Series([name.strip() for name in names])
-    if (server := session.database.server) and server.exists:
+    if session.database.is_unborn():
+        raise NotEnoughDataError(f"{session.place} has no database to erase anyone from. Check --workspace.")
+    if server := session.database.server:
         server.require_sole_use()
+    session.finish_forgetting()
     with session.workspace.exclusive():
-        dataset, forgotten = session.store.dataset(), Forgotten(session.workspace)
-        is_id = given.is_in(dataset.users["id"].implode()) & ~given.str.starts_with("@")
-        handles = given.filter(~is_id & ~given.str.contains(r"^\d+$")).str.strip_prefix("@").str.to_lowercase()
-        traces = traces_of(dataset, given.filter(~given.str.starts_with("@")), handles)
-        unknown = [
-            name
-            for name in given
-            if not traces_of(dataset, pl.Series([name]), pl.Series([name.removeprefix("@").lower()]))
-            .users.is_in(dataset.users["id"].implode())
-            .any()
-        ]
-        # On record first, so that the next command finishes the work if this one is killed.
-        (session.workspace.folder("records") / _UNFINISHED).touch()
+        dataset, forgotten = session.store.dataset(), Forgotten(session.workspace, session.database.connect())
+        meant = {name: _ids_of(name.strip(), dataset) for name in names}
+        traces = traces_of(dataset, pl.Series([each for ids in meant.values() for each in ids]), _NONE, _NONE)
+        is_there = erased(dataset, traces) != dataset
+        session.expect_forgetting()
         forgotten.add(traces)
-        _erase(session, traces)
+        if is_there:
+            _erase(session, traces, forgotten)
+        session.forgetting_marker.unlink(missing_ok=True)
     remaining = ["exports and reports made earlier", "the files that were loaded", *known_backups(session)]
-    if session.database.server is None:
-        remaining.append(
-            f"the store files, transaction logs and backups of {session.database.connect().address.uri}, "
-            "which keep deleted text"
-        )
-    removed = {"users": int(dataset.users["id"].is_in(traces.users.implode()).sum()), "tweets": len(traces.tweets)}
-    return removed | {
-        "not_in_the_graph": unknown,
+    if server is None:
+        remaining.append(f"the store files, transaction logs and backups of {session.place}, which keep deleted text")
+    known = set(dataset.users["id"])
+    return {
+        "users": len(known.intersection(traces.users)),
+        "tweets": len(traces.tweets),
+        "not_in_the_graph": [name for name, ids in meant.items() if known.isdisjoint(ids)],
         "not_cleaned": remaining,
-        "next": "All results and models were removed: analyse again.",
+        "next": "All results and models were removed: analyse again."
+        if is_there
+        else "Nothing was there to erase. They will be kept out of later loads.",
     }
 
 
+def _ids_of(name: str, dataset: Dataset) -> list[str]:
+    """The user's id. A name that is nobody's yet may turn out to be an id or a handle."""
+    handle = name.removeprefix(model.HANDLE).lower()
+    if not name.startswith(model.HANDLE) and (name.isdigit() or name in dataset.users["id"]):
+        return [name]
+    owners = handles_by_id(dataset).filter(handle=handle)["id"].sort().to_list()
+    if len(owners) > 1:
+        raise UsageError(f"The ids {', '.join(owners)} have each used the handle {name}. Name the id to forget.")
+    return owners or [model.HANDLE + handle, *[name] * (not name.startswith(model.HANDLE))]
+
+
 def forget_again(session: Session) -> int:
-    """Erase those who are back, as after a restore, and finish an erasure that was cut short.
-
-    Returns how many were back.
-    """
-    forgotten, unfinished = Forgotten(session.workspace), session.workspace.path / "records" / _UNFINISHED
+    """Erase those who are back, as after a restore, or whose erasure was cut short. Returns how many were there."""
     with session.workspace.exclusive():
-        traces = forgotten.traces_in(session.store.dataset()) if forgotten else None
-        if traces and (unfinished.exists() or len(traces.users) or len(traces.handles)):
-            _erase(session, traces)
-        unfinished.unlink(missing_ok=True)
-    return len(traces.users) if traces else 0
+        dataset, forgotten = session.store.dataset(), Forgotten(session.workspace, session.database.connect())
+        if not forgotten:
+            session.forgetting_marker.unlink(missing_ok=True)
+            return 0
+        traces = forgotten.traces_in(dataset)
+        forgotten.add(traces)
+        # Once the graph is clean, only the marker tells that its files may not be.
+        had_begun = session.forgetting_marker.exists() and session.forgetting_marker.read_text() == _BEGUN
+        if had_begun or erased(dataset, traces) != dataset:
+            _erase(session, traces, forgotten)
+        session.forgetting_marker.unlink(missing_ok=True)
+    return int(dataset.users["id"].is_in(traces.users.implode()).sum())
 
 
-def finish_forgetting(session: Session) -> None:
-    if (session.workspace.path / "records" / _UNFINISHED).exists():
-        log.warning("Finishing a `forget` that was cut short")
-        forget_again(session)
-
-
-def _erase(session: Session, traces: Traces) -> None:
-    workspace, database = session.workspace, session.database
-    (workspace.folder("records") / _UNFINISHED).touch()
-    if not database.is_unborn():
-        with stage("forget", "Erasing"):
-            # Every result was computed with them in it.
-            remove_results(database.connect())
-            session.store.replace(erased(session.store.dataset(), traces))
-        if database.server:
-            with stage("rebuild", "Rebuilding the store, since Neo4j keeps deleted text in its files"):
-                rebuild(database)
-    for folder in ("cache", "models", "rejects"):
-        shutil.rmtree(workspace.path / folder, ignore_errors=True)
-    session.models.clear()
-    (workspace.path / "records" / _UNFINISHED).unlink()
+def _erase(session: Session, traces: Traces, forgotten: Forgotten) -> None:
+    database = session.database
+    write_text(session.forgetting_marker, _BEGUN)
+    with stage("forget", "Erasing"):
+        # Every result was computed with them in it.
+        remove_results(database.connect())
+        session.store.replace(erased(session.store.dataset(), traces))
+        write_loads(
+            database.connect(), [replace(load, file=forgotten.blanked(load.file)) for load in session.store.loads()]
+        )
+    if database.server:
+        with stage("rebuild", "Rebuilding the store, since Neo4j keeps deleted text in its files"):
+            rebuild(database)
+    session.drop_copies()

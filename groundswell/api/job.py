@@ -65,6 +65,10 @@ class Job:
                     self.window.as_of or "the end",
                 )
 
+    @property
+    def has_read(self) -> bool:
+        return "activity" in vars(self)
+
     @cached_property
     def activity(self) -> Activity:
         dataset = self.store.dataset()
@@ -74,9 +78,7 @@ class Job:
 
     @cached_property
     def activity_with_counts(self) -> Activity:
-        """The same window with the counts read at collection time, from which retweets and petitions' outcomes are
-        learned.
-        """
+        """The same window with the counts read at collection time, which some models have as outcomes."""
         usual = self.activity
         return (
             Activity(self.store.dataset().window(self.window.since, self.window.as_of, collected=True))
@@ -112,13 +114,13 @@ class Job:
             self.results[features.NETWORK], self.summary["analysis"] = result, result.details
         return self.results[features.NETWORK]
 
-    def predict(self, layer: Layer, message: str, compute: Callable[[], Result], *settings: Options) -> Result:
+    def predict(self, layer: Layer, message: str, compute: Callable[[], Result]) -> Result:
         _ = self.activity  # reading the graph is a stage of its own
         # On one thread, linear algebra sums in one order, and doesn't crawl when the database has a core.
         with stage(layer.name, message), threadpool_limits(1, "blas"):
             result = compute()
         result = Result(result.tables, json.loads(to_json(result.details)))  # as they will read back
-        self.save(layer, result, *settings)
+        self.save(layer, result)
         self.results[layer], self.summary[layer.name] = result, result.details
         return result
 
@@ -168,7 +170,7 @@ class Job:
 
     def take_stock(self) -> None:
         """Add to the summary what the results rest on."""
-        if "activity" in vars(self):
+        if self.has_read:
             dataset, loads = self.activity.dataset, self.store.loads()
             self.summary["counts"] = {name: count for name, count in dataset.counts().items() if count} | {
                 "tweets": dataset.own_tweets.height
@@ -198,10 +200,7 @@ def job(
         return
     if session.no_db and not may_be_empty and not request.files and not session.store.loads():
         raise UsageError("--no-db works on the files that you name, and there are none.")
-    if not session.no_db and (session.workspace.path / "records").exists():
-        from groundswell.api.forgetting import finish_forgetting
-
-        finish_forgetting(session)
+    session.finish_forgetting()
     with timings() as seconds, workers(request[Cluster].scheduler), session.store.job():
         work = Job(session, request, seconds)
         work.may_be_empty = may_be_empty

@@ -15,9 +15,10 @@ from groundswell.api.session import Session
 from groundswell.exports.tables import write_table
 from groundswell.graph import model
 from groundswell.graph.changes import Change
+from groundswell.graph.erasure import erased
 from groundswell.graph.errors import UnknownFormatError, UsageError
 from groundswell.graph.files import atomic
-from groundswell.graph.forgotten import Forgotten, erased
+from groundswell.graph.forgotten import Forgotten
 from groundswell.graph.progress import bar, log, stage
 from groundswell.graph.records import Load
 from groundswell.graph.schema import Node, Table
@@ -54,11 +55,19 @@ def load(session: Session, files: tuple[Any, ...], options: LoadOptions, *, dry_
     readings |= {digest: reading for digest, reading in frames.items() if digest not in done}
     ledgers = [reading.ledger for reading in readings.values()]
     _require_mapped_columns(options, ledgers)
-    forgotten = Forgotten(session.workspace)
+    has_graph = not (dry_run or session.no_db or session.database.is_unborn())
+    forgotten = Forgotten(session.workspace, session.database.connect() if has_graph else None)
     sift = (lambda dataset: erased(dataset, forgotten.traces_in(dataset))) if forgotten else None
     now = datetime.now(UTC)
     loads = [
-        Load(digest, r.ledger.file, r.ledger.format, r.ledger.records, len(r.ledger.left_out), now)
+        Load(
+            digest,
+            forgotten.blanked(r.ledger.file),
+            r.ledger.format,
+            r.ledger.records,
+            len(r.ledger.left_out),
+            now,
+        )
         for digest, r in readings.items()
     ]
     changed = store.add([part for reading in readings.values() for part in reading.parts], loads, sift) if loads else {}

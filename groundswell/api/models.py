@@ -15,7 +15,7 @@ from groundswell.analytics.learning.linear import Calibration, Logistic, Scaling
 from groundswell.analytics.learning.trees import Trees
 from groundswell.analytics.text.topics import Topics
 from groundswell.exports.plain import to_json
-from groundswell.graph.errors import InputError
+from groundswell.graph.errors import InputError, newer_format
 from groundswell.graph.files import atomic
 
 FORMAT_VERSION = 1
@@ -68,8 +68,5 @@ def _document(path: Path, *, only_version: bool = False) -> tuple[dict[str, Any]
             return {}, {}
         raise InputError(f"{path} is damaged. Run `groundswell engagement train` to make it again.") from error
     if document["format"] > FORMAT_VERSION:
-        raise InputError(
-            f"{path} is in format {document['format']}, and this Groundswell reads up to {FORMAT_VERSION}. "
-            "Upgrade Groundswell."
-        )
+        raise InputError(newer_format(path, document["format"], FORMAT_VERSION))
     return document, arrays

@@ -9,13 +9,15 @@ from groundswell.analytics.settings import duration, instant
 from groundswell.graph.errors import UsageError
 from groundswell.graph.options import Options, option, path, table
 
-DEFAULT_OUT = "groundswell-out"
+DEFAULT_OUT, DEMO_OUT = "groundswell-out", "groundswell-demo"
 
 
 @dataclass(frozen=True)
 class Output(Options):
     out: Path | None = option(
-        None, f"The folder for results. Default: {DEFAULT_OUT}; analyze writes none unless told.", parse=path
+        None,
+        f"The folder for results. Default: {DEFAULT_OUT}; {DEMO_OUT} for demo; none for analyze.",
+        parse=path,
     )
     format: Literal["parquet", "csv", "xlsx", "gexf", "graphml"] = option(
         "parquet", "The tables' format. gexf and graphml write the networks instead."

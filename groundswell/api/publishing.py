@@ -1,6 +1,7 @@
 """Exports and reports of a job's results."""
 
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
@@ -16,7 +17,7 @@ from groundswell.exports.folder import MANIFEST, staged
 from groundswell.exports.graph_xml import write_network
 from groundswell.exports.plain import to_json
 from groundswell.exports.tables import write_table
-from groundswell.graph import features, model, predictions
+from groundswell.graph import features, predictions
 from groundswell.graph.progress import log, stage
 from groundswell.graph.schema import Layer, Relationship, conform
 from groundswell.synthetic import FOLDER
@@ -29,7 +30,7 @@ def gathered(job: Job) -> Tables:
     tables = {name: frame for name, frame in job.analyze().tables.items() if name in catalogue.TABLES}
     for layer in predictions.LAYERS:
         if result := job.stored(layer):
-            _join(tables, layer, result.tables)
+            join_layer(tables, layer, result.tables)
         elif job.store.analysis(layer):
             log.warning("The stored %s results are of other data or another window, and are left out.", layer.name)
     if "churn_risk" in tables["users"].columns:
@@ -40,24 +41,7 @@ def gathered(job: Job) -> Tables:
     return tables
 
 
-def last_stored(job: Job) -> Tables:
-    """Users, petitions and their results as last stored, even if posts have come since.
-
-    With none stored, it analyses.
-    """
-    if job.store.analysis(features.NETWORK) is None and job.store.dataset().rows:
-        job.analyze()
-    tables = {node.table: job.store.dataset()[node] for node in (model.USER, model.PETITION)}
-    for layer in (features.NETWORK, predictions.CHURN, predictions.RECOMMENDATIONS, predictions.EVENTS):
-        if layer is features.NETWORK or job.store.analysis(layer):
-            wanted = [
-                table for table in layer.schemas if table not in (model.HASHTAG, features.MEMBER_OF, predictions.ABOUT)
-            ]
-            _join(tables, layer, {table.table: job.store.derived(layer, table) for table in wanted})
-    return job.presentable(tables)
-
-
-def _join(tables: Tables, layer: Layer, results: Tables) -> None:
+def join_layer(tables: Tables, layer: Layer, results: Tables) -> None:
     for table, schema in layer.schemas.items():
         if table.table not in results:
             continue
@@ -81,7 +65,7 @@ def export(job: Job, *, with_report: bool = False) -> Tables:
             tables["panel"] = panel(job.activity, job.window, job.network_settings, every)
     folder, suffix = job.output.out or Path(DEFAULT_OUT), job.output.format
     possible = networks.NAMES if job.output.draws_networks else catalogue.TABLES
-    with staged(folder, frozenset(f"{name}.{suffix}" for name in possible)) as scratch:
+    with _staged(job, folder, [f"{name}.{suffix}" for name in possible]) as scratch:
         with stage("export", f"Writing to {folder}"):
             tables = job.presentable(tables)
             if job.output.draws_networks:
@@ -99,7 +83,7 @@ def export(job: Job, *, with_report: bool = False) -> Tables:
 
 def report(job: Job) -> None:
     folder, page = job.output.out or Path(DEFAULT_OUT), report_page(job)
-    with staged(folder) as scratch:
+    with _staged(job, folder) as scratch:
         (scratch / "report.html").write_text(page, encoding="utf-8")
     job.wrote(folder, ["report.html"])
 
@@ -108,7 +92,7 @@ def publish(job: Job, name: str, tables: Tables, layers: Sequence[Layer] = ()) -
     """One verb's own tables. With --out they are written, with its scores and its part of the report."""
     tables = job.presentable(tables)
     if folder := job.output.out:
-        with staged(folder) as scratch:
+        with _staged(job, folder) as scratch:
             with stage("export", f"Writing to {folder}"):
                 _write_tables(tables, scratch, job.output.format)
                 _write_json(
@@ -119,6 +103,12 @@ def publish(job: Job, name: str, tables: Tables, layers: Sequence[Layer] = ()) -
                 (scratch / f"{name}.html").write_text(report_page(job, tables, layers), encoding="utf-8")
             job.wrote(folder, [path.name for path in scratch.iterdir()])
     return tables
+
+
+def _staged(job: Job, folder: Path, supersedes: Sequence[str] = ()) -> AbstractContextManager[Path]:
+    data = job.store.dataset().fingerprint if job.has_read else ""
+    basis = f"{data} {job.window.since} {job.window.as_of}"
+    return staged(folder, basis, pseudonymised=job.output.pseudonymise, supersedes=supersedes)
 
 
 def _write_tables(tables: Tables, folder: Path, suffix: str) -> None:
@@ -164,7 +154,10 @@ def _manifest(job: Job, tables: Tables, names: list[str]) -> dict[str, Any]:
 
 
 def is_synthetic(job: Job) -> bool:
-    return any(Path(load.file).parent.name == FOLDER for load in job.store.loads())
+    invented = {Path(load.file).parent.name == FOLDER for load in job.store.loads()}
+    if len(invented) > 1:
+        job.once("mixed", lambda: log.warning("This graph mixes a synthetic campaign with other files."))
+    return invented == {True}
 
 
 def report_page(job: Job, tables: Tables | None = None, only: Sequence[Layer] = ()) -> str:

@@ -9,6 +9,7 @@ from typing import Any
 from groundswell.api.session import Session
 from groundswell.cypher.catalogue import named_queries
 from groundswell.graph.errors import InputError, UsageError
+from groundswell.graph.hashtags import fold_hashtag
 from groundswell.graph.neo.answers import Answer, ask
 from groundswell.graph.neo.plans import require_only_reads
 from groundswell.graph.neo.search import TEXT_INDEX, ensure_text_index
@@ -23,14 +24,16 @@ def query(
     write: bool,
     timeout: float | None,
     most_rows: int | None = None,
+    trusted: bool = True,
 ) -> Answer:
-    """With `most_rows` the text is a stranger's: it names no file of ours, and may only read the graph."""
-    cypher, parameters = resolve(text, parameters, files=most_rows is None)
+    """Text that isn't `trusted` names no file of ours, and may only read the graph."""
+    cypher, parameters = resolve(text, parameters, files=trusted)
+    session.finish_forgetting()
     connection = session.database.connect()
-    if TEXT_INDEX in cypher:
-        ensure_text_index(connection)
-    if most_rows is not None:
+    if not trusted:
         require_only_reads(connection, cypher, parameters)
+    elif TEXT_INDEX in cypher:
+        ensure_text_index(connection)
     return ask(connection, cypher, parameters, write=write, timeout=timeout, most_rows=most_rows)
 
 
@@ -38,9 +41,12 @@ def resolve(text: str | Path, parameters: dict[str, Any], *, files: bool = True)
     given = str(text).strip()
     if named := named_queries().get(given.replace("-", "_")):
         try:
-            return named.cypher, named.bind(parameters)
+            bound = named.bind(parameters)
         except ValueError as error:
             raise UsageError(str(error)) from None
+        if tag := bound.get("hashtag"):
+            bound["hashtag"] = fold_hashtag(tag) or tag
+        return named.cypher, bound
     if files and (
         isinstance(text, Path) or (given.endswith((".cypher", ".cql", ".cyp", ".txt")) and "\n" not in given)
     ):

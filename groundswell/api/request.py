@@ -31,6 +31,18 @@ def option_fields(kinds: tuple[type[Options], ...]) -> list[Field[Any]]:
     return list({field.name: field for kind in kinds for field in fields(kind)}.values())
 
 
+def checked(name: str, kinds: tuple[type[Options], ...], files: tuple[Any, ...], options: dict[str, Any]) -> Request:
+    """An unknown option or a wrong value is refused before any work is done."""
+    known = [field.name for field in option_fields(kinds)]
+    if unknown := sorted(options.keys() - set(known)):
+        raise UsageError(f"{name} has no option {unknown[0]}. It has {', '.join(known)}.")
+    flat = tuple(each for file in files for each in (file if isinstance(file, list | tuple) else [file]))
+    request = Request(flat, {option: value for option, value in options.items() if value is not None})
+    for kind in kinds:
+        request[kind]
+    return request
+
+
 def verb(
     *kinds: type[Options],
 ) -> Callable[[Callable[[Owner, Request], Outcome]], Callable[Concatenate[Owner, ...], Outcome]]:
@@ -41,16 +53,7 @@ def verb(
 
         @functools.wraps(method)
         def call(self: Owner, /, *files: Any, **options: Any) -> Outcome:
-            if unknown := sorted(options.keys() - {field.name for field in declared}):
-                raise UsageError(
-                    f"{method.__name__} has no option {unknown[0]}. It has "
-                    f"{', '.join(field.name for field in declared)}."
-                )
-            flat = tuple(each for file in files for each in (file if isinstance(file, list | tuple) else [file]))
-            request = Request(flat, {name: value for name, value in options.items() if value is not None})
-            for kind in kinds:
-                request[kind]  # a wrong value is refused before any work is done
-            return method(self, request)
+            return method(self, checked(method.__name__, kinds, files, options))
 
         parameter = inspect.Parameter
         keywords = [

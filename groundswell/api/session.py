@@ -1,9 +1,11 @@
 """What an open `Groundswell` holds: the workspace, and the database and store, each made when first needed."""
 
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from groundswell.graph.errors import UsageError
+from groundswell.graph.progress import log
 from groundswell.graph.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -36,6 +38,33 @@ class Session:
         from groundswell.graph.neo.store import Neo4jStore
 
         return Neo4jStore(self.database)
+
+    @property
+    def place(self) -> str:
+        """Where the graph is, without any login."""
+        return self.uri.rpartition("@")[2] if self.uri else str(self.workspace.path)
+
+    def drop_copies(self) -> None:
+        """Delete what the workspace derived from the graph."""
+        self.workspace.empty("cache", "models", "rejects")
+        self.models.clear()
+
+    @property
+    def forgetting_marker(self) -> Path:
+        return self.workspace.path / "records" / "forgetting"
+
+    def expect_forgetting(self) -> None:
+        """If this command is killed from here on, the next one erases those who are on the list."""
+        self.workspace.folder("records")
+        self.forgetting_marker.touch()
+
+    def finish_forgetting(self) -> None:
+        """Nothing may read the graph while a `forget` that was killed is unfinished."""
+        if not self.no_db and self.forgetting_marker.exists():
+            from groundswell.api.forgetting import forget_again
+
+            log.warning("Finishing a `forget` that was cut short")
+            forget_again(self)
 
     def close(self) -> None:
         if "database" in vars(self):

@@ -68,12 +68,12 @@ def queries(
 
     if name is None:
         printing.show_json({"queries": listing()}) if json else printing.show_table(listing(), widest=200)
-    elif named := named_queries().get(name.replace("-", "_")):
-        printing.show_json({"name": named.name, "cypher": named.text, "parameters": named.defaults}) if json else print(
-            named.text, end=""
-        )
-    else:
+    elif (named := named_queries().get(name.replace("-", "_"))) is None:
         raise UsageError(f"There is no query named {name!r}. `groundswell queries` lists them.")
+    elif json:
+        printing.show_json({"name": named.name, "cypher": named.text, "parameters": named.defaults})
+    else:
+        print(named.text, end="")
 
 
 @app.command()
@@ -126,8 +126,8 @@ def forget(
     json: Json = False,
 ) -> None:
     """Erase people, and keep them out of later loads."""
-    confirm(f"Erase {', '.join(users)}, with their posts and ties, for good?", yes)
     with groundswell.open(workspace=workspace, uri=uri) as opened:
+        confirm(f"Erase {', '.join(users)}, with their posts and ties, from {opened.session.place} for good?", yes)
         printing.show_facts(opened.forget(*users), as_json=json)
 
 

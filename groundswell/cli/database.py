@@ -78,13 +78,13 @@ def backup(
 
 @app.command(help=Db.restore.__doc__)
 def restore(file: Path, yes: Yes = False, workspace: Workspace = None, json: Json = False) -> None:
-    confirm(f"Replace all that the database holds by {file}?", yes)
     with groundswell.open(workspace=workspace) as opened:
+        confirm(f"Replace all that the database in {opened.session.place} holds by {file}?", yes)
         show_facts(opened.db.restore(file), as_json=json)
 
 
 @app.command(help=Db.reset.__doc__)
 def reset(yes: Yes = False, workspace: Workspace = None, uri: Uri = None, json: Json = False) -> None:
-    confirm("Delete all users, tweets, petitions, results and models?", yes)
     with groundswell.open(workspace=workspace, uri=uri) as opened:
+        confirm(f"Delete all users, tweets, petitions, results and models in {opened.session.place}?", yes)
         show_facts(opened.db.reset(), as_json=json)

@@ -1,5 +1,6 @@
 """What a verb did, in a few lines."""
 
+import os
 import shlex
 from pathlib import Path
 from typing import Any
@@ -61,7 +62,8 @@ def show(verb: str, outcome: Outcome) -> None:
     if summary.get("synthetic") and summary.get("workspace"):
         path = Path(summary["workspace"])
         path = path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
-        say(f"Try: groundswell query influencers --workspace {shlex.quote(path.as_posix())}")
+        local = "NEO4J_URI= " if os.environ.get("NEO4J_URI") else ""
+        say(f"Try: {local}groundswell query influencers --workspace {shlex.quote(path.as_posix())}")
 
 
 def _some(names: list[str]) -> str:

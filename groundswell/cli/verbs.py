@@ -12,7 +12,15 @@ import groundswell
 from groundswell.api.options import DEFAULT_OUT
 from groundswell.api.request import option_fields
 from groundswell.cli import printing, summaries
+from groundswell.graph.errors import UsageError
 from groundswell.graph.options import flag_of, value_type
+
+
+def _without_login(uri: str | None) -> str | None:
+    if uri and "@" in uri:
+        raise UsageError("Other users can see a command line. Put the login in NEO4J_USERNAME and NEO4J_PASSWORD.")
+    return uri
+
 
 Workspace = Annotated[
     str | None,
@@ -22,7 +30,10 @@ Workspace = Annotated[
     ),
 ]
 Uri = Annotated[
-    str | None, typer.Option(metavar="ADDRESS", help="Another Neo4j, such as neo4j+s://host. Default: $NEO4J_URI.")
+    str | None,
+    typer.Option(
+        metavar="ADDRESS", callback=_without_login, help="Another Neo4j, such as neo4j+s://host. Default: $NEO4J_URI."
+    ),
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON summary, and nothing else, on standard output.")]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Don't ask first.")]
@@ -31,6 +42,7 @@ _Files = Annotated[
     list[str] | None,
     typer.Argument(metavar="[FILES]...", help="Files, folders, globs or -, loaded first.", show_default=False),
 ]
+_WITHOUT = {"demo": ("files", "uri"), "load": ("no_db",), "report": ("format",)}
 _PANELS = {"LoadOptions": "Reading files", "Window": "Time", "Output": "Results", "NetworkSettings": "Network"}
 _METAVARS = {"datetime": "DATE", "timedelta": "LENGTH", "Path": "PATH", "int": "N", "float": "X", "dict": "A=B"}
 
@@ -41,8 +53,8 @@ def add_verb(app: typer.Typer, method: Callable[..., Any], path: str) -> None:
 
     def command(
         workspace: str | None,
-        uri: str | None,
         json: bool,
+        uri: str | None = None,
         files: list[str] | None = None,
         no_db: bool = False,
         **options: Any,
@@ -57,11 +69,11 @@ def add_verb(app: typer.Typer, method: Callable[..., Any], path: str) -> None:
             outcome = attrgetter(path)(opened)(*files or (), **given)
         printing.show_json(outcome.summary) if json else summaries.show(path, outcome)
 
-    common = {"files": _Files, "no_db": _NoDb, "workspace": Workspace, "uri": Uri, "json": Json}
-    left_out = {"demo": ("files",), "load": ("no_db",)}.get(path, ())
-    annotations = {name: annotation for name, annotation in common.items() if name not in left_out}
+    annotations = {"files": _Files, "no_db": _NoDb, "workspace": Workspace, "uri": Uri, "json": Json}
     for kind in kinds:
         annotations |= {field.name: _annotation(field, _PANELS.get(kind.__name__)) for field in option_fields((kind,))}
+    for name in _WITHOUT.get(path, ()):
+        del annotations[name]
     parameters = [
         inspect.Parameter(
             name,

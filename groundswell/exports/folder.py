@@ -1,23 +1,25 @@
 """The output folder. Files appear whole, all together, and never in the place of a file that isn't ours."""
 
+import json
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from groundswell.graph.errors import UsageError
 from groundswell.graph.files import OUTPUT_LISTING, write_text, written_by_us
+from groundswell.graph.progress import log
 
 MANIFEST = "manifest.json"
 _STAGING = ".groundswell-unfinished-"
 
 
 @contextmanager
-def staged(folder: Path, supersedes: frozenset[str] = frozenset()) -> Iterator[Path]:
+def staged(folder: Path, basis: str, *, pseudonymised: bool, supersedes: Collection[str] = ()) -> Iterator[Path]:
     """Give a scratch folder whose files move into `folder` if the block succeeds.
 
-    Ours that are named in `supersedes` go.
+    `basis` is equal for results of the same data and window. Ours that are named in `supersedes` go.
     """
     if folder.exists() and not folder.is_dir():
         raise UsageError(f"--out {folder} is a file. Name a folder.")
@@ -25,16 +27,29 @@ def staged(folder: Path, supersedes: frozenset[str] = frozenset()) -> Iterator[P
     scratch = Path(tempfile.mkdtemp(prefix=_STAGING, dir=folder))
     try:
         yield scratch
-        names, ours = {path.name for path in scratch.iterdir()}, written_by_us(folder)
-        if foreign := sorted(name for name in names - ours if (folder / name).exists()):
+        new = {
+            path.name: {"size": path.stat().st_size, "basis": basis, "pseudonymised": pseudonymised}
+            for path in scratch.iterdir()
+        }
+        old = written_by_us(folder)
+        if foreign := sorted(name for name in new.keys() - old if (folder / name).exists()):
             raise UsageError(
-                f"{folder / foreign[0]} exists and Groundswell didn't write it. Move it, or choose another --out."
+                f"{folder / foreign[0]} exists, and isn't as Groundswell wrote it. Move it, or choose another --out."
             )
-        write_text(folder / OUTPUT_LISTING, "\n".join(sorted(ours | names)))
+        outdated = old.keys() & {*new, *supersedes}
+        # A folder is passed on whole, so named and pseudonymised results never share one.
+        if other_kind := sorted(name for name in old.keys() - outdated if old[name]["pseudonymised"] != pseudonymised):
+            kind = "named" if pseudonymised else "pseudonymised"
+            log.warning("Removing the %s results from %s: %s", kind, folder, ", ".join(other_kind))
+        # A manifest no longer describes an export of which some tables are replaced by those of other data.
+        if MANIFEST in old and any(basis != old[name]["basis"] == old[MANIFEST]["basis"] for name in outdated):
+            outdated.add(MANIFEST)
         # The old files go before any new one comes, so a kill leaves no mix of two analyses; the manifest comes last.
-        for name in sorted(ours & (names | supersedes), key=lambda name: name != MANIFEST):
-            (folder / name).unlink(missing_ok=True)
-        for name in sorted(names, key=lambda name: name == MANIFEST):
+        for name in sorted({*outdated, *other_kind}, key=lambda name: name != MANIFEST):
+            (folder / name).unlink()
+            del old[name]
+        write_text(folder / OUTPUT_LISTING, json.dumps(old | new))
+        for name in sorted(new, key=lambda name: name == MANIFEST):
             (scratch / name).replace(folder / name)
     finally:
         shutil.rmtree(scratch, ignore_errors=True)

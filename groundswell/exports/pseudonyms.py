@@ -11,8 +11,10 @@ from groundswell.graph.features import CLOSE_TO
 from groundswell.graph.schema import TEXT, TEXTS
 
 _SERVED = {CLOSE_TO.table: (*TABLES["ties"][:2], *CLOSE_TO.columns)}
-_USERS = {"source", "target", "user", "author", "mentions", "suggested", "leaders", "contact"}
-_TWEETS = {"tweet", "retweet_of", "reply_to", "quote_of"}
+_REFERENCES = {
+    **dict.fromkeys(("source", "target", "user", "author", "mentions", "suggested", "leaders", "contact"), "u"),
+    **dict.fromkeys(("tweet", "retweet_of", "reply_to", "quote_of"), "t"),
+}
 _IDS = dict.fromkeys(("users", "panel", "churn"), "u") | dict.fromkeys(
     ("tweets", "scores", "alignment", "sentiment"), "t"
 )
@@ -44,8 +46,9 @@ _HARMLESS_IN = {
     "topics": {"id"},
     "weights": {"name"},
 }
+_PLACE = {"latitude", "longitude"}
 # Beside an exact time, each of these is enough to find a post or account again.
-_TELLING = {"users": {"created_at"}, "tweets": {"latitude", "longitude"}}
+_TELLING = {"users": {"created_at"}, "tweets": _PLACE, "events": _PLACE}
 
 
 class Pseudonyms:
@@ -74,15 +77,7 @@ class Pseudonyms:
                 columns.append(self._without_handles(column) if wordy else column)
             elif column.name == "screen_name":
                 columns.append(self._hashed("h", column.str.to_lowercase()))
-            elif (
-                kind := _IDS.get(name)
-                if column.name == "id"
-                else "u"
-                if column.name in _USERS
-                else "t"
-                if column.name in _TWEETS
-                else None
-            ):
+            elif kind := _IDS.get(name) if column.name == "id" else _REFERENCES.get(column.name):
                 columns.append(self._hashed(kind, column))
         frame = pl.DataFrame(columns)
         # The order of rows would give away the order of the real ids.
@@ -110,8 +105,9 @@ class Pseudonyms:
         )
         found = words.filter(pl.col("word").is_in(self._handles.implode()))
         named, values = set(found["word"]), found["value"].unique()
+        # Not the account's own pseudonym, which a petition's public title would then give away.
         hidden = [
-            re.sub(r"\w+", lambda word: self.of("h", word[0].lower()) if word[0].lower() in named else word[0], value)
+            re.sub(r"\w+", lambda word: self.of("w", word[0].lower()) if word[0].lower() in named else word[0], value)
             for value in values
         ]
         return _replaced(column, values, hidden)

@@ -10,10 +10,12 @@ from typing import Any, TypeVar
 
 from groundswell.api import Groundswell
 from groundswell.api.job import job
-from groundswell.api.publishing import last_stored, report_page
+from groundswell.api.publishing import report_page
 from groundswell.api.request import Request
 from groundswell.graph.errors import GroundswellError
+from groundswell.graph.neo.search import ensure_text_index
 from groundswell.graph.progress import log
+from groundswell.service.stored import last_stored
 from groundswell.service.view import View
 
 Done = TypeVar("Done")
@@ -26,6 +28,8 @@ class Backend:
         self._request = Request((), {"pseudonymise": pseudonymise})
         self._worker, self._closing = ThreadPoolExecutor(1), threading.Event()
         self._report = ("", "")
+        if not pseudonymise:  # a request may not take the time, or the right, to build it
+            ensure_text_index(opened.session.database.connect())
         self.view = self.in_turn(self._read)
         threading.Thread(target=self._watch, daemon=True).start()
 

@@ -8,16 +8,17 @@ from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 MOST_BYTES = 10 << 20
+_TOO_LARGE = f"A request's body may hold up to {MOST_BYTES >> 20} MB."
 # These hold no data. The page gets the token from its link's fragment, which no request or log ever carries.
 _OPEN = ("/", "/plotly.js", "/openapi.json")
 _HEADERS = {
     "cache-control": "no-store",
     "x-content-type-options": "nosniff",
     "referrer-policy": "no-referrer",
-    "content-security-policy": "default-src 'none'; script-src 'self' 'unsafe-inline'; style-src 'unsafe-inline'; "
-    "img-src data: "
-    "blob:; "
-    "connect-src 'self'; frame-ancestors 'none'; form-action 'none'",
+    "content-security-policy": (
+        "default-src 'none'; script-src 'self' 'unsafe-inline'; style-src 'unsafe-inline'; img-src data: blob:; "
+        "connect-src 'self'; frame-ancestors 'none'; form-action 'none'"
+    ),
 }
 
 
@@ -56,6 +57,3 @@ class Guard:
         if scope["type"] == "http":
             refusal = self._refusal(scope)
             await (JSONResponse({"detail": refusal[1]}, refusal[0]) if refusal else self.app)(scope, bounded, hardened)
-
-
-_TOO_LARGE = f"A request's body may hold up to {MOST_BYTES >> 20} MB."

@@ -11,6 +11,7 @@ from fastapi.responses import HTMLResponse
 from pydantic import AfterValidator, BaseModel, Field
 from starlette.concurrency import run_in_threadpool
 
+from groundswell.api.querying import query
 from groundswell.cypher.catalogue import listing, named_queries
 from groundswell.exports.plain import to_json
 from groundswell.graph import errors
@@ -135,7 +136,15 @@ def _work(backend: Backend) -> APIRouter:
     def run(cypher: str, parameters: dict[str, Any], *, draw: bool = False) -> Response:
         if backend.pseudonymise:
             raise HTTPException(403, "Cypher sees real names, so a pseudonymised service runs none.")
-        answer = backend.opened.answer(cypher, parameters, timeout=MOST_SECONDS, most_rows=MOST_ROWS)
+        answer = query(
+            backend.opened.session,
+            cypher,
+            parameters,
+            write=False,
+            timeout=MOST_SECONDS,
+            most_rows=MOST_ROWS,
+            trusted=False,
+        )
         drawn = (
             {"figure": json.loads(figure(graph_chart(answer)))} if draw and 0 < len(answer.nodes) <= MOST_NODES else {}
         )
@@ -186,6 +195,8 @@ def _work(backend: Backend) -> APIRouter:
     )
     async def add_posts(request: Request) -> Response:
         """Posts in any format that `load` reads. Features follow at the next analysis."""
+        if backend.pseudonymise:
+            raise HTTPException(403, "A load's counts tell who is there, so a pseudonymised service takes no posts.")
         content = await request.body()
         return reply(await run_in_threadpool(backend.in_turn, lambda: backend.add(content)))
 

@@ -10,30 +10,30 @@ from groundswell.analytics.compiled import Ints
 CAMPAIGN_TAG = "CleanRiver"
 # Each theme's hashtags, and its words.
 THEMES = {
-    "Sewage StopTheSpill Overflow": "sewage overflow pipes utility discharge storm treatment drains permit outfall "
-    "fines "
-    "regulator",
-    "Wildlife Otters Rewilding": "otters herons salmon habitat wetland reeds nesting beavers species meadow insects "
-    "eels",
-    "WildSwimming OpenWater SafeToSwim": "swimming bathing paddle kayak rowing lifeguard cold beach lido wetsuit club "
-    "regatta",
-    "CitizenScience WaterData Testing": "samples nitrate phosphate sensors readings laboratory results survey oxygen "
-    "bacteria "
-    "chart "
-    "kits",
-    "Farming SoilHealth Runoff": "farmers runoff fertiliser slurry fields soil cattle hedges orchard grants harvest "
-    "poultry",
-    "Flooding FloodWatch Climate": "flooding rainfall barriers insurance sandbags forecast defences basement warning "
-    "drought "
-    "levels "
-    "embankment",
-    "PlasticFree LitterPick Volunteer": "plastic litter volunteers bottles gloves towpath recycling wrappers bags "
-    "trolley "
-    "cleanup "
-    "weekend",
-    "Council LocalPolitics Budget": "council budget mayor motion planning committee ballot minister consultation bylaw "
-    "hearing "
-    "funding",
+    "Sewage StopTheSpill Overflow": (
+        "sewage overflow pipes utility discharge storm treatment drains permit outfall fines regulator"
+    ),
+    "Wildlife Otters Rewilding": (
+        "otters herons salmon habitat wetland reeds nesting beavers species meadow insects eels"
+    ),
+    "WildSwimming OpenWater SafeToSwim": (
+        "swimming bathing paddle kayak rowing lifeguard cold beach lido wetsuit club regatta"
+    ),
+    "CitizenScience WaterData Testing": (
+        "samples nitrate phosphate sensors readings laboratory results survey oxygen bacteria chart kits"
+    ),
+    "Farming SoilHealth Runoff": (
+        "farmers runoff fertiliser slurry fields soil cattle hedges orchard grants harvest poultry"
+    ),
+    "Flooding FloodWatch Climate": (
+        "flooding rainfall barriers insurance sandbags forecast defences basement warning drought levels embankment"
+    ),
+    "PlasticFree LitterPick Volunteer": (
+        "plastic litter volunteers bottles gloves towpath recycling wrappers bags trolley cleanup weekend"
+    ),
+    "Council LocalPolitics Budget": (
+        "council budget mayor motion planning committee ballot minister consultation bylaw hearing funding"
+    ),
 }
 # Each burst's hashtag, its words, and the theme whose people it draws.
 BURSTS = (

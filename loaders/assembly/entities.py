@@ -6,6 +6,7 @@ import polars as pl
 
 from groundswell.graph import model
 from groundswell.graph.dataset import Dataset
+from groundswell.graph.hashtags import fold_hashtag
 from groundswell.graph.merge.sightings import CUT_OFF
 from groundswell.loaders.assembly import people
 from groundswell.loaders.values import ids
@@ -13,9 +14,7 @@ from groundswell.loaders.values import text as texts
 
 
 def build_entities(posts: pl.DataFrame) -> Dataset:
-    """From rows with the `holder` of the content, its `text`, whether that is a retweet's `copy`, and when it was
-    `seen`.
-    """
+    """Rows have the content's `holder`, its `text`, whether that is a retweet's `copy`, and when it was `seen`."""
     # A retweet cuts its original's text anywhere, so the last word may be half a hashtag, handle or link.
     last_word = rf"(\S*){CUT_OFF}"
     cut = pl.when("copy").then(pl.col("text"))
@@ -51,8 +50,10 @@ def _tags(posts: pl.DataFrame) -> pl.DataFrame:
         listed.select("holder", "stump", item="hashtags").explode("item").drop_nulls("item").filter(_is_whole("[#＃]"))
     )
     spellings = tags["item"].unique()
-    names = pl.Series("target", [texts.fold_hashtag(tag) for tag in spellings.to_list()], pl.String)
-    return tags.join(pl.DataFrame([spellings, names]).drop_nulls(), on="item").select("target", source="holder")
+    names = pl.Series("target", map(fold_hashtag, spellings.to_list()), pl.String)
+    return tags.join(
+        pl.DataFrame([spellings, names]).filter(ids.key(pl.col("target")).is_not_null()), on="item"
+    ).select("target", source="holder")
 
 
 def _links(posts: pl.DataFrame) -> pl.DataFrame:

@@ -2,7 +2,6 @@
 
 import html
 import re
-import unicodedata
 
 import polars as pl
 
@@ -67,13 +66,3 @@ def opening_handles(text: pl.Expr) -> pl.Expr:
 
 def _without_urls(text: pl.Expr) -> pl.Expr:
     return text.str.replace_all(_URL, " ")
-
-
-def fold_hashtag(tag: str) -> str | None:
-    """The one name for all spellings of a hashtag; None for digits alone, which are no hashtag."""
-    if not tag.isascii():
-        # Compatibility forms would split the Thai and Lao vowel AM into two characters.
-        tag = re.sub("[^\u0e33\u0eb3]+", lambda part: unicodedata.normalize("NFKC", part[0]), tag)
-    name = unicodedata.normalize("NFC", tag.casefold()).replace("i\u0307", "i").strip("#\u200c\u200d・· ")
-    usable = any(map(str.isalpha, name)) and name.replace("\u200c", "").replace("\u200d", "").isprintable()
-    return name if usable and len(name.encode()) <= limits.KEY_BYTES else None

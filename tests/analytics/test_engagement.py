@@ -60,9 +60,10 @@ def test_a_posts_features_know_neither_its_own_outcome_nor_later_ones():
         .otherwise("retweet_count")
     )
     one, other = (Examples(activity_of(frame), Lexicon(), None, 0) for frame in (posts(), changed))
-    np.testing.assert_array_equal(one.columns[:301], other.columns[:301])
-    assert not np.array_equal(one.columns[301], other.columns[301], equal_nan=True)
-    earlier = posts().head(300).filter(user=posts()["user"][300])
+    np.testing.assert_array_equal(one.columns[:310], other.columns[:310])
+    # Ten posts a day, and a count is taken as known after a day.
+    assert not np.array_equal(one.columns[310], other.columns[310], equal_nan=True)
+    earlier = posts().head(291).filter(user=posts()["user"][300])
     assert one.columns[300, one.names.index("retweeted so far")] == pytest.approx((earlier["retweet_count"] > 0).mean())
 
 
@@ -103,8 +104,7 @@ def test_the_saved_model_holds_no_pickle_and_a_newer_one_is_refused_untouched(tr
     with np.load(path, allow_pickle=False) as file:
         arrays = dict(file)
     assert all(name.endswith(".npy") for name in zipfile.ZipFile(path).namelist())
-    newer = Path("newer/models", path.name)
-    newer.parent.mkdir(parents=True)
+    newer = groundswell.open("newer").session.workspace.folder("models") / path.name
     np.savez(newer, **arrays | {"document": np.frombuffer(json.dumps({"format": 99}).encode(), np.uint8)})
     before = newer.read_bytes()
     for files in ((), (posts(),)):
@@ -120,3 +120,10 @@ def test_explain_finds_where_the_signal_is(trained):
     assert outcome.schemes.set_index("scheme").loc["Content-Topics", "mcnemar_p"] < 0.05
     assert {"added", "left out", "model"} == set(outcome.feature_groups["experiment"])
     assert "eight schemes" in Path("out/explanation.html").read_text()
+
+
+def test_scoring_with_other_settings_leaves_the_saved_model(trained):
+    opened = trained[0]
+    before = opened.engagement.score(text="otters #win").scores["p_retweet"][0]
+    assert opened.engagement.score(text="otters #win", since=day(30)).scores["p_retweet"][0] != before
+    assert opened.engagement.score(text="otters #win").scores["p_retweet"][0] == before

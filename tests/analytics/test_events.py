@@ -7,6 +7,7 @@ import pytest
 from nltk.metrics.segmentation import pk as nltk_pk
 from scipy.sparse import csr_array
 
+import groundswell
 from groundswell.analytics.events import etlda, socsent
 from groundswell.analytics.events.segmenting import pk
 from groundswell.analytics.events.trends import macd_histogram
@@ -211,3 +212,20 @@ def test_who_joins_is_learned_from_interest_and_uses_only_what_precedes(memory):
         posts.with_columns(created_at=day(58), text=pl.col("user") + " #otters").head(40), events=listed
     )
     assert more.polars["event_engagement"].filter(event=7).select("user", "probability").equals(first)
+
+
+def test_a_colon_before_a_word_is_no_smiley():
+    assert Corpus.of(["Breaking:Dead fish :D"]).vocabulary == [":d", "breaking", "dead", "fish"]
+
+
+def test_a_tweet_without_a_telling_word_has_no_sentiment(memory):
+    texts = ["a wonderful speech", "an awful speech", "zweiter Redner spricht"]
+    tweets = pl.DataFrame({"id": f"t{n:02}", "text": texts[n % 3], "created_at": day(n / 100)} for n in range(12))
+    found = memory.events.sentiment(tweets).polars["sentiment"].sort("id")
+    assert found["sentiment"].to_list() == ["positive", "negative", None] * 4
+
+
+def test_posts_without_authors_still_get_an_export(memory, campaign):
+    posts = groundswell.open(no_db=True).analyze(campaign).polars["tweets"].filter(kind="original")
+    nameless = posts.select("id", "created_at", text=pl.col("text").str.replace_all("@", ""))
+    assert any("names none" in reason for reason in memory.run(nameless).summary["not_predicted"].values())

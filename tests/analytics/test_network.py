@@ -12,7 +12,7 @@ from groundswell.analytics.activity import Activity
 from groundswell.analytics.network.analysis import analyze
 from groundswell.analytics.settings import NetworkSettings, Window
 
-from samples import day, read, row, village, write
+from samples import activity_of, day, read, row, village, write
 from strategies import datasets
 
 
@@ -177,3 +177,8 @@ def test_a_long_chain_and_a_large_hub_need_no_recursion(memory):
     )
     hub = pl.DataFrame({"source": range(100, size), "target": 0})
     assert memory.analyze(chain, hub).users.set_index("id").loc["0", "in_degree"] == size - 100 + 1
+
+
+def test_a_collection_of_threads_starts_with_its_first_post():
+    chain = [{"id": str(n), "text": "so", "created_at": day(n), "reply_to_id": str(n - 1)} for n in range(1, 9)]
+    assert activity_of(pl.DataFrame(chain)).start == day(1)

@@ -20,6 +20,8 @@ def test_outcomes(memory):
         ("closed", 10, 3, "Closed", None, False),
         ("overdue", 10, 3, None, "2020-01-01", False),
         ("open", 10, 3, "open", None, None),
+        ("won early", 10, 3, "Victory", None, True),
+        ("extended", 10, 3, "extended", None, None),
         ("blank", 10, None, "closed", None, None),
         ("no goal", None, 7, None, None, None),
     ]
@@ -32,7 +34,9 @@ def test_outcomes(memory):
 
     expected = {each[0]: each[-1] for each in rows}
     assert outcomes() == expected
-    assert outcomes(final=True, success_at=5) == expected | {"open": False, "no goal": True}
+    assert outcomes(final=True, success_at=5) == expected | {"open": False, "extended": False, "no goal": True}
+    memory.load(pl.DataFrame({"id": ["live"], "goal": 9, "signatures": 3, "status": "open", "is_victory": False}))
+    assert outcomes()["live"] is None
 
 
 def test_module_scores_by_hand(memory):

@@ -154,13 +154,16 @@ def test_a_newer_format_is_refused_untouched(graph, server):
 
 
 def test_reset_removes_only_what_is_ours(graph):
+    graph.query("CREATE (:User {id: 'theirs', name: 'here first'})", write=True)
     graph.analyze(village())
     graph.query(
         "MATCH (u:User {id: '1'}) CREATE (:Invoice {total: 5})-[:FOR]->(u), (:User {email: 'other app'})", write=True
     )
     graph.db.reset()
     left = graph.query("MATCH (n) RETURN properties(n) AS properties")["properties"].tolist()
-    assert sorted(map(str, left)) == sorted(map(str, [{"id": "1"}, {"total": 5}, {"email": "other app"}]))
+    theirs = [{"id": "1"}, {"total": 5}, {"email": "other app"}]
+    assert [each["name"] for each in left if each not in theirs] == ["here first"]
+    assert len(left) == 4
 
 
 def test_another_server_is_reached_by_its_address(graph, monkeypatch):

@@ -36,6 +36,8 @@ def test_common_failures_give_one_clear_line(server):
     refused = one_line(command("loads", NEO4J_URI=server.db.status()["uri"], NEO4J_PASSWORD="not the password"))
     assert "refused the login" in refused
     assert "not the password" not in refused
+    assert "secret" not in one_line(command("loads", "--uri", f"bolt://me:secret@127.0.0.1:{closed}"), code=2)
+    assert "secret" not in one_line(command("loads", NEO4J_URI=f"bolt://me:my/secret@127.0.0.1:{closed}"), code=2)
     assert "no such file" in one_line(command("load", "missing.csv"))
     assert "is empty" in one_line(command("export", "--no-db", write("empty.csv", "")))
     assert "Could not download" in one_line(
@@ -59,6 +61,12 @@ def test_query_formats_and_parameters(graph):
     ]
     assert query("RETURN '=1' AS a, [1] AS b", "--format", "csv").splitlines() == ["a,b", "'=1,[1]"]
     assert query("RETURN 'a\\u001b[2Jb' AS text").splitlines()[-1] == "a [2Jb"
+
+
+def test_named_queries_find_any_handle_and_any_spelling_of_a_hashtag(graph):
+    graph.load(write("posts.csv", "id,user_id,screen_name,text\n1,7,ann@host.org,Die #Straße\n"))
+    assert len(graph.query("user_profile", user="@Ann@host.org")) == 1
+    assert graph.query("hashtag_users", hashtag="#Straße")["id"].tolist() == ["7"]
 
 
 def test_ctrl_c_stops_a_slow_query_on_the_server(server):

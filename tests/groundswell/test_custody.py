@@ -12,11 +12,12 @@ from distributed import LocalCluster
 from polars.testing import assert_frame_equal
 
 import groundswell
+from groundswell.api import forgetting
 
 from faults import kill_and_recover
 from samples import ROOT, command, day, tweet, user, village, write
 
-OWN = "MATCH (u:Volunteer)-[r:LEADS]->(t:Team) RETURN u.id, u.phone, r.since.year, t.tags"
+OWN = "MATCH (u:Volunteer)-[r:LEADS]->(t:Team) RETURN u.id, u.contact, r.since.year, t.tags"
 
 
 def test_forget_leaves_no_byte_and_a_backup_restores_everything_but_them():
@@ -24,25 +25,32 @@ def test_forget_leaves_no_byte_and_a_backup_restores_everything_but_them():
     files = [
         *village(),
         write(
-            "zelda.jsonl",
+            "from_Zelda_Q_2024.jsonl",
             [
                 tweet(555000555, person, f"{words} #zeldastag", day(4), ["zeldastag"]),
                 tweet(556, user(2, "bob"), "hi @zelda_q", day(5), mentions=[person]),
+                tweet(557, user(2, "bob"), "see https://x.com/Zelda_Q/status/5", links=["https://x.com/zelda_q"]),
             ],
         ),
     ]
     with groundswell.open("first place") as opened:
         opened.analyze(files)
         opened.query(
-            "MATCH (u:User {id: '1'}) SET u:Volunteer, u.phone = '555' CREATE (u)-[:LEADS {since: "
+            "MATCH (u:User {id: '1'}) SET u:Volunteer, u.contact = '555' CREATE (u)-[:LEADS {since: "
             "date('2020-01-01')}]->(:Team {tags: ['a']})",
             write=True,
         )
+        with pytest.raises(groundswell.NotEnoughDataError, match="no database"):
+            groundswell.open("wrong place").forget("zelda_q")
+        assert opened.forget("@mistyped")["not_in_the_graph"] == ["@mistyped"]
+        assert len(opened.query("influencers")) == 7
         pseudonyms = set(opened.export(pseudonymise=True).users["id"])
         opened.db.backup("backup.zip")
         assert str(Path("backup.zip").resolve()) in opened.forget("@ZELDA_Q")["not_cleaned"]
         opened.load(files, reload=True)
-    held = b"".join(path.read_bytes() for path in Path("first place").rglob("*") if path.is_file()).lower()
+        # Neo4j packs short strings into fewer bits, where a search of its files would miss them.
+        stored = str(opened.answer("MATCH (n) OPTIONAL MATCH (n)-[r]->() RETURN n, r", {}).rows).encode()
+    held = b"".join([stored, *(path.read_bytes() for path in Path("first place").rglob("*") if path.is_file())]).lower()
     assert b"otters are back" in held
     assert [each for each in (words, "zelda", "quimby", "987654321", "555000555") if each.encode() in held] == []
 
@@ -60,6 +68,40 @@ def test_forget_leaves_no_byte_and_a_backup_restores_everything_but_them():
         str(Path("moved").resolve()) in " ".join(each.info["cmdline"] or ()) and "java" in each.name()
         for each in psutil.process_iter(["cmdline"])
     )
+
+
+def test_the_graph_carries_the_list_of_the_forgotten_to_another_workspace(graph, monkeypatch):
+    status, files = graph.db.status(show_password=True), village()
+    monkeypatch.setenv("NEO4J_PASSWORD", status["password"])
+    with (
+        groundswell.open(status["uri"], workspace="one") as one,
+        groundswell.open(status["uri"], workspace="two") as two,
+    ):
+        one.load(files)
+        one.forget("bob")
+        two.load(files, reload=True)
+    assert sorted(graph.query("MATCH (u:User) RETURN u.id AS id")["id"]) == ["1", "3", "4", "5", "6"]
+
+
+def test_a_forget_that_was_killed_is_finished_before_a_query(graph, monkeypatch):
+    status = graph.db.status(show_password=True)
+    monkeypatch.setenv("NEO4J_PASSWORD", status["password"])
+    with groundswell.open(status["uri"]) as opened:
+        opened.load(village())
+        with monkeypatch.context() as patch:
+            patch.setattr(forgetting, "remove_results", lambda _: 1 / 0)
+            with pytest.raises(ZeroDivisionError):
+                opened.forget("bob")
+        assert opened.query("user_profile", user="bob").empty
+
+
+def test_folders_that_a_user_made_are_never_taken_or_emptied():
+    write("project/models/mine.txt", "precious")
+    opened = groundswell.open("project", no_db=True)
+    opened.session.drop_copies()
+    with pytest.raises(groundswell.UsageError, match="another --workspace"):
+        opened.session.workspace.folder("models")
+    assert [path.name for path in Path("project/models").iterdir()] == ["mine.txt"]
 
 
 def test_a_graph_in_the_first_format_opens(graph):

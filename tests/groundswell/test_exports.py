@@ -112,3 +112,39 @@ def test_a_users_own_file_is_never_overwritten_and_our_results_are_not_loaded_as
         memory.export(files, out="village", format="csv")
     memory.export(out="village/results")
     assert len(memory.load("village", reload=True).summary["load"]["files"]) == len(files)
+
+
+def test_a_result_that_the_user_edited_is_theirs(memory):
+    memory.export(village(), out="out", format="csv")
+    write("out/users.csv", "id,note\n1,mine\n")
+    with pytest.raises(groundswell.UsageError, match=r"users\.csv exists"):
+        memory.export(out="out", format="csv")
+
+
+def test_pseudonymised_results_share_no_folder_with_named_ones(memory):
+    memory.run(village(), out="out", no_predict=True)
+    written = memory.export(out="out", format="csv", pseudonymise=True).summary["written"]
+    assert sorted(path.name for path in Path("out").glob("[!.]*")) == written
+
+
+def test_a_manifest_goes_when_its_tables_are_replaced_by_those_of_another_window(memory):
+    memory.export(village(), out="out")
+    memory.analyze(out="out")
+    assert Path("out/manifest.json").exists()
+    memory.analyze(out="out", as_of=day(5))
+    assert not Path("out/manifest.json").exists()
+
+
+def test_a_handle_in_a_title_does_not_give_its_account_away(memory):
+    outcome = memory.export(
+        village(), pl.DataFrame({"id": ["p2"], "title": ["Thank bob"], "goal": [5]}), pseudonymise=True
+    )
+    titles = " ".join(outcome.petitions["title"])
+    assert "bob" not in titles
+    assert not any(handle in titles for handle in outcome.users["screen_name"])
+
+
+def test_a_misspelled_option_is_refused_and_not_ignored(memory):
+    memory.load(village())
+    with pytest.raises(groundswell.UsageError, match="no option pseudonymize"):
+        memory.to_networkx(pseudonymize=True)

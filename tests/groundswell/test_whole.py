@@ -147,6 +147,7 @@ def test_a_pseudonymised_service_names_nobody(demo):
             (200, None)
         ] * 5
         assert [client.get(path).status_code for path in ("/users/demo_1", "/queries/influencers")] == [404, 403]
+        assert client.post("/posts", json=[tweet(5, user(77))]).status_code == 403
 
 
 def test_look_ups(demo, client):

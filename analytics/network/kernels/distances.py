@@ -22,8 +22,9 @@ class Distances(NamedTuple):
 
 
 def closeness(graph: Graph, count: int, seed: int = 0, exact_up_to: int = EXACT_UP_TO) -> Distances:
-    """With r others in reach at mean distance d: closeness = r / (n - 1) / d, and harmonic = sum(1 / distance) / (n -
-    1).
+    """With r others in reach at mean distance d, closeness is r / (n - 1) / d.
+
+    Harmonic centrality is sum(1 / distance) / (n - 1).
     """
     rows, components = graph.undirected, graph.components
     degrees = rows.degrees()

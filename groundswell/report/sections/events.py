@@ -61,7 +61,7 @@ def timeline(material: Material) -> Section:
             .select(Began="start", About="about", Posts="tweets", People="users", Novelty="novelty"),
         ),
     ]
-    if (located := shown.drop_nulls("latitude")).height:
+    if "latitude" in shown.columns and (located := shown.drop_nulls("latitude")).height:
         named = trace(located, "longitude", "latitude") | {
             "mode": "markers+text",
             "text": located["terms"].list.first(),

@@ -1,59 +1,18 @@
-"""Every feature through the command, Python and HTTP, on a small and a large campaign with a seed used nowhere else."""
+"""What a person waits for, with a large graph stored."""
 
 import json
-import subprocess
-import sys
 import time
-from http.client import HTTPConnection
-from operator import attrgetter
 from pathlib import Path
 
 import numpy as np
 
 import groundswell
 
-from harness import campaign, command, timed
-
-SEED = 4242
-VERBS = (
-    "analyze",
-    "export",
-    "report",
-    "churn",
-    "engagement.train",
-    "engagement.explain",
-    "petitions.score",
-    "petitions.recommend",
-    "events.detect",
-    "events.align",
-    "events.sentiment",
-    "events.engagement",
-)
+from harness import campaign, command, serving, timed
 
 
 def measure(scratch, tweets):
-    rows = {verb: {"Feature": f"`{verb.replace('.', ' ')}`"} for verb in VERBS}
-    small, opened = campaign(scratch, 3000, "v2", SEED), groundswell.open(Path(scratch, "features"), no_db=True)
-    for verb in VERBS:
-        line = [
-            *verb.split("."),
-            small,
-            "--no-db",
-            "--out",
-            Path(scratch, "features-out"),
-            "--workspace",
-            Path(scratch, "features"),
-        ]
-        rows[verb]["Command, 3,000 tweets, s"] = f"{timed(lambda line=line: command(*line))[0]:.1f}"
-    opened.load(campaign(scratch, tweets, "v2", SEED))
-    for verb in VERBS:
-        seconds = timed(lambda verb=verb: attrgetter(verb)(opened)(out=Path(scratch, "features-out")))[0]
-        rows[verb][f"Python, {tweets:,} tweets loaded, s"] = f"{seconds:.1f}"
-    return list(rows.values())
-
-
-def measure_waits(scratch, tweets):
-    """What a person waits for. It uses the workspace that the `run` benchmark leaves, or makes it."""
+    """It uses the workspace that the `run` benchmark leaves, or makes it."""
     workspace, tiny = Path(scratch, f"run-{tweets}"), campaign(scratch, 200, "v2")
     here = ("--workspace", workspace)
     if not workspace.exists():
@@ -128,16 +87,10 @@ def measure_waits(scratch, tweets):
 
 
 def _look_ups(workspace, ids):
-    line = [sys.executable, "-m", "groundswell", "serve", "--port", "0", "--workspace", workspace]
-    with subprocess.Popen(line, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as process:
-        _, url, token = (process.stdout.readline().partition(": ")[2].strip() for _ in range(3))
-        client, latencies = HTTPConnection(url.removeprefix("http://")), []
+    latencies = []
+    with serving(workspace) as ask:
         for number, user in enumerate(ids):
             started = time.perf_counter()
-            client.request(
-                "GET", f"/users/{user}" + "/ties" * (number % 2), headers={"Authorization": f"Bearer {token}"}
-            )
-            assert "detail" not in json.load(client.getresponse())
+            json.loads(ask(f"/users/{user}" + "/ties" * (number % 2)))
             latencies.append(time.perf_counter() - started)
-        process.terminate()
     return np.array(latencies[1:])

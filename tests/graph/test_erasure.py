@@ -1,0 +1,45 @@
+import polars as pl
+
+from groundswell.graph.erasure import erased, traces_of
+from groundswell.graph.forgotten import Forgotten
+from groundswell.graph.workspace import Workspace
+
+from samples import from_frames
+
+NONE = pl.Series(dtype=pl.String)
+
+
+def forgetting(dataset, *ids):
+    forgotten = Forgotten(Workspace())
+    forgotten.add(traces_of(dataset, pl.Series(ids), NONE, NONE))
+    return lambda later: erased(later, Forgotten(Workspace()).traces_in(later))
+
+
+def posts(*rows):
+    return from_frames([dict(zip(("id", "user_id", "screen_name", "text"), row, strict=True)) for row in rows])
+
+
+def test_someone_else_who_has_used_the_handle_stays():
+    first, second = ("1", "7", "shared", "mine"), ("2", "8", "shared", "also mine")
+    for known in (posts(first), posts(first, second)):
+        assert forgetting(known, "7")(posts(first, second)).tweets["text"].to_list() == ["also mine"]
+
+
+def test_one_who_was_known_only_by_handle_is_kept_out_under_their_id():
+    sift = forgetting(posts(("1", None, "ann", "hello")), "@ann")
+    assert sift(posts(("2", "7", "Ann", "again"), ("3", "8", "bob", "hi"))).users["id"].to_list() == ["8"]
+
+
+def test_later_files_lose_their_addresses_on_every_platform():
+    sift = forgetting(
+        posts(("1", "7", "ann", "a"), ("2", "8", "bob.bsky.social", "b"), ("3", "9", "cai@host.org", "c")),
+        "7",
+        "8",
+        "9",
+    )
+    text = (
+        "https://x.com/Ann/status/1 https://bsky.app/profile/bob.bsky.social https://host.org/@cai https://x.com/anna"
+    )
+    left = sift(posts(("4", "10", "dee", text)))
+    assert left.tweets["text"].to_list() == ["@[forgotten] " * 3 + "https://x.com/anna"]
+    assert left.links["url"].to_list() == ["https://x.com/anna"]
