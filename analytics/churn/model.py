@@ -1,25 +1,18 @@
 """The churn model: for each set of features, the mean of a logistic regression and boosted trees."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from groundswell.analytics.churn.snapshots import Feature, Snapshot
 from groundswell.analytics.compiled import Floats, Ints
+from groundswell.analytics.learning.boosting import Shape, fit_trees
 from groundswell.analytics.learning.linear import Logistic, fit_logistic
-from groundswell.analytics.learning.trees import Trees, fit_trees
+from groundswell.analytics.learning.trees import Trees
 
 RECENCY, ACTIVITY, TEXT, NETWORK = "recency alone", "activity", "activity and text", "all, with the network"
 FEWEST_OF_A_CLASS = 10
-_TREES: dict[str, Any] = {
-    "max_iter": 100,
-    "learning_rate": 0.06,
-    "max_depth": 4,
-    "min_samples_leaf": 60,
-    "l2_regularization": 20,
-    "max_features": 0.25,
-}
+_TREES = Shape(rounds=100, rate=0.06, depth=4, fewest_in_a_leaf=60, penalty=20, share_of_columns=0.25)
 _FEWEST_FOR_TREES, _MOST_FOR_TREES = 400, 30_000
 _MOST_PENALTY = 200
 # An example counts half as much for every so many horizons of age.
@@ -79,5 +72,5 @@ def fit(examples: Examples, used: Ints, seed: int) -> Model:
     if used.sum() == 1 or len(churned) < _FEWEST_FOR_TREES or len(set(churned[latest])) == 1:
         return Model(used, linear, None)
     return Model(
-        used, linear, fit_trees(columns[latest], churned[latest], case_weights=weights[latest], seed=seed, **_TREES)
+        used, linear, fit_trees(columns[latest], churned[latest], _TREES, case_weights=weights[latest], seed=seed)
     )

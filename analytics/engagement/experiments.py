@@ -9,8 +9,8 @@ from scipy.special import expit
 from groundswell.analytics.compiled import THREADS, Floats, Ints
 from groundswell.analytics.engagement.examples import FEWEST_OF_A_CLASS, Examples
 from groundswell.analytics.learning import scores
+from groundswell.analytics.learning.boosting import Shape, fit_trees
 from groundswell.analytics.learning.linear import Scaling, fit_logistic
-from groundswell.analytics.learning.trees import fit_trees
 from groundswell.analytics.parallel import in_order
 from groundswell.analytics.result import Result
 
@@ -28,13 +28,7 @@ SCHEMES = {
 _LOCAL_CONTENT, _AGGREGATE = ("fine content", *_COARSE), ("history", "ratio buckets", "word model")
 # An SVM's cost grows with the square of its cases.
 _MOST_OF_A_CLASS, _MOST_FOR_TUNING, _MOST_ROWS = 2500, 1000, 20_000
-_TREES: dict[str, Any] = {
-    "max_iter": 60,
-    "learning_rate": 0.12,
-    "max_depth": 5,
-    "l2_regularization": 10,
-    "max_features": 0.4,
-}
+_TREES = Shape(rounds=60, rate=0.12, depth=5, penalty=10, share_of_columns=0.4)
 
 
 def explain(examples: Examples, seed: int) -> Result:
@@ -176,7 +170,7 @@ def _groups(examples: Examples, target: str, seed: int) -> tuple[list[dict[str, 
     predicted = {}
     for trial, groups in trials.items():
         if (used := np.isin(examples.group_of, groups)).any():
-            predicted[trial] = expit(fit_trees(train[:, used], taught, seed=seed, **_TREES).logits(test[:, used]))
+            predicted[trial] = expit(fit_trees(train[:, used], taught, _TREES, seed=seed).logits(test[:, used]))
     predicted["model", "maximum entropy, all features"] = expit(fit_logistic(train, taught, 10).logits(test))
     rows = []
     for (experiment, features), chances in predicted.items():

@@ -12,21 +12,16 @@ from groundswell.analytics.engagement.content import Batch, Subjects, content_fe
 from groundswell.analytics.engagement.examples import as_columns
 from groundswell.analytics.engagement.memory import Memory
 from groundswell.analytics.engagement.posts import PROFILE
+from groundswell.analytics.learning.boosting import Shape, fit_trees
 from groundswell.analytics.learning.linear import Calibration, Logistic, fit_logistic
-from groundswell.analytics.learning.trees import Trees, fit_trees
+from groundswell.analytics.learning.trees import Trees
 from groundswell.analytics.text.lexicon import Lexicon
 from groundswell.analytics.text.topics import likeliest
 from groundswell.graph.schema import TIME
 
 _MOST_ROWS = 100_000
-_TREES: dict[str, Any] = {
-    "learning_rate": 0.05,
-    "max_depth": 6,
-    "max_leaf_nodes": 24,
-    "min_samples_leaf": 20,
-    "l2_regularization": 10,
-    "max_features": 0.25,
-}
+_TREES = Shape(rounds=220, rate=0.05, depth=6, leaves=24, fewest_in_a_leaf=20, penalty=10, share_of_columns=0.25)
+_COUNTING_TREES = _TREES._replace(rounds=80, rate=0.08, depth=5)
 _LINEAR_SHARE = 0.3
 # Some training rows lose their author or their time, as a draft may, so the trees learn what to do then.
 _BLANKED = 0.06
@@ -76,9 +71,8 @@ def fit_predictor(
     columns[np.ix_(draw[2], [name == "media" for _, name in features])] = np.nan
     # One viral post would otherwise be all that a count's model learns.
     outcome = np.clip(outcome, 0, max(np.quantile(outcome, _WINSOR), 1))
-    rounds = 80 if counts or len(outcome) < 1000 else 220
-    shape = dict(_TREES, learning_rate=0.08, max_depth=5) if counts else _TREES
-    trees = fit_trees(columns, outcome, counts=counts, seed=seed, max_iter=rounds, **shape)
+    shape = _COUNTING_TREES if counts else _TREES._replace(rounds=80) if len(outcome) < 1000 else _TREES
+    trees = fit_trees(columns, outcome, shape, counts=counts, seed=seed)
     return Predictor(trees, linear, Calibration())
 
 

@@ -7,13 +7,14 @@ import numpy as np
 import polars as pl
 from scipy.special import expit
 
-from groundswell.analytics.compiled import Floats
+from groundswell.analytics.compiled import THREADS, Floats
 from groundswell.analytics.engagement.examples import Examples
 from groundswell.analytics.engagement.model import Model, Predictor, fit_predictor, score_table
 from groundswell.analytics.engagement.posts import PROFILE
 from groundswell.analytics.engagement.standing import standing_at
 from groundswell.analytics.learning import scores
 from groundswell.analytics.learning.linear import Calibration, fit_logistic
+from groundswell.analytics.parallel import in_order
 from groundswell.analytics.result import Result
 from groundswell.analytics.timeline import DAY, weekday
 
@@ -23,12 +24,14 @@ _SPOKEN = {"p_retweet": "a retweet", "p_reply": "a reply", "p_response": "either
 
 
 def train(examples: Examples, seed: int) -> tuple[Model, Result]:
-    predictors, tests = {}, {}
-    for target in examples.targets:
-        predictors[target] = fit_predictor(examples.columns, *examples.known(target), target, examples.groups, seed)
-        if target.startswith("p_"):
-            calibration, tests[target] = _test(examples, target, seed)
-            predictors[target] = replace(predictors[target], calibration=calibration)
+    def fit(target: str) -> tuple[Predictor, dict[str, Any] | None]:
+        predictor = fit_predictor(examples.columns, *examples.known(target), target, examples.groups, seed)
+        calibration, test = _test(examples, target, seed) if target.startswith("p_") else (Calibration(), None)
+        return replace(predictor, calibration=calibration), test
+
+    fitted = dict(zip(examples.targets, in_order(fit, examples.targets, min(THREADS, 3)), strict=True))
+    predictors = {target: predictor for target, (predictor, _) in fitted.items()}
+    tests = {target: test for target, (_, test) in fitted.items() if target.startswith("p_")}
     details = {
         "posts": examples.batch.size,
         "outcomes_from": examples.sources,

@@ -12,8 +12,8 @@ from groundswell.analytics.events.candidates import Candidates, Occasion
 from groundswell.analytics.events.detection import KEY_TERMS, posts_about
 from groundswell.analytics.events.stream import Stream
 from groundswell.analytics.learning import scores
+from groundswell.analytics.learning.boosting import Shape, fit_trees
 from groundswell.analytics.learning.linear import Scaling, fit_logistic
-from groundswell.analytics.learning.trees import fit_trees
 from groundswell.analytics.result import Result
 from groundswell.analytics.text.lexicon import Lexicon
 from groundswell.analytics.timeline import HOUR, epoch
@@ -24,14 +24,7 @@ VOLUMES, _MANY = ("none", "few", "many"), 3
 _TRAINING_SHARE, _FEWEST_EVENTS, _FEWEST_JOINERS = 0.7, 3, 10
 _MOST_EVENTS, _ROWS_TIMES_EVENTS = 100, 20_000_000
 _OTHERS_KEPT = 500
-_TREES: dict[str, Any] = {
-    "max_iter": 120,
-    "learning_rate": 0.06,
-    "max_depth": 4,
-    "min_samples_leaf": 30,
-    "l2_regularization": 10,
-    "max_features": 0.4,
-}
+_TREES = Shape(rounds=120, rate=0.06, depth=4, fewest_in_a_leaf=30, penalty=10, share_of_columns=0.4)
 BASELINE, MODEL = "earlier activity alone", "all five groups"
 
 
@@ -137,7 +130,7 @@ def _joins(train: _Cases, test: Floats, used: Ints, seed: int) -> Floats:
     columns, joined, weights = train.columns[:, used], train.posts > 0, train.weights
     logits = [
         fit_logistic(columns, joined, 5, weights).logits(test[:, used]),
-        fit_trees(columns, joined, case_weights=weights, seed=seed, **_TREES).logits(test[:, used]),
+        fit_trees(columns, joined, _TREES, case_weights=weights, seed=seed).logits(test[:, used]),
     ]
     return expit(np.mean(logits, axis=0))
 
@@ -154,13 +147,9 @@ def _predict(
     }
     many = expit(fit_logistic(train.columns[joined], train.posts[joined] >= _MANY, 10).logits(test.columns))
     size = np.exp(
-        fit_trees(
-            train.columns[joined],
-            np.minimum(train.posts[joined], 50),
-            counts=True,
-            seed=seed,
-            **_TREES,
-        ).logits(test.columns)
+        fit_trees(train.columns[joined], np.minimum(train.posts[joined], 50), _TREES, counts=True, seed=seed).logits(
+            test.columns
+        )
     )
     volume = np.argmax([1 - chances[MODEL], chances[MODEL] * (1 - many), chances[MODEL] * many], axis=0)
     table = pl.DataFrame(

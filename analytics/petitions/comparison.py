@@ -6,8 +6,8 @@ import numpy as np
 from scipy.special import expit
 
 from groundswell.analytics.compiled import Floats
+from groundswell.analytics.learning.boosting import Shape, fit_trees
 from groundswell.analytics.learning.linear import Scaling, fit_logistic
-from groundswell.analytics.learning.trees import fit_trees
 from groundswell.analytics.petitions.issues import learn_issues
 from groundswell.analytics.petitions.success import Fold
 from groundswell.analytics.text.tokens import Corpus
@@ -50,7 +50,7 @@ def compare(
 def _boosted(train: Floats, truth: Floats, test: Floats) -> Floats:
     return expit(
         fit_trees(
-            train, truth, max_iter=40, learning_rate=0.08, max_depth=3, min_samples_leaf=min(20, len(truth) // 8 + 1)
+            train, truth, Shape(rounds=40, rate=0.08, depth=3, fewest_in_a_leaf=min(20, len(truth) // 8 + 1))
         ).logits(test)
     )
 

@@ -2,27 +2,19 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import expit
 
 from groundswell.analytics.compiled import Floats, Ints
+from groundswell.analytics.learning.boosting import Shape, fit_trees
 from groundswell.analytics.learning.linear import fit_logistic
-from groundswell.analytics.learning.trees import fit_trees
 from groundswell.analytics.text.weighting import inverse_frequencies, unit_rows
 
 FOLDS = 5
 _FEWEST_FOR_TREES = 500
-_TREES: dict[str, Any] = {
-    "max_iter": 80,
-    "learning_rate": 0.05,
-    "max_depth": 4,
-    "min_samples_leaf": 30,
-    "l2_regularization": 20,
-    "max_features": 0.3,
-}
+_TREES = Shape(rounds=80, rate=0.05, depth=4, fewest_in_a_leaf=30, penalty=20, share_of_columns=0.3)
 _RIDGE = 3.0
 
 
@@ -77,6 +69,6 @@ def out_of_fold(folds: list[Fold], columns: Floats, outcome: Floats, seed: int, 
         train, truth = design[fold.train], outcome[fold.train]
         logits = [fit_logistic(train, truth, max(design.shape[1] / 2, 1)).logits(design[fold.test])]
         if len(truth) >= _FEWEST_FOR_TREES:
-            logits.append(fit_trees(train, truth, seed=seed, **_TREES).logits(design[fold.test]))
+            logits.append(fit_trees(train, truth, _TREES, seed=seed).logits(design[fold.test]))
         chances[fold.test] = expit(np.mean(logits, axis=0))
     return chances

@@ -4,12 +4,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binomtest
 from sklearn import metrics
-from sklearn.ensemble import HistGradientBoostingClassifier
+from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
 from sklearn.linear_model import LogisticRegression
 
 from groundswell.analytics.learning import scores
+from groundswell.analytics.learning.boosting import Shape, fit_trees
 from groundswell.analytics.learning.linear import fit_logistic
-from groundswell.analytics.learning.trees import as_arrays, fit_trees
 from groundswell.analytics.text.lexicon import Lexicon, sentiment
 from groundswell.analytics.text.tokens import Corpus
 from groundswell.analytics.timeline import NEVER, Timeline
@@ -53,14 +53,23 @@ def test_logistic_regression_equals_scikit_learns():
     assert model.p_values()[0] < 0.001 < model.p_values()[3]
 
 
-def test_trees_as_arrays_predict_as_scikit_learn_does():
-    columns, truth = cases()
+@pytest.mark.parametrize("counts", [False, True])
+def test_boosted_trees_equal_scikit_learns(counts):
+    columns, truth = cases(size=2000)
+    # With few distinct values, both cut the columns into the same bins.
+    columns, weights = (columns * 4).round(), np.random.default_rng(1).uniform(0.5, 2, len(truth))
+    truth = np.random.default_rng(2).poisson(1 + 3 * truth) if counts else truth
     columns[::7, 0] = np.nan
-    model = HistGradientBoostingClassifier(max_iter=20).fit(columns, truth)
-    trees = as_arrays(model)
-    np.testing.assert_allclose(trees.logits(columns), model.decision_function(columns), atol=1e-9)
+    settings = {"max_iter": 20, "max_depth": 4, "max_leaf_nodes": 10, "l2_regularization": 3}
+    trees = fit_trees(columns, truth, Shape(20, 0.1, 4, leaves=10, penalty=3), counts=counts, case_weights=weights)
+    if counts:
+        expected = np.log(
+            HistGradientBoostingRegressor(loss="poisson", **settings).fit(columns, truth, weights).predict(columns)
+        )
+    else:
+        expected = HistGradientBoostingClassifier(**settings).fit(columns, truth, weights).decision_function(columns)
+    np.testing.assert_allclose(trees.logits(columns), expected, atol=1e-5)
     assert np.ptp(trees.logits(columns) - trees.contributions(columns).sum(axis=1)) < 1e-9
-    assert scores.auc(truth, fit_trees(columns, truth, max_iter=20).logits(columns)) > 0.85
 
 
 @given(st.lists(st.tuples(st.integers(0, 3), st.integers(0, 9))), st.integers(0, 10))

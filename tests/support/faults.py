@@ -1,4 +1,4 @@
-"""Kill a command or its server part-way, and check what is left: `python tests/support/faults.py TIMES`."""
+"""Kill a command or its server part-way, and check what is left: `python tests/support/faults.py TIMES [SEED]`."""
 
 import random
 import shutil
@@ -18,6 +18,11 @@ from groundswell.graph.features import NETWORK
 from samples import village
 
 
+def started(workspace, verb, files):
+    line = [sys.executable, "-m", "groundswell", verb, *files, "--workspace", workspace]
+    return subprocess.Popen(line, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
+
+
 def kill_and_recover(workspace, verb, files, victim, cue, delay):
     """Kill `delay` seconds after the command says `cue`. Returns how far it had got; raises if anything is amiss."""
     with groundswell.open(workspace) as opened:
@@ -25,8 +30,7 @@ def kill_and_recover(workspace, verb, files, victim, cue, delay):
         expected = groundswell.open(no_db=True)
         expected.session.store.add([before], [])
         undisturbed = expected.analyze(files).users
-    line = [sys.executable, "-m", "groundswell", verb, *files, "--workspace", workspace]
-    with subprocess.Popen(line, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as process:
+    with started(workspace, verb, files) as process:
         assert any(cue in each for each in process.stderr)
         time.sleep(delay)
         if victim == "command":
@@ -52,6 +56,18 @@ def kill_and_recover(workspace, verb, files, victim, cue, delay):
     return "unfinished" if unfinished else "not begun" if left == before and verb == "load" else "whole"
 
 
+def lasts(start, verb, files, cue):
+    """How long an undisturbed command goes on after it says `cue`."""
+    with tempfile.TemporaryDirectory() as workspace:
+        if start:
+            shutil.copytree(start, workspace, dirs_exist_ok=True)
+        with started(workspace, verb, files) as process:
+            assert any(cue in each for each in process.stderr)
+            began = time.monotonic()
+            process.stderr.read()
+        return time.monotonic() - began
+
+
 if __name__ == "__main__":
     chance, seen = random.Random(int(sys.argv[2]) if len(sys.argv) > 2 else 0), Counter()
     with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
@@ -59,18 +75,19 @@ if __name__ == "__main__":
             groundswell.open().demo(raw="v2", tweets=size, out=name)
         with groundswell.open("started") as opened:
             opened.load(village())
-        # Each job: the workspace that it starts from, its command and files, its cue, and how long it lasts from there.
+        # Each job: the workspace that it starts from, its command and files, and its cue.
         jobs = {
-            "first load": (None, "load", ["large"], "Importing", 12),
-            "later load": ("started", "load", ["small"], "Writing to", 3),
-            "analysis": ("started", "analyze", ["small"], "Storing", 1),
+            "first load": (None, "load", ["large"], "Importing"),
+            "later load": ("started", "load", ["small"], "Writing to"),
+            "analysis": ("started", "analyze", ["small"], "Storing"),
         }
+        seconds = {name: lasts(*job) for name, job in jobs.items()}
         for trial in range(int(sys.argv[1])):
             name, victim = list(jobs)[trial % 3], ("command", "server")[trial // 3 % 2]
-            start, verb, files, cue, seconds = jobs[name]
+            start, verb, files, cue = jobs[name]
             if start:
                 shutil.copytree(start, f"trial-{trial}")
-            seen[
-                name, victim, kill_and_recover(f"trial-{trial}", verb, files, victim, cue, chance.uniform(0, seconds))
-            ] += 1
+            found = kill_and_recover(f"trial-{trial}", verb, files, victim, cue, chance.uniform(0, seconds[name]))
+            seen[name, victim, found] += 1
+            shutil.rmtree(f"trial-{trial}")
             print(trial + 1, dict(seen), flush=True)
