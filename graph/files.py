@@ -2,12 +2,16 @@
 
 import json
 import secrets
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from groundswell.graph.errors import GroundswellError
+
 OUTPUT_LISTING = ".groundswell-output"
+_NO_ROOM = 1 << 17
 
 
 @contextmanager
@@ -22,6 +26,21 @@ def atomic(path: Path, *, private: bool = False) -> Iterator[Path]:
         scratch.replace(path)
     finally:
         scratch.unlink(missing_ok=True)
+
+
+def is_full(folder: Path) -> bool:
+    return shutil.disk_usage(folder).free < _NO_ROOM
+
+
+@contextmanager
+def naming_a_full_disk(folder: Path) -> Iterator[None]:
+    """Each library has an error of its own for it, and some don't name it."""
+    try:
+        yield
+    except Exception as error:
+        if folder.exists() and is_full(folder):
+            raise GroundswellError(f"The disk that holds {folder} is full. Make room, and run this again.") from error
+        raise
 
 
 def written_by_us(folder: Path) -> dict[str, dict[str, Any]]:

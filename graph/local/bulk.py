@@ -5,6 +5,7 @@ from pathlib import Path
 
 import polars as pl
 
+from groundswell.graph.files import naming_a_full_disk
 from groundswell.graph.local.java import run_admin
 from groundswell.graph.local.server import DATABASE, LocalServer
 from groundswell.graph.neo.batches import addressed, without_empty_columns
@@ -19,7 +20,12 @@ _ROLES = {INTERNAL: ":ID", "source": ":START_ID", "target": ":END_ID"}
 def import_graph(server: LocalServer, graph: dict[Table, pl.DataFrame]) -> Addresses:
     """Replace the blank database by the tables, and return where their nodes are."""
     addresses: Addresses = {}
-    with server.stopped(), server.replacing_store(), tempfile.TemporaryDirectory(dir=server.scratch) as scratch:
+    with (
+        server.stopped(),
+        server.replacing_store(),
+        tempfile.TemporaryDirectory(dir=server.scratch) as scratch,
+        naming_a_full_disk(server.workspace.path),
+    ):
         inputs, first_id = [], 0
         for node in [table for table in graph if isinstance(table, Node)]:
             # In the order of their keys, nodes are indexed sooner.

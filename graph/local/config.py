@@ -27,6 +27,8 @@ FRUGALITY = {
     # A stop takes 0.3 s, not 10 s.
     "internal.dbms.bolt.netty_server_shutdown_quiet_period_duration": "0s",
 }
+# A full disk tears the log's last transaction, which was never confirmed. By default Neo4j then never starts again.
+RECOVERY = {"internal.dbms.tx_log.fail_on_corrupted_log_files": "false"}
 
 
 def free_port() -> int:
@@ -43,7 +45,7 @@ def browser_policy(bolt_port: int) -> str:
 
 
 def write_config(home: Path, bolt_port: int, http_port: int | None = None) -> None:
-    settings = PRIVACY | FRUGALITY
+    settings = PRIVACY | FRUGALITY | RECOVERY
     settings |= {
         "server.default_listen_address": LOOPBACK,
         "server.default_advertised_address": LOOPBACK,

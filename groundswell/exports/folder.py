@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from groundswell.graph.errors import UsageError
-from groundswell.graph.files import OUTPUT_LISTING, write_text, written_by_us
+from groundswell.graph.files import OUTPUT_LISTING, naming_a_full_disk, write_text, written_by_us
 from groundswell.graph.progress import log
 
 MANIFEST = "manifest.json"
@@ -26,7 +26,8 @@ def staged(folder: Path, basis: str, *, pseudonymised: bool, supersedes: Collect
     folder.mkdir(parents=True, exist_ok=True)
     scratch = Path(tempfile.mkdtemp(prefix=_STAGING, dir=folder))
     try:
-        yield scratch
+        with naming_a_full_disk(folder):
+            yield scratch
         new = {
             path.name: {"size": path.stat().st_size, "basis": basis, "pseudonymised": pseudonymised}
             for path in scratch.iterdir()

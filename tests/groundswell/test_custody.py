@@ -148,7 +148,31 @@ def test_a_killed_command_leaves_no_server():
         time.sleep(0.1)
 
 
-def test_a_taken_port_and_a_full_disk_give_one_line(server):
+@pytest.fixture
+def small_disk(tmp_path):
+    (disk := tmp_path / "disk").mkdir()
+    if sys.platform != "linux" or subprocess.call(["mount", "-t", "tmpfs", "-o", "size=60m", "tmpfs", disk]):
+        pytest.skip("this user can't mount a small disk")
+    yield disk
+    subprocess.call(["umount", "--lazy", disk])
+
+
+def test_a_disk_that_fills_during_a_load_loses_nothing(small_disk, campaign, memory):
+    files, filler = village(), small_disk / "filler"
+    with groundswell.open(small_disk / "workspace") as opened:
+        opened.load(files)
+        filler.write_bytes(bytes(shutil.disk_usage(small_disk).free - 1_500_000))
+        with pytest.raises(groundswell.GroundswellError, match="is full"):
+            opened.load(campaign)
+        with pytest.raises(groundswell.GroundswellError, match="is full"):
+            memory.export(files, campaign, out=small_disk / "out")
+        filler.unlink()
+        assert opened.loads()["finished"].tolist() == [True] * 4 + [False] * 5
+        opened.load(campaign)
+        assert opened.session.store.dataset() == memory.session.store.dataset()
+
+
+def test_a_taken_port_and_a_limit_on_files_give_one_line(server):
     port = server.db.status()["uri"].rpartition(":")[2]
     assert (
         command("serve", "--port", port).stderr

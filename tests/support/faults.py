@@ -56,16 +56,13 @@ def kill_and_recover(workspace, verb, files, victim, cue, delay):
     return "unfinished" if unfinished else "not begun" if left == before and verb == "load" else "whole"
 
 
-def lasts(start, verb, files, cue):
+def lasts(workspace, verb, files, cue):
     """How long an undisturbed command goes on after it says `cue`."""
-    with tempfile.TemporaryDirectory() as workspace:
-        if start:
-            shutil.copytree(start, workspace, dirs_exist_ok=True)
-        with started(workspace, verb, files) as process:
-            assert any(cue in each for each in process.stderr)
-            began = time.monotonic()
-            process.stderr.read()
-        return time.monotonic() - began
+    with started(workspace, verb, files) as process:
+        assert any(cue in each for each in process.stderr)
+        began = time.monotonic()
+        process.stderr.read()
+    return time.monotonic() - began
 
 
 if __name__ == "__main__":
@@ -73,21 +70,28 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
         for name, size in (("large", 22_000), ("small", 3000)):
             groundswell.open().demo(raw="v2", tweets=size, out=name)
-        with groundswell.open("started") as opened:
-            opened.load(village())
-        # Each job: the workspace that it starts from, its command and files, and its cue.
+        # Each job's command, files and cue.
         jobs = {
-            "first load": (None, "load", ["large"], "Importing"),
-            "later load": ("started", "load", ["small"], "Writing to"),
-            "analysis": ("started", "analyze", ["small"], "Storing"),
+            "first load": ("load", ["large"], "Importing"),
+            "later load": ("load", ["small"], "Writing to"),
+            "analysis": ("analyze", ["small"], "Storing"),
         }
-        seconds = {name: lasts(*job) for name, job in jobs.items()}
-        for trial in range(int(sys.argv[1])):
-            name, victim = list(jobs)[trial % 3], ("command", "server")[trial // 3 % 2]
-            start, verb, files, cue = jobs[name]
-            if start:
-                shutil.copytree(start, f"trial-{trial}")
-            found = kill_and_recover(f"trial-{trial}", verb, files, victim, cue, chance.uniform(0, seconds[name]))
-            seen[name, victim, found] += 1
-            shutil.rmtree(f"trial-{trial}")
-            print(trial + 1, dict(seen), flush=True)
+        with groundswell.open("started") as shared:
+
+            def workspace_for(name):
+                if name == "first load":
+                    shutil.rmtree("blank", ignore_errors=True)
+                    return "blank"
+                shared.query("MATCH (n) DETACH DELETE n", write=True)
+                shared.load(village())
+                return "started"
+
+            seconds = {name: lasts(workspace_for(name), *job) for name, job in jobs.items()}
+            for trial in range(int(sys.argv[1])):
+                name, victim = list(jobs)[trial % 3], ("command", "server")[trial // 3 % 2]
+                verb, files, cue = jobs[name]
+                found = kill_and_recover(
+                    workspace_for(name), verb, files, victim, cue, chance.uniform(0, seconds[name])
+                )
+                seen[name, victim, found] += 1
+                print(trial + 1, dict(seen), flush=True)
