@@ -170,7 +170,7 @@ class AlignSettings(Options):
         None, "The event's transcript: text, CSV, SRT or WebVTT. Default: segment the tweets themselves.", parse=table
     )
     starts_at: datetime | None = option(
-        None, "When the event began, for a transcript whose times count from its start.", parse=instant
+        None, "When the event began. A transcript's times count from this; if it has none, its words do.", parse=instant
     )
     topics: int | None = option(None, "The number of topics. Default: chosen by likelihood.", least=2, most=200)
 

@@ -69,7 +69,8 @@ def _require_continuity(activity: Activity, start: datetime, end: datetime, hori
         counts = np.histogram(recent[int(len(recent) * 0.005) :], max(bins, 1))[0]
         if (counts <= _QUIET * counts.mean()).mean() > 0.5:
             raise NotEnoughDataError(
-                "The collection is separate bursts, so a user's silence between them says nothing about leaving."
+                "The collection is separate bursts, so a user's silence between them says nothing about leaving. "
+                "The report tells how many came back from one to the next."
             )
     if not is_covered(times, end - horizon, end):
         raise NotEnoughDataError(

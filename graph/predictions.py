@@ -119,7 +119,7 @@ REFERS_TO = Relationship("segment_tweets", "REFERS_TO", TWEET, SEGMENT, names=("
 ALIGNMENT = Layer("alignment", ((TWEET, ALIGNED),), (SEGMENT,), (REFERS_TO,))
 
 FEELING = (
-    Column("sentiment", TEXT, "`positive` or `negative`"),
+    Column("sentiment", TEXT, "`positive` or `negative`; for a segment or topic near to even, `mixed`"),
     Column("p_positive", NUMBER, "Probability that it is positive"),
 )
 SENTIMENT = Layer("sentiment", ((TWEET, FEELING),))

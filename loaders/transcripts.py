@@ -9,6 +9,7 @@ from typing import Any
 
 import polars as pl
 
+from groundswell.graph.progress import log
 from groundswell.graph.schema import TIME
 from groundswell.loaders.asides import one_source, read_aside
 from groundswell.loaders.assembly import fields
@@ -18,6 +19,7 @@ from groundswell.loaders.read import WORKBOOK_MAGIC, explained
 from groundswell.loaders.tables.columns import recognise
 
 MOST_PARAGRAPHS = 10_000
+WORDS_A_MINUTE = 160
 _CLOCK = r"(?:(\d{1,3}):)?(\d{1,3}):(\d{2}(?:[.,]\d+)?)"
 _CUE = re.compile(rf"(?m)^[^\S\n]*({_CLOCK})[^\S\n]*-->.*\n((?:[^\S\n]*\S.*(?:\n|$))*)")
 _SPEAKER = r"^\s*(?:>>\s*)?\p{Lu}[\p{L}.'’-]*(?: [\p{Lu}\d][\p{L}.'’-]*){0,3}:\s+"
@@ -81,6 +83,9 @@ def _times(frame: pl.DataFrame, starts_at: datetime | None, ledger: Ledger) -> p
     ).to_series()
     if seconds.null_count() == frame.height and frame["start"].null_count() < frame.height:
         return fields.with_event_time(frame, "start", ledger)["start"]
+    if seconds.null_count() == frame.height and starts_at:
+        log.info("The transcript has no times, so they are estimated at %d words a minute", WORDS_A_MINUTE)
+        seconds = frame["text"].str.count_matches(r"\S+").cum_sum().shift(fill_value=0) * 60 / WORDS_A_MINUTE
     return (
         ((seconds + starts_at.timestamp()) * 1000).cast(pl.Int64).cast(TIME)
         if starts_at

@@ -1,5 +1,6 @@
 """The campaign's posts as rows of features, with their outcomes."""
 
+from copy import deepcopy
 from datetime import timedelta
 from functools import cached_property
 
@@ -43,7 +44,7 @@ class Examples:
         self.mixtures = self.subjects.mixtures(self.batch)
         self.memory = Memory.blank(activity.users["id"].to_list())
         self.groups: dict[str, list[str]] = {}
-        self.columns, self.held_out = self._features(milliseconds(delay))
+        self.columns, self.held_out, self.kept_up = self._features(milliseconds(delay))
 
     def _lack(self, name: str, posts: int) -> str | None:
         known = self.outcomes[name].drop_nulls()
@@ -54,21 +55,29 @@ class Examples:
             return f"{got:,} posts got one and {without:,} didn't; at least {FEWEST_OF_A_CLASS} of each are needed."
         return None
 
-    def _features(self, delay: int) -> tuple[Floats, Floats]:
-        """All posts as each stood when posted; and the test posts as a model frozen at the split would see them."""
+    def _features(self, delay: int) -> tuple[Floats, Floats, Floats]:
+        """All posts, to learn from; then the test posts, twice.
+
+        Those are as a model frozen at the split would see them, and as one would that learns each outcome on time.
+        """
         batch, split = self.batch, self.split
         taught = self.outcomes.select("p_retweet", "p_reply", pl.col("expected_retweets").clip(0).log1p()).to_numpy()
         authors = self.activity.tweets["user"].gather(batch.posts["tweet"]).fill_null(self.activity.size).to_numpy()
-        early = as_columns(self.memory.recall(batch, taught, slice(0, split), delay))
+        early = as_columns(self.memory.recall(batch, taught, slice(0, split)))
         frozen = self.memory.recall(batch, rows=slice(split, None))
-        late = as_columns(self.memory.recall(batch, taught, slice(split, None), delay))
+        kept_up = as_columns(deepcopy(self.memory).recall(batch, taught, slice(split, None), delay))
+        late = as_columns(self.memory.recall(batch, taught, slice(split, None)))
         content = content_features(batch, self.lexicon, self.mixtures)
         self.groups = {group: list(features) for group, features in (content | frozen).items()} | {
             "network": list(standing.NAMES)
         }
         own, places = as_columns(content), standing.standing_before(self.activity, authors, batch.times)
         then = standing.standing_at(self.activity, int(batch.times[split]))[authors[split:]]
-        return np.hstack([own, np.vstack([early, late]), places]), np.hstack([own[split:], as_columns(frozen), then])
+        return (
+            np.hstack([own, np.vstack([early, late]), places]),
+            np.hstack([own[split:], as_columns(frozen), then]),
+            np.hstack([own[split:], kept_up, places[split:]]),
+        )
 
     @cached_property
     def group_of(self) -> Ints:

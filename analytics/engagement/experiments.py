@@ -25,6 +25,8 @@ SCHEMES = {
     "Content-Fine": ("fine content",),
     "User": ("user",),
 }
+_IN_WORDS = {"User": "the author alone", "Content-All": "the content alone", "All": "both"}
+_SUBJECTS = {"topic": "the topic", "soft_cluster": "the mix of", "hard_cluster": "hashtags such as"}
 _LOCAL_CONTENT, _AGGREGATE = ("fine content", *_COARSE), ("history", "ratio buckets", "word model")
 # An SVM's cost grows with the square of its cases.
 _MOST_OF_A_CLASS, _MOST_FOR_TUNING, _MOST_ROWS = 2500, 1000, 20_000
@@ -56,9 +58,7 @@ def explain(examples: Examples, seed: int) -> Result:
         "groups": groups,
         "curves": curves,
         "weights": pl.concat([clear.head(8), clear.tail(8)]).unique(maintain_order=True).to_dicts(),
-        "says": [
-            f"Accuracy on balanced classes: {name}, {margin * 100:+.1f} points." for name, margin in margins.items()
-        ],
+        "says": _says(clear, accuracy),
     }
     curve_rows = [
         pl.DataFrame(points).select(pl.lit(name).alias("features"), pl.all()) for name, points in curves.items()
@@ -73,6 +73,17 @@ def explain(examples: Examples, seed: int) -> Result:
         | ({"precision_recall": pl.concat(curve_rows)} if curves else {}),
         details,
     )
+
+
+def _says(clear: pl.DataFrame, accuracy: dict[str, float]) -> list[str]:
+    sides = {"more": clear.filter(pl.col("weight") > 0), "less": clear.filter(pl.col("weight") < 0).reverse()}
+    says = [
+        f"With all else equal, these go with {side} sharing: {'; '.join(rows['name'].head(4))}."
+        for side, rows in sides.items()
+        if rows.height
+    ]
+    told = [f"{accuracy[name]:.0%} from {words}" for name, words in _IN_WORDS.items() if name in accuracy]
+    return says + [f"Accuracy in telling shared posts from as many others: {', '.join(told)}."] * bool(told)
 
 
 def _schemes(examples: Examples, rows: Ints, truth: Ints, accounts: str, seed: int) -> list[dict[str, Any]]:
@@ -193,7 +204,7 @@ def _weights(examples: Examples, rows: Ints, outcome: Floats) -> pl.DataFrame:
     used = np.isin(examples.group_of, SCHEMES["All"])
     model = fit_logistic(examples.columns[rows][:, used], outcome, 5)
     terms = {
-        f"{kind}:{number}": ", ".join(each)
+        f"{kind}:{number}": f"{_SUBJECTS[kind]} {', '.join(each)}"
         for kind, lists in examples.subjects.terms.items()
         for number, each in enumerate(lists)
     }

@@ -1,8 +1,7 @@
 """What earlier posts teach: by author, hashtag and phrase, in the campaign at large, and through a running word model.
 
-Posts pass through in order of time. Each is described by the memory as it stood before it, and its outcome is added
-once that has had time to show. So no post in training sees what was unknown when it was written, and the final memory
-describes new posts alike.
+Posts pass through in order of time. Each is described by the memory as it stood before it, then added to it. So
+the training set has no post that saw its own outcome or a later one, and the final memory describes new posts alike.
 """
 
 from dataclasses import dataclass

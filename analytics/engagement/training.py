@@ -20,7 +20,7 @@ from groundswell.analytics.timeline import DAY, weekday
 
 _COMMON_HASHTAGS = 300
 _FEWEST_TO_TEST = 5
-_SPOKEN = {"p_retweet": "a retweet", "p_reply": "a reply", "p_response": "either"}
+_SPOKEN = {"p_retweet": "a retweet", "p_reply": "a reply"}
 
 
 def train(examples: Examples, seed: int) -> tuple[Model, Result]:
@@ -89,7 +89,9 @@ def _test(examples: Examples, target: str, seed: int) -> tuple[Calibration, dict
     found = {
         "model": scores.scored(truth, expit(logits)),
         "metadata alone": scores.scored(truth, expit(baseline)),
-        "model, with history kept up to date": scores.scored(truth, expit(predictor.raw(examples.columns[late]))),
+        "model, with history kept up to date": scores.scored(
+            truth, expit(predictor.raw(examples.kept_up[late - split]))
+        ),
     }
     if unseen.any():
         found["model, on authors unseen in training"] = scores.scored(truth[unseen], expit(logits[unseen]))
@@ -115,11 +117,13 @@ def _by_time(examples: Examples) -> dict[str, list[dict[str, Floats]]]:
 def _says(details: dict[str, Any]) -> list[str]:
     says = []
     for target, test in details["tests"].items():
+        if target == "p_response":
+            continue
         if test is None:
             says.append(
                 f"Engagement: too few of the latest posts got {_SPOKEN[target]}, or didn't, to test that model."
             )
-        elif target != "p_response":
+        else:
             model, plain = test["scores"]["model"], test["scores"]["metadata alone"]
             counts = f"the latest {model['cases']:,} posts ({model['positives']:,} got one)"
             says.append(

@@ -88,18 +88,9 @@ class Alignment:
         ]
 
     def starts(self) -> Ints | None:
-        """When each segment began: from the transcript, else estimated from when its specific tweets were posted."""
-        if (self.event.paragraph_times != NEVER).all():
-            return self.event.paragraph_times[self.fit.firsts]
-        times, best = self.event.tweet_times, self.about.argmax(axis=1)
-        sure = (self.specific > 0.5) & (times != NEVER)
-        heard = [number for number in range(len(self.fit.firsts)) if (sure & (best == number)).sum() >= 3]
-        if len(heard) < 2:
-            return None
-        middles = np.sort([np.median(times[sure & (best == number)]) for number in heard])
-        words = self.event.paragraphs.offsets[np.r_[self.fit.firsts, self.event.paragraphs.size]].astype(np.float64)
-        slope, origin = np.polyfit(((words[:-1] + words[1:]) / 2)[heard], middles, 1)
-        return (origin + slope * words[:-1]).astype(np.int64)
+        """When each segment began, if the transcript has times. Tweets trail too far behind to tell."""
+        times = self.event.paragraph_times
+        return times[self.fit.firsts] if (times != NEVER).all() else None
 
     def result(self, seed: int) -> Result:
         firsts, best, starts, times = self.fit.firsts, self.about.argmax(axis=1), self.starts(), self.event.tweet_times
@@ -120,12 +111,7 @@ class Alignment:
             | {"tweets": np.bincount(best[self.specific > 0.5], minlength=len(firsts))}
         )
         if starts is not None:
-            ends = np.r_[
-                starts[1:],
-                max(self.event.paragraph_times[-1], starts[-1])
-                if self.event.paragraph_times[-1] != NEVER
-                else times.max(),
-            ]
+            ends = np.r_[starts[1:], self.event.paragraph_times[-1]]
             timing = pl.Series(_TIMING).gather(
                 np.select([times >= ends[best] + _LAG, times >= starts[best]], [0, 1], 2)
             )
@@ -157,9 +143,9 @@ class Alignment:
             if timed.height
             else [],
             "references": {name: (timing == name).mean() for name in _TIMING} if len(timing) else None,
-            "times_estimated": bool((self.event.paragraph_times == NEVER).any()),
             "says": [
-                f"Alignment: {self.paragraphs.height:,} paragraphs fall into {len(self.fit.firsts)} segments{share}."
+                f"Alignment: {self.paragraphs.height:,} paragraphs fall into {len(self.fit.firsts)} segments{share}.",
+                *["They have no times; --starts-at gives them some."] * (self.starts() is None and aligned.height > 0),
             ],
             "method": (
                 f"The event was segmented and aligned with tweets by ET-LDA, with {self.fit.topics.count} topics, "

@@ -18,6 +18,8 @@ from groundswell.graph.errors import InputError, NotEnoughDataError
 
 DEFAULT, SOCSENT = "default", "SocSent"
 _FEWEST_TO_COMPARE = 30
+# A segment or topic this near to even gets no verdict.
+_MIXED = 0.05
 
 
 def read_crowd(alignment: Alignment, given: pl.DataFrame | None, seed: int) -> Result:
@@ -57,7 +59,8 @@ def read_crowd(alignment: Alignment, given: pl.DataFrame | None, seed: int) -> R
             .cast({level: pl.Int64})
         )
         tables[f"{level}_sentiment"] = _worded(
-            listed.join(found, on=level, how="left", maintain_order="left").with_columns(pl.col("tweets").fill_null(0))
+            listed.join(found, on=level, how="left", maintain_order="left").with_columns(pl.col("tweets").fill_null(0)),
+            _MIXED,
         )
 
     judged = chances[~np.isnan(chances)]
@@ -79,8 +82,8 @@ def read_crowd(alignment: Alignment, given: pl.DataFrame | None, seed: int) -> R
         )
     else:
         says.append(
-            f"With under {_FEWEST_TO_COMPARE} labels of both kinds it is unchecked; --labels gives a score, "
-            "and better results."
+            f"This is unchecked, and may be well off. --labels with {_FEWEST_TO_COMPARE} or more tweets of both kinds "
+            "gives a score and better results."
         )
     return Result(
         tables,
@@ -130,7 +133,7 @@ def _groups(alignment: Alignment) -> dict[str, Ints]:
     }
 
 
-def _worded(frame: pl.DataFrame) -> pl.DataFrame:
-    return frame.with_columns(
-        sentiment=(pl.col("p_positive") > 0.5).replace_strict({True: "positive", False: "negative"}, default=None)
-    )
+def _worded(frame: pl.DataFrame, mixed_within: float = 0) -> pl.DataFrame:
+    lean = pl.col("p_positive") - 0.5
+    word = (lean > 0).replace_strict({True: "positive", False: "negative"}, default=None)
+    return frame.with_columns(sentiment=pl.when(lean.abs() < mixed_within).then(pl.lit("mixed")).otherwise(word))

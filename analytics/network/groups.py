@@ -10,6 +10,7 @@ from groundswell.analytics.network.kernels.csr import Rows
 
 _LISTED = 5
 _IN_NAME = 3
+_EVERYWHERE, _MANY = 0.3, 100
 
 
 def lasting_ids(labels: Ints, earlier: pl.DataFrame) -> Ints:
@@ -83,6 +84,8 @@ def _distinctive_hashtags(activity: Activity, labels: Ints) -> pl.DataFrame:
     )
     return (
         counts.with_columns(score=inside * (inside / overall).log())
+        # In a large collection, the hashtags that it was collected by would be in every name.
+        .filter((overall < _EVERYWHERE) | (taggers["taggers"].sum() < _MANY))
         .filter(pl.col("score") > 0, (pl.col("users") > 1) | (pl.col("taggers") <= _IN_NAME))
         .sort("score", "hashtag", descending=[True, False])
         .join(activity.hashtags, on="hashtag", maintain_order="left")

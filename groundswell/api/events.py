@@ -43,7 +43,10 @@ def sentiment(session: Session, request: Request) -> Outcome:
         tables = publish(
             work,
             "sentiment",
-            {name: found[name] for name in ("sentiment", "segment_sentiment", "topic_sentiment", "segments")},
+            {
+                name: found[name]
+                for name in ("sentiment", "segment_sentiment", "topic_sentiment", "segments", "alignment")
+            },
             [ALIGNMENT],
         )
     return work.outcome(tables)

@@ -32,9 +32,16 @@ class Outcome(Mapping[str, "pd.DataFrame"]):
     def __len__(self) -> int:
         return len(self.polars)
 
+    @property
+    def findings(self) -> list[str]:
+        """What the analyses found, in sentences."""
+        return [line for each in self.summary.values() if isinstance(each, dict) for line in each.get("says", ())]
+
     def __repr__(self) -> str:
-        tables = ", ".join(f"{name}: {frame.height:,} rows" for name, frame in self.polars.items())
-        return f"<Outcome {tables or self.summary}>"
+        tables = ", ".join(f"{name} ({frame.height:,} rows)" for name, frame in self.polars.items())
+        written = ", ".join(self.summary.get("written", ()))
+        lines = [*self.findings, tables and f"Tables: {tables}", written and f"In {self.summary['out']}: {written}"]
+        return "\n".join(filter(None, lines)) or f"<Outcome with {', '.join(self.summary)} in its summary>"
 
 
 def to_pandas(frame: "pl.DataFrame") -> "pd.DataFrame":

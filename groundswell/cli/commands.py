@@ -12,6 +12,7 @@ from groundswell.cli import database, printing
 from groundswell.cli.database import confirm
 from groundswell.cli.verbs import Json, Uri, Workspace, Yes, add_verb
 from groundswell.graph.errors import UsageError
+from groundswell.graph.progress import log
 
 app = typer.Typer(
     help="Social analytics on Neo4j. Try `groundswell demo`, then `groundswell run FILES`.",
@@ -107,6 +108,8 @@ def query(
     text = sys.stdin.read() if text == "-" else text
     with groundswell.open(workspace=workspace, uri=uri) as opened:
         answer = opened.answer(text, typed_parameters(text, param or []), write=write, timeout=timeout)
+    if not answer.rows and text.strip().replace("-", "_").isidentifier():
+        log.info("Nothing matches. A query on results needs their command first, such as `analyze` or `churn`.")
     if draw:
         from groundswell.report.graph_page import write_graph_page
 

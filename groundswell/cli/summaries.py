@@ -35,9 +35,8 @@ def show(verb: str, outcome: Outcome) -> None:
         fresh = {file["file"] for file in load["files"]} | set(load["already_loaded"]) if load else set()
         if load and (earlier := [Path(file).name for file in summary["includes"] if file not in fresh]):
             say(f"This includes what was loaded earlier: {_some(earlier)}.")
-    for details in summary.values():
-        for line in details.get("says", ()) if isinstance(details, dict) else ():
-            say(line)
+    for line in outcome.findings:
+        say(line)
     for name, reason in summary.get("not_predicted", {}).items():
         say(f"No {name}: {reason}")
     table, columns = (

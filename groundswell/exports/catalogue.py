@@ -14,7 +14,7 @@ _FEATURES = Column("features", TEXT, "Which features the model had")
 _FEELING = (
     Column("tweets", INTEGER, "Tweets that count towards it"),
     *predictions.FEELING,
-    Column("socsent", NUMBER, "The positive share in the plain factorisation"),
+    Column("socsent", NUMBER, "The plain factorisation's positive share, for comparison: it varies much by seed"),
 )
 
 

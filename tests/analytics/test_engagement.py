@@ -60,10 +60,9 @@ def test_a_posts_features_know_neither_its_own_outcome_nor_later_ones():
         .otherwise("retweet_count")
     )
     one, other = (Examples(activity_of(frame), Lexicon(), None, 0) for frame in (posts(), changed))
-    np.testing.assert_array_equal(one.columns[:310], other.columns[:310])
-    # Ten posts a day, and a count is taken as known after a day.
-    assert not np.array_equal(one.columns[310], other.columns[310], equal_nan=True)
-    earlier = posts().head(291).filter(user=posts()["user"][300])
+    np.testing.assert_array_equal(one.columns[:301], other.columns[:301])
+    assert not np.array_equal(one.columns[301], other.columns[301], equal_nan=True)
+    earlier = posts().head(300).filter(user=posts()["user"][300])
     assert one.columns[300, one.names.index("retweeted so far")] == pytest.approx((earlier["retweet_count"] > 0).mean())
 
 
@@ -120,6 +119,15 @@ def test_explain_finds_where_the_signal_is(trained):
     assert outcome.schemes.set_index("scheme").loc["Content-Topics", "mcnemar_p"] < 0.05
     assert {"added", "left out", "model"} == set(outcome.feature_groups["experiment"])
     assert "eight schemes" in Path("out/explanation.html").read_text()
+
+
+def test_a_test_post_sees_no_outcome_before_it_could_be_known():
+    flipped = posts().with_columns(retweet_count=pl.when(pl.col("id") == "601").then(50).otherwise("retweet_count"))
+    one, other = (Examples(activity_of(frame), Lexicon(), None, 0) for frame in (posts(), flipped))
+    np.testing.assert_array_equal(one.held_out, other.held_out)
+    differs = ~np.isclose(one.kept_up, other.kept_up, equal_nan=True).all(axis=1)
+    # Ten posts a day, and the platform's count is taken as known after a day.
+    assert one.split + np.flatnonzero(differs)[0] == 610
 
 
 def test_scoring_with_other_settings_leaves_the_saved_model(trained):

@@ -229,3 +229,9 @@ def test_posts_without_authors_still_get_an_export(memory, campaign):
     posts = groundswell.open(no_db=True).analyze(campaign).polars["tweets"].filter(kind="original")
     nameless = posts.select("id", "created_at", text=pl.col("text").str.replace_all("@", ""))
     assert any("names none" in reason for reason in memory.run(nameless).summary["not_predicted"].values())
+
+
+def test_a_transcript_without_times_is_timed_from_its_start_by_its_words():
+    path = write("speech.txt", "word " * 320 + "\nlast words\n")
+    assert read_transcript(path, day(0), LoadOptions())["at"].to_list() == [day(0), day(0) + timedelta(minutes=2)]
+    assert read_transcript(path, None, LoadOptions())["at"].to_list() == [None, None]

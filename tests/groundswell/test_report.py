@@ -68,3 +68,18 @@ def test_a_graph_shaped_answer_is_drawn(graph, page):
     )
     show(page, "ego.html")
     assert page.locator(".scatterlayer .point").count() == 3
+
+
+def test_separate_bursts_are_drawn_apart_and_one_viral_post_decides_nothing(memory):
+    rows = [
+        {"id": f"{start}-{n}", "user": f"u{n + shift}", "created_at": day(start + n / 100), "retweet_count": 1 + n % 2}
+        | {"text": "#steady" if n % 2 else "#lucky"}
+        for start, shift in ((0, 0), (300, 150))
+        for n in range(200)
+    ]
+    rows[0]["retweet_count"] = 9000
+    memory.report(pl.DataFrame(rows), out="out")
+    page = Path("out/report.html").read_text()
+    assert "Of the 200 people in the burst from 4 March 2024, 50 (25%) came back" in page
+    assert page.count("Posts per hour, from") == 2
+    assert "posts with #steady went furthest" in page

@@ -4,7 +4,7 @@ import polars as pl
 
 from groundswell.report import charts
 from groundswell.report.parts import Material, Missing, Section, Text
-from groundswell.report.sections.shared import day, step_for
+from groundswell.report.sections.shared import bursts, day, step_for
 
 _TITLE = "Activity over time"
 _KINDS = {
@@ -27,26 +27,31 @@ def over_time(material: Material) -> Section:
         activity.signatures.select("at", kind=pl.lit("signature")),
     ]
     rows = pl.concat(timed).filter(pl.col("at") >= activity.start)
-    unit, step = step_for(activity.end - activity.start, 240)
+    things, stretches = "posts" if activity.posts.height >= rows.height / 2 else "actions", bursts(material)
+    unit, step = step_for(max(end - start for start, end in stretches or [(activity.start, activity.end)]), 240)
     counts = (
         rows.group_by(pl.col("at").dt.truncate(step), "kind").len().pivot("kind", index="at").fill_null(0).sort("at")
     )
-    totals = counts.select(pl.sum_horizontal(pl.exclude("at"))).to_series()
-    peak, busiest = int(totals.to_numpy().max()), counts["at"][int(totals.to_numpy().argmax())]
+    title = f"{things.capitalize()} per {unit}"
+    panels = {
+        f"{title}, from {day(start)}": counts.filter(pl.col("at").is_between(start, end, "left"))
+        for start, end in stretches
+    } or {title: counts}
+    totals = pl.concat(panels.values()).select("at", total=pl.sum_horizontal(pl.exclude("at")))
+    busiest, peak = totals.row(int(totals["total"].to_numpy().argmax()))
     when = {"day": day(busiest), "week": f"the week of {day(busiest)}", "month": f"{busiest:%B %Y}"}.get(
         unit, f"{busiest:%H:%M} UTC on {day(busiest)}"
     )
-    things = "posts" if activity.posts.height >= rows.height / 2 else "actions"
     peaked = (
-        f"The busiest {unit} was {when}, with {peak:,} {things}, against {totals.median():,.0f} in a typical active "
-        f"{unit}."
+        f"The busiest {unit} was {when}, with {peak:,} {things}, "
+        f"against {totals['total'].median():,.0f} in a typical active {unit}."
     )
-    chart = charts.stacked(
-        f"{things.capitalize()} per {unit}",
-        counts["at"],
-        {name: counts[kind] for kind, name in _KINDS.items() if kind in counts.columns},
-        things,
-    )
+    drawn = [
+        charts.stacked(
+            name, panel["at"], {label: panel[kind] for kind, label in _KINDS.items() if kind in panel}, things
+        )
+        for name, panel in panels.items()
+    ]
 
     by_user = activity.actions["user"].value_counts()["count"].sort(descending=True).to_numpy()
     findings = [(90, peaked)]
@@ -60,4 +65,4 @@ def over_time(material: Material) -> Section:
                 f"{(by_user == 1).mean():.0%} took part only once.",
             )
         )
-    return Section(_TITLE, [Text(" ".join(text for _, text in findings)), chart], findings)
+    return Section(_TITLE, [Text(" ".join(text for _, text in findings)), *drawn], findings)

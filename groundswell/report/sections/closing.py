@@ -27,9 +27,10 @@ def scope(material: Material) -> str:
         "petitions": dataset.petitions.height,
     }
     what = listed([f"{count:,} {name}" for name, count in counts.items() if count]) or "No activity"
-    return what + (
-        f", from {day(activity.start)} to {day(activity.end - TICK)}" if activity.start and activity.end else ""
-    )
+    if activity.start is None or activity.end is None:
+        return what
+    first, last = day(activity.start), day(activity.end - TICK)
+    return f"{what}, on {first}" if first == last else f"{what}, from {first} to {last}"
 
 
 def gaps(material: Material) -> Section:

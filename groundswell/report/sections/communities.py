@@ -5,7 +5,7 @@ import polars as pl
 from groundswell.exports.networks import drawing, network_tables
 from groundswell.report import charts
 from groundswell.report.parts import Block, Material, Missing, Section, Table, Text, called, percent
-from groundswell.report.sections.shared import main_communities, written_posts
+from groundswell.report.sections.shared import main_communities, per_post, usual_engagement, written_posts
 
 NO_TIES = "The data has no retweets, replies, mentions, follows or other ties between users."
 _DRAWN = 700
@@ -30,7 +30,7 @@ def communities(material: Material) -> Section:
     rates = (
         posts.join(users.select("community", author="id"), on="author")
         .group_by(id="community")
-        .agg(pl.len().alias("posts"), pl.col("engagement").mean())
+        .agg(pl.len().alias("posts"), usual_engagement())
     )
     names = dict(
         users.join(main.select(id="leaders").explode("id"), on="id", how="semi")
@@ -65,7 +65,7 @@ def communities(material: Material) -> Section:
                 "Engagement by community",
                 rated["label"],
                 rated["engagement"],
-                f"{counted} per post",
+                per_post(counted),
                 colours=rated["colour"],
             )
         )
@@ -73,7 +73,8 @@ def communities(material: Material) -> Section:
             (
                 50,
                 f"Of the large communities, {rated['label'][0]} gets most response: "
-                f"{rated['engagement'][0]:,.1f} {counted} per post, against {posts['engagement'].mean():,.1f} overall.",
+                f"usually {rated['engagement'][0]:,.1f} {counted} per post, "
+                f"against {posts.select(usual_engagement()).item():,.1f} overall.",
             )
         )
     return Section("Communities", blocks, findings)

@@ -4,7 +4,15 @@ import polars as pl
 
 from groundswell.report import charts
 from groundswell.report.parts import Block, Material, Section, Table, Text, called, shortened
-from groundswell.report.sections.shared import MEASURES, calibration_chart, records_table, score_table, written_posts
+from groundswell.report.sections.shared import (
+    MEASURES,
+    calibration_chart,
+    per_post,
+    records_table,
+    score_table,
+    usual_engagement,
+    written_posts,
+)
 
 _WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 _TARGETS = {"p_retweet": "a retweet", "p_reply": "a reply", "p_response": "a retweet or reply"}
@@ -14,13 +22,15 @@ _FEWEST = 20
 def engagement(material: Material) -> Section:
     details = material.details["engagement"]
     main = _TARGETS[next(iter(details["tests"]))]
-    blocks: list[Block] = [Text(" ".join(details["says"]).replace("Engagement: ", ""))]
+    says = [line.removeprefix("Engagement: ") for line in details["says"]]
+    blocks: list[Block] = []
+    zone = "the author's where known, else UTC" if material.activity.users["utc_offset"].count() else "UTC"
     hours, days = ([row for row in details["by_time"][unit] if row["posts"] >= _FEWEST] for unit in ("hour", "weekday"))
     if len(hours) > 1:
         labels = [f"{row['hour']:02.0f}:00 to {row['hour'] + 3:02.0f}:00" for row in hours]
         blocks.append(
             charts.bars(
-                "By time of day (the author's where known, else UTC)",
+                f"By time of day ({zone})",
                 labels,
                 [row["rate"] for row in hours],
                 f"posts that got {main}",
@@ -40,7 +50,8 @@ def engagement(material: Material) -> Section:
     findings: list[tuple[int, str]] = []
     if "tweets" in material.tables:
         shown, findings = _in_this_campaign(material)
-        blocks[1:1] = shown
+        blocks = shown + blocks
+    blocks.append(Text(" ".join(line[0].upper() + line[1:] for line in says)))
     for target, test in details["tests"].items():
         if test and target != "p_response":
             blocks.append(
@@ -62,19 +73,19 @@ def _in_this_campaign(material: Material) -> tuple[list[Block], list[tuple[int, 
     topics = (
         posts.join(names, on="topic")
         .group_by("name")
-        .agg(pl.len(), pl.col("engagement").mean())
-        .filter(pl.col("len") >= _FEWEST)
+        .agg(pl.len(), usual_engagement())
+        .filter(pl.col("len") >= _FEWEST, pl.col("engagement") > 0)
     )
     topics = topics.sort("engagement", "name", descending=True).head(8)
     blocks: list[Block] = (
-        [charts.bars("The topics that go furthest", topics["name"], topics["engagement"], f"{counted} per post")]
+        [charts.bars("The topics that go furthest", topics["name"], topics["engagement"], per_post(counted))]
         if topics.height
         else []
     )
     authors = (
         posts.drop_nulls("Account")
         .group_by("Account")
-        .agg(pl.len().alias("Posts"), pl.col("engagement").mean().alias(f"{counted.capitalize()} per post"))
+        .agg(pl.len().alias("Posts"), usual_engagement().alias(f"Usual {counted} per post"))
     )
     blocks.append(
         Table(
@@ -94,7 +105,7 @@ def _in_this_campaign(material: Material) -> tuple[list[Block], list[tuple[int, 
         ):
             blocks.append(Table(title, rows.select("Account", Post=words, Retweets=got, Expected="expected_retweets")))
     return blocks, [
-        (58, f"Posts about {topics['name'][0]} went furthest, with {topics['engagement'][0]:,.1f} {counted} each.")
+        (58, f"Posts about {topics['name'][0]} went furthest: usually {topics['engagement'][0]:,.1f} {counted} each.")
     ] if topics.height else []
 
 

@@ -5,10 +5,12 @@ from datetime import timedelta
 import polars as pl
 
 from groundswell.report import charts
-from groundswell.report.parts import Block, Chart, Material, Missing, Section, Table, Text, percent, shortened
+from groundswell.report.parts import Block, Chart, Material, Missing, Section, Table, Text, shortened
 from groundswell.report.sections.shared import MEASURES, day, records_table, score_table
 
 _SHOWN = 60
+_EVERYWHERE = 0.3
+_MOODS = {"positive": charts.COLOURS[0], "mixed": charts.GREY, "negative": charts.COLOURS[5]}
 
 
 def timeline(material: Material) -> Section:
@@ -18,6 +20,12 @@ def timeline(material: Material) -> Section:
     )
     if events.is_empty():
         return Section("Events", [Missing("No group of terms rose clearly above its usual rhythm.")])
+    # The hashtags that the posts were collected by rise with every event, so they name none.
+    activity = material.activity
+    uses = activity.tags.group_by("hashtag").len().join(activity.hashtags, on="hashtag")
+    common = uses.filter(pl.col("len") > _EVERYWHERE * activity.tags["tweet"].n_unique())
+    everywhere = pl.element().is_in(common["name"].to_list())
+    events = events.with_columns(pl.col("terms").list.eval(pl.element().sort_by(everywhere, maintain_order=True)))
     events = events.with_columns(
         about=pl.col("terms").list.head(4).list.join(", "),
         size=7 + 26 * (pl.col("tweets") / pl.col("tweets").max()).sqrt(),
@@ -90,7 +98,7 @@ def timeline(material: Material) -> Section:
 def joining(material: Material) -> Section:
     details = material.details["participation"]
     weights = details["weights"][:8]
-    labels = [f"{row['feature']} ({row['group']}), {'more' if row['weight'] > 0 else 'less'} likely" for row in weights]
+    labels = [f"{'more' if row['weight'] > 0 else 'less'} likely: {row['feature']}" for row in weights]
     blocks: list[Block] = [
         Text(details["says"][0].removeprefix("Who joins: ")),
         charts.bars(
@@ -98,6 +106,7 @@ def joining(material: Material) -> Section:
             labels,
             [abs(row["weight"]) for row in weights],
             "log odds per standard deviation",
+            colours=[charts.COLOURS[0 if row["weight"] > 0 else 5] for row in weights],
             style=".2f",
         ),
     ]
@@ -124,31 +133,41 @@ def transcript(material: Material) -> Section:
         material.details.get("sentiment"),
         material.tables["segments"].sort("id"),
     )
-    says = [text.partition(": ")[2] or text for text in (*details["says"], *(feeling["says"][:1] if feeling else ()))]
+    says = [
+        text.removeprefix("Alignment: ").removeprefix("Sentiment: ")
+        for text in (*details["says"], *(feeling["says"] if feeling else ()))
+    ]
     if shares := details["references"]:
-        estimated = ", by estimated times" * details["times_estimated"]
         says.append(
             f"Of those about a segment, {shares['current']:.0%} came while it was on, "
-            f"{shares['past']:.0%} after it and {shares['coming']:.0%} before{estimated}."
+            f"{shares['past']:.0%} after it and {shares['coming']:.0%} before."
         )
     table = segments.select(
         "id",
         Paragraphs=pl.format("{}–{}", "first_paragraph", "last_paragraph"),
         About=pl.col("terms").list.head(5),
-        Tweets="tweets",
+        **{"Tweets clearly about it": "tweets"},
     )
-    if feeling:
-        positive = pl.DataFrame(feeling["segments"]).select(
-            id="segment", Positive=percent(pl.col("p_positive").cast(pl.Float64))
-        )
-        table = table.join(positive, on="id", how="left", maintain_order="left")
     if (typical := _typical(material)) is not None:
         table = table.join(typical, on="id", how="left", maintain_order="left")
     blocks: list[Block] = [Text(" ".join(says)), Table("The segments", table.drop("id").head(_SHOWN))]
+    if feeling and (felt := [row for row in feeling["segments"] if row["p_positive"] is not None][:_SHOWN]):
+        blocks.append(
+            charts.bars(
+                "How the crowd felt about each segment",
+                [f"{', '.join(row['terms'][:4])}: {row['sentiment']}, in {row['tweets']:,} tweets" for row in felt],
+                [row["p_positive"] for row in felt],
+                "mean chance that a tweet nearest to it is positive",
+                colours=[_MOODS[row["sentiment"]] for row in felt],
+                style=".0%",
+            )
+        )
     if len(points := details["specific_over_time"]) > 2:
         series = {"specific": ([point["at"] for point in points], [point["share"] for point in points])}
         blocks.append(
-            charts.lines("The share of tweets that are about a segment", series, {}, charts.share_axis("of tweets"))
+            charts.lines(
+                "The share of tweets that are about a segment", series, {}, charts.share_axis("share of tweets")
+            )
         )
     if feeling and "methods" in feeling:
         blocks.append(records_table("Sentiment: accuracy on labels held out", feeling["methods"]))

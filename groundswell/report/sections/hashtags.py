@@ -5,7 +5,7 @@ import polars as pl
 from groundswell.exports.networks import drawing, network_tables
 from groundswell.report import charts
 from groundswell.report.parts import Block, Material, Missing, Section, Table, Text, listed
-from groundswell.report.sections.shared import written_posts
+from groundswell.report.sections.shared import per_post, usual_engagement, written_posts
 
 _MAPPED = 160
 _TIES_EACH = 4
@@ -43,7 +43,7 @@ def hashtags(material: Material) -> Section:
         .explode("hashtags")
         .join(common, on="hashtags")
         .group_by("label")
-        .agg(pl.col("engagement").mean())
+        .agg(usual_engagement())
     )
     best = rates.filter(pl.col("engagement") > 0).sort("engagement", "label", descending=[True, False]).head(10)
     if best.height > 1:
@@ -52,14 +52,15 @@ def hashtags(material: Material) -> Section:
                 f"Engagement by hashtag, the best of the {common.height} most widely used",
                 best["label"],
                 best["engagement"],
-                f"{counted} per post",
+                per_post(counted),
             )
         )
         findings.append(
             (
                 65,
                 f"Among common hashtags, posts with {best['label'][0]} went furthest: "
-                f"{best['engagement'][0]:,.1f} {counted} each, against {posts['engagement'].mean():,.1f} overall.",
+                f"usually {best['engagement'][0]:,.1f} {counted} each, "
+                f"against {posts.select(usual_engagement()).item():,.1f} overall.",
             )
         )
     return Section("Hashtags", blocks + _map(tags.head(_MAPPED), ties, material.window.seed), findings)

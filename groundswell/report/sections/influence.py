@@ -25,11 +25,10 @@ def influence(material: Material) -> Section:
         .head(_ROWS)
     )
     first = leaders.head(3)
-    share = float(first["in_strength"].sum()) / float(users["in_strength"].sum())
+    share = first["pagerank"].sum()
     attention = (
-        f"{listed(first['Account'].to_list())} {'are' if first.height > 1 else 'is'} the most influential, and "
-        f"draw{'s' * (first.height == 1)} {share:.0%} of all "
-        "attention."
+        f"{listed(first['Account'].to_list())} {'are' if first.height > 1 else 'is'} the most influential, with "
+        f"{share:.0%} of all influence."
     )
     findings = [(85, attention)]
     if brokers.height:

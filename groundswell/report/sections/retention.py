@@ -1,12 +1,13 @@
 """Retention by cohort and community, and neighbourhood churn."""
 
 from datetime import timedelta
+from itertools import pairwise
 
 import polars as pl
 
 from groundswell.report import charts
-from groundswell.report.parts import Block, Material, Missing, Section, Text
-from groundswell.report.sections.shared import main_communities
+from groundswell.report.parts import Block, Material, Missing, Section, Table, Text, percent
+from groundswell.report.sections.shared import bursts, day, main_communities
 
 _STEPS = {
     "day": timedelta(days=1),
@@ -24,7 +25,7 @@ _BANDS = {"none": 0.0, "up to a third": 0.34, "up to two thirds": 0.67, "more": 
 def retention(material: Material) -> Section:
     activity, churn = material.activity, material.details["network"]["churn"]
     if churn["horizon"] is None or activity.start is None or activity.end is None:
-        return Section("Who stays", [Missing(churn["reason"])])
+        return _between_bursts(material) or Section("Who stays", [Missing(churn["reason"])])
     span = activity.end - activity.start
     unit, step = next(
         ((unit, step) for unit, step in _STEPS.items() if span / step <= _MOST_STEPS), ("month", _STEPS["month"])
@@ -66,6 +67,26 @@ def retention(material: Material) -> Section:
     return Section("Who stays", blocks, [(75, summary)])
 
 
+def _between_bursts(material: Material) -> Section | None:
+    """Where silence says nothing, coming back for the next burst still does."""
+    crowds = [
+        (day(start), set(material.activity.actions.filter(pl.col("at").is_between(start, end, "left"))["user"]))
+        for start, end in bursts(material)
+    ]
+    rows = [
+        {"Burst from": began, "People": len(people), "Back for the next": len(people & later), "Next from": then}
+        for (began, people), (then, later) in pairwise(crowds)
+    ]
+    if not rows:
+        return None
+    table = pl.DataFrame(rows).with_columns(Share=percent(pl.col("Back for the next") / pl.col("People")))
+    began, people, back, then, share = table.row(-1)
+    summary = f"Of the {people:,} people in the burst from {began}, {back:,} ({share}) came back for that from {then}."
+    return Section(
+        "Who stays", [Text(f"{summary} {_SAMPLE}"), Table("From one burst to the next", table)], [(75, summary)]
+    )
+
+
 def _curve(people: pl.DataFrame, acts: pl.DataFrame) -> pl.DataFrame:
     watched = (
         people.select("user", age=pl.int_ranges(1, pl.min_horizontal("covered", _MOST_STEPS + 1)))
@@ -105,7 +126,7 @@ def _words(horizon: str) -> str:
 def neighbourhood(material: Material) -> Section:
     title, churn, users = "Neighbourhood churn", material.details["network"]["churn"], material.tables["users"]
     if churn["horizon"] is None:
-        return Section(title, [Missing("This needs to know who has left, which the data can't tell: see above.")])
+        return Section(title, [Missing("This needs to know who has left, which the data can't tell.")])
     known = users.filter(pl.col("churned").is_not_null(), pl.col("neighbour_churn_share").is_not_null())
     band = pl.coalesce(
         pl.when(pl.col("neighbour_churn_share") <= top).then(pl.lit(name)) for name, top in _BANDS.items()

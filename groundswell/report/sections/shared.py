@@ -14,6 +14,7 @@ MEASURES = {
     "brier": "Brier score",
     "lift": "Lift in the top tenth",
 }
+_QUIET, _FEWEST_IN_A_BURST, _MOST_BURSTS = 0.005, 100, 8
 _STEPS = {"minute": "1m", "hour": "1h", "day": "1d", "week": "1w", "month": "1mo"}
 _LENGTHS = {
     "minute": timedelta(minutes=1),
@@ -40,10 +41,36 @@ def written_posts(material: Material) -> tuple[pl.DataFrame, str]:
         posts["retweets"].null_count() < posts.height / 2
         and posts["retweets"].sum() >= posts["retweets_received"].sum() / 2
     ):
-        return posts.with_columns(engagement="retweets").drop_nulls("engagement"), "retweets"
-    return posts.with_columns(
-        engagement=pl.col("retweets_received") + pl.col("replies_received")
-    ), "retweets and replies"
+        # A stranger's post that is here only because someone quoted it earned its count elsewhere.
+        only_quoted = (pl.col("quotes_received") > 0) & (pl.col("retweets_received") == 0)
+        outside = only_quoted.all().over("author")
+        return posts.filter(~outside).with_columns(engagement="retweets").drop_nulls("engagement"), "retweets"
+    responses = pl.col("retweets_received") + pl.col("replies_received")
+    return posts.with_columns(engagement=responses), "retweets and replies"
+
+
+def usual_engagement() -> pl.Expr:
+    """The mean without the best twentieth, or the best one, since a single viral post would decide any ranking."""
+    return pl.col("engagement").sort().head(pl.len() - (pl.len() + 19) // 20).mean()
+
+
+def per_post(counted: str) -> str:
+    return f"{counted} per post, leaving out the best twentieth"
+
+
+def bursts(material: Material) -> list[tuple[datetime, datetime]]:
+    """The starts and ends of the bursts, if the collection is a few of those with next to nothing between."""
+    days = material.activity.actions.group_by(day=pl.col("at").dt.truncate("1d")).len().sort("day")
+    busy = days.filter(pl.col("len") > _QUIET * pl.col("len").max())
+    found = (
+        busy.group_by(burst=(pl.col("day").diff() > _LENGTHS["week"]).fill_null(False).cum_sum(), maintain_order=True)
+        .agg(start=pl.col("day").first(), end=pl.col("day").last() + _LENGTHS["day"], actions=pl.col("len").sum())
+        .filter(pl.col("actions") >= _FEWEST_IN_A_BURST)
+    )
+    if not 1 < found.height <= _MOST_BURSTS or found["actions"].sum() < 0.9 * float(days["len"].sum()):
+        return []
+    is_sparse = (found["end"] - found["start"]).sum() < (found["end"][-1] - found["start"][0]) / 4
+    return found.select("start", "end").rows() if is_sparse else []
 
 
 def main_communities(material: Material) -> pl.DataFrame:
