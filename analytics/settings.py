@@ -145,11 +145,11 @@ class PetitionSettings(Options):
 class RecommendSettings(Options):
     top: int = option(10, "How many petitions each user gets.", least=1, most=1000)
     blend: Literal["learned", "paper"] = option(
-        "learned", "Weights learned from earlier shares, or the paper's preference and success."
+        "learned", "Weights learned from earlier shares, or Hsieh, Li and Tripathi's preference and success."
     )
-    own_weight: float = option(0.5, "The paper's a: own preference against that of close contacts.", least=0, most=1)
+    own_weight: float = option(0.5, "The weight of a user's own preference against their contacts'.", least=0, most=1)
     preference_weight: float = option(
-        0.5, "The paper's b: preference against the probability of success.", least=0, most=1
+        0.5, "With --blend paper, the weight of preference against success.", least=0, most=1
     )
     petition: str | None = option(None, "Give the people to ask for this petition, by id or address.")
     user: str | None = option(

@@ -1,4 +1,4 @@
-// The users to whom a petition, or any, is most strongly recommended. After petitions recommend.
+// The users who have a petition, or any, among their stored recommendations. petitions recommend --petition ranks everyone.
 WITH /*$petition*/'' AS wanted
 MATCH (petition:Petition) WHERE wanted IN ['', petition.id, petition.url]
 MATCH (petition)<-[offer:RECOMMENDED]-(user:User)

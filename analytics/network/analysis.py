@@ -69,7 +69,7 @@ def analyze(
         else "There are no ties between users."
     )
     silent = (
-        f"{churn['rate']:.0%} of those who acted have been silent for {churn['horizon']}."
+        f"{churn['rate']:.1%} of those who acted have been silent for {churn['horizon']}."
         if churn["horizon"]
         else churn["reason"]
     )

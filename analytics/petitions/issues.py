@@ -14,7 +14,7 @@ _LONGEST = 5000
 
 def titles(petitions: pl.DataFrame) -> pl.Series:
     """A petition known only by its address often has its title there."""
-    slug = pl.col("url").str.replace(r"(?i)^(https?://)?(www\.)?", "").str.replace_all(r"[\W\d_]+", " ")
+    slug = pl.col("url").str.replace(r"(?i)^(https?://)?[^/]*", "").str.replace_all(r"[\W\d_]+", " ")
     return petitions.select(pl.coalesce("title", pl.when(pl.col("text").is_null()).then(slug), pl.lit(""))).to_series()
 
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from groundswell.analytics.compiled import Floats
-from groundswell.analytics.learning.scores import mean_of, spoken
+from groundswell.analytics.learning.scores import mean_of
 from groundswell.analytics.petitions import replay
 from groundswell.analytics.petitions.recommender import Recommender
 from groundswell.analytics.timeline import DAY
@@ -42,17 +42,15 @@ def judge(recommender: Recommender) -> dict[str, Any]:
         # The last of the paper's blends has the most modules that the data allows.
         used = [name for name in scores if name != LEARNED][-1] if recommender.settings.blend == "paper" else LEARNED
         ours, plain = (next(row for row in rows if row["blend"] == name) for name in (used, DECAYED))
-        says = (
-            f"Recommendations: {tests:,} users' last new petition came first in {spoken(ours['hit_at_1'])} of "
-            f"replays and in the top ten in {spoken(ours['hit_at_10'])}"
-        )
-        details |= {
-            "hit_rates": rows,
-            "says": [
-                f"{says}; by decayed popularity, {plain['hit_at_1']['value']:.3f} and "
-                f"{plain['hit_at_10']['value']:.3f}."
-            ],
-        }
+        first, ten = (f"{ours[key]['value']:.0%}" for key in ("hit_at_1", "hit_at_10"))
+        verdict = "Clearly better than" if ours["hit_at_10"]["low"] > plain["hit_at_10"]["value"] else "No better than"
+        says = [
+            f"Recommendations: replaying {tests:,} users, their next petition came first for {first}, "
+            f"and in the top ten for {ten}.",
+            f"{verdict} offering what is popular lately, which gets {plain['hit_at_1']['value']:.0%} "
+            f"and {plain['hit_at_10']['value']:.0%}.",
+        ]
+        details |= {"hit_rates": rows, "says": says}
     else:
         details["says"] = [
             f"Recommendations are unchecked: only {tests} users took up a second petition, "

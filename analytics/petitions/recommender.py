@@ -26,6 +26,7 @@ from groundswell.graph.errors import NotEnoughDataError, UsageError
 
 # Pairs of petitions are held in memory, so beyond this many only the most shared and most promising are recommended.
 MOST_PETITIONS = 6000
+ONLY_ACTIVE = "nothing but having been active lately"
 _CONTACTS = 9
 _SEEDS = 10
 
@@ -182,13 +183,16 @@ class Recommender:
                 "it is open and new to them",
             ]
         )
+        otherwise = (
+            phrases.gather(common[petition]) if listed is None else pl.Series([ONLY_ACTIVE] * len(row), dtype=pl.String)
+        )
         return pl.DataFrame(
             {
                 "user": users[row].astype(np.uint32),
                 "petition": self.petitions["id"].gather(petition),
                 "rank": place + 1,
                 "score": scores,
-                "reason": ranking.reasons(ranked.personal[row, place], self.weights, phrases.gather(common[petition])),
+                "reason": ranking.reasons(ranked.personal[row, place], self.weights, otherwise),
             }
         )
 

@@ -109,9 +109,12 @@ class Scoring:
 
     def lack(self) -> str:
         counts = self.counts
+        undecided = self.petitions.filter(pl.col("outcome").is_null() & pl.col("signatures").is_not_null())
         advice = (
-            "Give --success-at N for petitions without a goal, or --final if the counts are final."
-            if counts["unknown"]
+            "Give --success-at N for the petitions without a goal."
+            if undecided["goal"].null_count() and not self.settings.success_at
+            else f"{undecided.height:,} are short of their goal but may be open: --final counts them as failed."
+            if undecided.height
             else ""
         )
         return (
@@ -154,6 +157,8 @@ class Scoring:
             f"Petitions: {self.counts['successful']:,} succeeded, {self.counts['failed']:,} failed, "
             f"{self.counts['unknown']:,} unknown. AUC out of fold: {figures}."
         ]
+        if (unworded := self.petitions.filter(pl.all_horizontal(pl.col("title", "text").is_null())).height) > 0:
+            says.append(f"{unworded:,} have no title or text, so the words in their address stand in.")
         if self.activity.dataset.as_of:
             says.append("The outcomes that the model learned from are as collected, which may be after --as-of.")
         return {

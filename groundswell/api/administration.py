@@ -6,6 +6,7 @@ from groundswell.api.session import Session
 from groundswell.graph.local.config import LOOPBACK
 from groundswell.graph.local.server import USERNAME, bolt_uri
 from groundswell.graph.local.warmup import install
+from groundswell.graph.progress import stage
 
 
 def start(session: Session) -> dict[str, Any]:
@@ -63,7 +64,7 @@ def browse(session: Session) -> dict[str, Any]:
 def reset(session: Session) -> dict[str, Any]:
     from groundswell.graph.neo.removal import remove_ours
 
-    with session.workspace.exclusive():
+    with session.workspace.exclusive(), stage("reset", "Deleting"):
         removed = 0 if session.database.is_unborn() else remove_ours(session.database)
         session.drop_copies()
         (session.workspace.path / "neo4j" / "importing.json").unlink(missing_ok=True)

@@ -69,7 +69,7 @@ def _stream(work: Job) -> Stream:
 
 
 def predict_events(work: Job) -> Result:
-    return work.predict(
+    return work.results.get(EVENTS) or work.predict(
         EVENTS,
         "Detecting events",
         lambda: detection.detect(_stream(work), work.request[DetectSettings].bin, work.window.seed),
@@ -78,10 +78,8 @@ def predict_events(work: Job) -> Result:
 
 def predict_joining(work: Job) -> Result:
     if (listed := work.request[JoinSettings].events) is None:
-        events, width = (
-            (work.results.get(EVENTS) or predict_events(work)).tables["events"],
-            _stream(work).bin_width(work.request[DetectSettings].bin),
-        )
+        width = _stream(work).bin_width(work.request[DetectSettings].bin)
+        events = predict_events(work).tables["events"]
     else:
         events, width = read_events(listed, work.request[LoadOptions]), None
 

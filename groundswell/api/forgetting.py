@@ -86,7 +86,7 @@ def forget_again(session: Session) -> int:
 def _erase(session: Session, traces: Traces, forgotten: Forgotten) -> None:
     database = session.database
     write_text(session.forgetting_marker, _BEGUN)
-    with stage("forget", "Erasing"):
+    with stage("forget", "Erasing them, and all results"):
         # Every result was computed with them in it.
         remove_results(database.connect())
         session.store.replace(erased(session.store.dataset(), traces))

@@ -108,5 +108,8 @@ class Db(Verbs):
         return self._do("backups.restore", file)
 
     def reset(self) -> dict[str, Any]:
-        """Delete all that Groundswell stored. Other things in the database stay."""
+        """Delete all that Groundswell stored, with any User, Tweet or Petition added since its first load.
+
+        Other things in the database stay.
+        """
         return self._do("administration.reset")

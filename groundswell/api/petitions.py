@@ -1,7 +1,7 @@
 """The petition verbs."""
 
 from groundswell.analytics.petitions.quality import judge
-from groundswell.analytics.petitions.recommender import Recommender
+from groundswell.analytics.petitions.recommender import ONLY_ACTIVE, Recommender
 from groundswell.analytics.petitions.scoring import Scoring
 from groundswell.analytics.result import Result
 from groundswell.analytics.settings import PetitionSettings, RecommendSettings
@@ -17,7 +17,10 @@ from groundswell.graph.progress import stage
 def score(session: Session, request: Request) -> Outcome:
     with job(session, request, tables_only=True) as work:
         result = predict_success(work)
-        ranked = result.tables["petitions"].sort("success_probability", "id", descending=[True, False], nulls_last=True)
+        # Undecided petitions come first, and those that have succeeded last.
+        ranked = result.tables["petitions"].sort(
+            "outcome", "success_probability", "id", descending=[False, True, False], nulls_last=[False, True, True]
+        )
         tables = publish(work, "petitions", result.tables | {"petitions": ranked}, [PETITIONS])
     return work.outcome(tables)
 
@@ -26,10 +29,15 @@ def recommend(session: Session, request: Request) -> Outcome:
     settings = request[RecommendSettings]
     with job(session, request, tables_only=True) as work:
         if settings.petition or settings.user:
+            scoring = _scoring(work)
             with stage("recommendations", "Ranking"):
-                recommender = Recommender(_scoring(work), settings)
+                recommender = Recommender(scoring, settings)
                 answer = {"people_to_ask": recommender.people_to_ask()} if settings.petition else {}
                 answer |= {"recommendations": recommender.for_one(settings.user)} if settings.user else {}
+            if (asked := answer.get("people_to_ask")) is not None:
+                reasoned = (asked["reason"] != ONLY_ACTIVE).sum()
+                says = f"These lean to whoever was active last; {reasoned} of {asked.height} have a further reason."
+                work.summary["people_to_ask"] = {"says": [says]}
             tables = publish(work, "recommendations", answer)
         else:
             predict_success(work)

@@ -109,7 +109,7 @@ def query(
     with groundswell.open(workspace=workspace, uri=uri) as opened:
         answer = opened.answer(text, typed_parameters(text, param or []), write=write, timeout=timeout)
     if not answer.rows and text.strip().replace("-", "_").isidentifier():
-        log.info("Nothing matches. A query on results needs their command first, such as `analyze` or `churn`.")
+        log.info("Nothing matches. Check any --param; a query on results needs `analyze`, `churn` or the like first.")
     if draw:
         from groundswell.report.graph_page import write_graph_page
 
@@ -128,9 +128,10 @@ def forget(
     uri: Uri = None,
     json: Json = False,
 ) -> None:
-    """Erase people, and keep them out of later loads."""
+    """Erase people, and keep them out of later loads. All results and models go too, since they hold traces."""
     with groundswell.open(workspace=workspace, uri=uri) as opened:
-        confirm(f"Erase {', '.join(users)}, with their posts and ties, from {opened.session.place} for good?", yes)
+        what = f"{', '.join(users)}, with their posts and ties, and all results and models"
+        confirm(f"Erase {what}, from {opened.session.place} for good?", yes)
         printing.show_facts(opened.forget(*users), as_json=json)
 
 

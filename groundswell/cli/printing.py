@@ -14,6 +14,7 @@ from groundswell.graph.progress import log
 if TYPE_CHECKING:
     from groundswell.graph.neo.answers import Answer
 
+_IDS, _WIDEST_ID = ("id", "url", "petition"), 300
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 
 
@@ -47,7 +48,11 @@ def show_table(rows: list[dict[str, Any]], widest: int = 70) -> None:
         say("(no rows)")
         return
     lines = [list(rows[0]), *([printable(_cell(value)) for value in row.values()] for row in rows)]
-    widths = [min(max(map(cell_len, column)), widest) for column in zip(*lines, strict=True)]
+    # An id or address is of no use once it is cut.
+    widths = [
+        min(max(map(cell_len, column)), _WIDEST_ID if column[0] in _IDS else widest)
+        for column in zip(*lines, strict=True)
+    ]
     numeric = [all(type(row[name]) in (int, float) or row[name] is None for row in rows) for name in rows[0]]
     for line in [lines[0], ["-" * width for width in widths], *lines[1:]]:
         cells = [

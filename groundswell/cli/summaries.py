@@ -15,7 +15,7 @@ _PREVIEWS = {
     "churn": ("churn", ("id", "screen_name", "churn_risk", "reasons")),
     "engagement.score": ("scores", ("id", "p_retweet", "p_reply", "expected_retweets")),
     "engagement.explain": ("schemes", ("scheme", "accuracy", "f1", "mcnemar_p")),
-    "petitions.score": ("petitions", ("title", "url", "outcome", "success_probability")),
+    "petitions.score": ("petitions", ("title", "url", "signatures", "goal", "outcome", "success_probability")),
     "petitions.recommend": ("recommendations", ("user", "petition", "rank", "reason")),
     "events.detect": ("events", ("start", "end", "terms", "novelty", "tweets")),
     "events.align": ("segments", ("first_paragraph", "terms", "tweets")),
@@ -40,7 +40,7 @@ def show(verb: str, outcome: Outcome) -> None:
     for name, reason in summary.get("not_predicted", {}).items():
         say(f"No {name}: {reason}")
     table, columns = (
-        ("people_to_ask", ("user", "rank", "seed_rank", "reason"))
+        ("people_to_ask", ("user", "rank", "score", "seed_rank", "reason"))
         if "people_to_ask" in outcome
         else _PREVIEWS.get(verb, ("", ()))
     )
@@ -55,7 +55,7 @@ def show(verb: str, outcome: Outcome) -> None:
     if written := summary.get("written"):
         pages = [str(Path(summary["out"], name)) for name in written if name.endswith(".html")]
         say(
-            f"Wrote {len(written)} file{'s' * (len(written) > 1)} to {summary['out']}."
+            f"Wrote {', '.join(written) if len(written) < 5 else f'{len(written)} files'} to {summary['out']}."
             + "".join(f" Open {page}" for page in pages)
         )
     if summary.get("synthetic") and summary.get("workspace"):

@@ -23,16 +23,10 @@ def render(material: Material, *, synthetic: bool = False, only: Sequence[str] =
     predicted = [
         build(material) for name, build in PREDICTIVE.items() if name in material.details and (not only or name in only)
     ]
-    sections = (
-        predicted
-        if only
-        else [
-            *(build(material) for build in DESCRIPTIVE),
-            *predicted,
-            closing.gaps(material),
-            closing.methods(material),
-        ]
-    )
+    described = [] if only else [build(material) for build in DESCRIPTIVE]
+    # A section that only says what is missing goes after those with something to show.
+    sections = sorted([*described, *predicted], key=lambda each: all(block.kind == "missing" for block in each.blocks))
+    sections += [] if only else [closing.gaps(material), closing.methods(material)]
     findings = [finding for section in sections for finding in section.findings]
     chosen = sorted(findings, reverse=True)[:_OPENING_FINDINGS]
     title = sections[0].title if only else "Campaign report"

@@ -5,7 +5,6 @@ import shutil
 import subprocess
 import sys
 import tempfile
-import time
 from collections import Counter
 from contextlib import chdir, suppress
 from pathlib import Path
@@ -24,7 +23,10 @@ def started(workspace, verb, files):
 
 
 def kill_and_recover(workspace, verb, files, victim, cue, delay):
-    """Kill `delay` seconds after the command says `cue`. Returns how far it had got; raises if anything is amiss."""
+    """Kill `delay` seconds after the command says `cue`. Raises if anything is amiss.
+
+    Returns how far it had got, or None if it had ended.
+    """
     with groundswell.open(workspace) as opened:
         before = opened.session.store.dataset()
         expected = groundswell.open(no_db=True)
@@ -32,7 +34,9 @@ def kill_and_recover(workspace, verb, files, victim, cue, delay):
         undisturbed = expected.analyze(files).users
     with started(workspace, verb, files) as process:
         assert any(cue in each for each in process.stderr)
-        time.sleep(delay)
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(delay)
+            return None
         if victim == "command":
             process.kill()
         for each in psutil.process_iter(["cmdline", "name"]) if victim == "server" else ():
@@ -56,15 +60,6 @@ def kill_and_recover(workspace, verb, files, victim, cue, delay):
     return "unfinished" if unfinished else "not begun" if left == before and verb == "load" else "whole"
 
 
-def lasts(workspace, verb, files, cue):
-    """How long an undisturbed command goes on after it says `cue`."""
-    with started(workspace, verb, files) as process:
-        assert any(cue in each for each in process.stderr)
-        began = time.monotonic()
-        process.stderr.read()
-    return time.monotonic() - began
-
-
 if __name__ == "__main__":
     chance, seen = random.Random(int(sys.argv[2]) if len(sys.argv) > 2 else 0), Counter()
     with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
@@ -86,12 +81,15 @@ if __name__ == "__main__":
                 shared.load(village())
                 return "started"
 
-            seconds = {name: lasts(workspace_for(name), *job) for name, job in jobs.items()}
+            # The most that each can last from its cue, lowered whenever one ends before its kill.
+            seconds = {"first load": 30.0, "later load": 6.0, "analysis": 4.0}
             for trial in range(int(sys.argv[1])):
                 name, victim = list(jobs)[trial % 3], ("command", "server")[trial // 3 % 2]
                 verb, files, cue = jobs[name]
-                found = kill_and_recover(
-                    workspace_for(name), verb, files, victim, cue, chance.uniform(0, seconds[name])
-                )
+                while True:
+                    delay = chance.uniform(0, seconds[name])
+                    if found := kill_and_recover(workspace_for(name), verb, files, victim, cue, delay):
+                        break
+                    seconds[name] = delay
                 seen[name, victim, found] += 1
                 print(trial + 1, dict(seen), flush=True)

@@ -80,6 +80,8 @@ def methods(material: Material) -> Section:
         "Social closeness is a pair's share of one partner's interactions plus the Jaccard index of their "
         "neighbourhoods.",
     ]
+    if material.tables["ties"].is_empty():
+        del sentences[1:]
     if churn["horizon"]:
         chosen = ", a horizon chosen from the gaps between users' own posts" if churn["chosen"] else ""
         sentences.append(f"A user counted as churned who acted earlier but not in the last {churn['horizon']}{chosen}.")

@@ -6,7 +6,7 @@ import polars as pl
 
 from groundswell.report import charts
 from groundswell.report.parts import Block, Chart, Material, Missing, Section, Table, Text, shortened
-from groundswell.report.sections.shared import MEASURES, day, records_table, score_table
+from groundswell.report.sections.shared import MEASURES, bursts, day, records_table, score_table
 
 _SHOWN = 60
 _EVERYWHERE = 0.3
@@ -42,26 +42,24 @@ def timeline(material: Material) -> Section:
             "marker": {"size": frame["size"], "color": charts.COLOURS[0], "opacity": 0.7},
         }
 
-    labels = [
-        {
-            "x": row["start"],
-            "y": row["novelty"],
-            "text": row["terms"][0],
-            "showarrow": False,
-            "yshift": 12 + row["size"] / 2,
-        }
-        for row in shown.head(6).to_dicts()
-    ]
+    def chart(title: str, frame: pl.DataFrame) -> Chart:
+        labels = [
+            {"x": start, "y": novelty, "text": terms[0], "showarrow": False, "yshift": 12 + size / 2}
+            for start, novelty, terms, size in frame.select("start", "novelty", "terms", "size").head(6).rows()
+        ]
+        layout = {"yaxis": charts.axis("novelty", rangemode="tozero"), "annotations": labels}
+        return Chart(f"{title}: larger dots drew more posts", [trace(frame, "start", "novelty")], layout)
+
+    panels = {
+        f"The timeline from {day(start)}": shown.filter(pl.col("start").is_between(start, end, "left"))
+        for start, end in bursts(material)
+    } or {"The timeline": shown}
     blocks: list[Block] = [
         Text(
             f"{says.removeprefix('Events: ').capitalize()} An event is a group of words that many people "
             "suddenly use, beyond their daily and weekly rhythm."
         ),
-        Chart(
-            "The timeline: larger dots drew more posts",
-            [trace(shown, "start", "novelty")],
-            {"yaxis": charts.axis("novelty", rangemode="tozero"), "annotations": labels},
-        ),
+        *(chart(title, frame) for title, frame in panels.items() if frame.height),
         Table(
             "The most novel events, in order (UTC)",
             events.head(12)

@@ -13,14 +13,27 @@ def success(material: Material) -> Section:
     )
     petitions = material.tables["petitions"].join(issues, on="issue", how="left", maintain_order="left")
     petitions = petitions.with_columns(Petition=shortened(pl.coalesce("title", "id"), 110))
+    won = pl.col("outcome")
     by_issue = (
         petitions.drop_nulls("Issue")
         .group_by("issue")
-        .agg(pl.col("Issue").first(), Petitions=pl.len(), Succeeded=percent(pl.col("outcome").mean()))
+        .agg(
+            pl.col("Issue").first(),
+            Petitions=pl.len(),
+            Succeeded=won.sum(),
+            Failed=(~won).sum(),
+            Undecided=won.null_count(),
+        )
     )
     overview = Table("Issues", by_issue.sort("Petitions", "issue", descending=[True, False]).drop("issue"))
+    largest = petitions.drop_nulls("signatures").sort("signatures", descending=True, maintain_order=True).head(10)
+    signed = Table("Most signed", largest.select("Petition", Signatures="signatures", Goal="goal", Succeeded=won))
+    leading = [
+        (40, f"The most signed petition is “{name}”, with {count:,}.")
+        for name, count in largest.select("Petition", "signatures").head(1).rows()
+    ]
     if "models" not in details:
-        return Section("Petitions", [Missing(details["says"][0]), overview])
+        return Section("Petitions", [Missing(details["says"][0]), signed, overview], leading)
     hopeful = (
         petitions.filter(pl.col("outcome").is_null())
         .sort("success_probability", descending=True, maintain_order=True)
@@ -33,13 +46,14 @@ def success(material: Material) -> Section:
             "Undecided petitions that are likeliest to succeed",
             hopeful.select("Petition", Signatures="signatures", Chance=percent(pl.col("success_probability"))),
         ),
+        signed,
         overview,
         score_table("Predicting success, out of fold", details["models"], "From", measures),
         calibration_chart(details["calibration"]),
     ]
     for key, title in (
-        ("classifiers", "The paper's classifiers, on all its modules"),
-        ("modules", "The paper's modules, with boosted trees"),
+        ("classifiers", "Hsieh, Li and Tripathi's classifiers, on all their modules"),
+        ("modules", "Their modules, with boosted trees"),
     ):
         blocks.append(
             records_table(
@@ -57,7 +71,7 @@ def success(material: Material) -> Section:
         if hopeful.height
         else []
     )
-    return Section("Petitions", blocks, findings)
+    return Section("Petitions", blocks, findings + leading)
 
 
 def recommendations(material: Material) -> Section:

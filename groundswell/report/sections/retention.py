@@ -51,7 +51,7 @@ def retention(material: Material) -> Section:
     }
     summary = (
         f"{overall['share'][0]:.0%} of people came back in the {unit} after their first, "
-        f"and {churn['rate']:.0%} of all who took part have been silent for the last {_words(churn['horizon'])}."
+        f"and {_share(churn['rate'])} of all who took part have been silent for the last {_words(churn['horizon'])}."
     )
     blocks: list[Block] = [
         Text(f"{summary} {_SAMPLE}"),
@@ -117,6 +117,10 @@ def _curves(title: str, curves: dict[str, pl.DataFrame], unit: str) -> list[Bloc
         if series
         else []
     )
+
+
+def _share(share: float) -> str:
+    return "over 99%" if 0.99 < share < 1 else f"{share:.0%}"
 
 
 def _words(horizon: str) -> str:
