@@ -132,7 +132,7 @@ def test_pk_equals_nltks():
     ],
 )
 def test_transcripts(name, content, timed):
-    transcript = read_transcript(write(name, content), day(0), LoadOptions())
+    transcript = read_transcript(write(name, content), day(0) if timed else None, LoadOptions())
     assert transcript["text"].to_list() == ["Good evening, all.", "The text is: simple"]
     assert transcript["at"].to_list() == ([day(0), day(0) + timedelta(minutes=1)] if timed else [None, None])
 

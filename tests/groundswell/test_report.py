@@ -81,5 +81,5 @@ def test_separate_bursts_are_drawn_apart_and_one_viral_post_decides_nothing(memo
     memory.report(pl.DataFrame(rows), out="out")
     page = Path("out/report.html").read_text()
     assert "Of the 200 people in the burst from 4 March 2024, 50 (25%) came back" in page
-    assert page.count("Posts per hour, from") == 2
+    assert all(f"Posts per hour, from {start}" in page for start in ("4 March 2024", "29 December 2024"))
     assert "posts with #steady went furthest" in page

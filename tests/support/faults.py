@@ -62,7 +62,7 @@ def kill_and_recover(workspace, verb, files, victim, cue, delay):
 
 if __name__ == "__main__":
     chance, seen = random.Random(int(sys.argv[2]) if len(sys.argv) > 2 else 0), Counter()
-    with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch, chdir(scratch):
         for name, size in (("large", 22_000), ("small", 3000)):
             groundswell.open().demo(raw="v2", tweets=size, out=name)
         # Each job's command, files and cue.
