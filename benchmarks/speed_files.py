@@ -1,14 +1,12 @@
 """From an API v2 file to a network file, as whole processes."""
 
-from pathlib import Path
-
 import networkx as nx
 
-from harness import campaign, command, peer, peer_program, ratio, run, timed
+from harness import campaign, command, fresh, peer, peer_program, ratio, run, timed
 
 
 def measure(scratch, _):
-    file, out = campaign(scratch, 100_000, "v2") / "tweets.jsonl", Path(scratch, "networks")
+    file, out = campaign(scratch, 100_000, "v2") / "tweets.jsonl", fresh(scratch, "networks")
     ours = timed(lambda: command("export", file, "--no-db", "--format", "gexf", "--out", out), 2)[0]
     twarc = timed(
         lambda: run(

@@ -8,7 +8,7 @@ import numpy as np
 
 import groundswell
 
-from harness import campaign, command, serving, timed
+from harness import campaign, command, fresh, serving, timed
 
 
 def measure(scratch, tweets):
@@ -20,7 +20,7 @@ def measure(scratch, tweets):
     waits = {
         "`--help`": (timed(lambda: command("--help"), 5)[0], 0.3),
         "`export --no-db` of 200 tweets": (
-            timed(lambda: command("export", tiny, "--no-db", "--out", Path(scratch, "tiny")), 2)[0],
+            timed(lambda: command("export", tiny, "--no-db", "--out", fresh(scratch, "tiny")), 2)[0],
             3,
         ),
         "a `query`, server stopped": (timed(lambda: command("query", "overview", *here))[0], 5),

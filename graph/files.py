@@ -29,7 +29,9 @@ def atomic(path: Path, *, private: bool = False) -> Iterator[Path]:
 
 
 def is_full(folder: Path) -> bool:
-    return shutil.disk_usage(folder).free < _NO_ROOM
+    """Some network drives report no size at all."""
+    usage = shutil.disk_usage(folder)
+    return usage.free < _NO_ROOM < usage.total
 
 
 @contextmanager

@@ -30,9 +30,13 @@ class Workspace:
         if not _is_ours(folder):
             self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
             folder.mkdir(mode=0o700, exist_ok=True)
-            if any(folder.iterdir()) and not _is_ours(folder):
+            # Another command may have only just made the marker.
+            is_empty = all(path.name == _MARKER and not path.stat().st_size for path in folder.iterdir())
+            if is_empty:
+                with (folder / _MARKER).open("a") as marker:
+                    marker.write(_MARKER_TEXT)
+            elif not _is_ours(folder):
                 raise UsageError(f"{folder} holds files that aren't Groundswell's. Use another --workspace.")
-            (folder / _MARKER).write_text(_MARKER_TEXT)
         return folder
 
     def empty(self, *names: str) -> None:
@@ -76,5 +80,4 @@ class Workspace:
 
 
 def _is_ours(folder: Path) -> bool:
-    """The marker is empty for a moment while another command writes it."""
-    return (folder / _MARKER).is_file() and (folder / _MARKER).read_bytes().strip() in (b"", b"*")
+    return (folder / _MARKER).is_file() and set((folder / _MARKER).read_bytes().split()) == {b"*"}

@@ -15,8 +15,7 @@ from groundswell.graph.local.jars import PINNED, cache_folder, fetch
 
 NEO4J_VERSION = "2026.08.1"
 OPENED_PACKAGES = ("java.nio", "java.io", "sun.nio.ch", "java.util.concurrent")
-# Left to itself, Java's optimising compiler takes one core for the first half minute of a load. With less inlining it
-# is done in a third of that.
+# Left to itself, Java's optimising compiler takes a core for a load's first half minute. Less inlining is cheaper.
 _THRIFTY_COMPILER = ("-XX:MaxInlineLevel=4", "-XX:FreqInlineSize=80", "-XX:InlineSmallCode=600")
 MEGABYTE = 1 << 20
 

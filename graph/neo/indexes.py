@@ -17,7 +17,7 @@ def _key_name(node: Node) -> str:
 
 STATEMENTS = {
     **{
-        _key_name(node): (f"CONSTRAINT {{}} IF NOT EXISTS FOR (n:{node.label}) REQUIRE n.{node.key} IS UNIQUE")
+        _key_name(node): f"CONSTRAINT {{}} IF NOT EXISTS FOR (n:{node.label}) REQUIRE n.{node.key} IS UNIQUE"
         for node in model.NODES
     },
     f"{PREFIX}user_handle": "INDEX {} IF NOT EXISTS FOR (n:User) ON (n.handle)",

@@ -1,3 +1,4 @@
+import numpy as np
 import polars as pl
 import pytest
 from hypothesis import given, settings
@@ -6,6 +7,7 @@ from polars.testing import assert_frame_equal
 import groundswell
 from groundswell.graph.local import bulk
 from groundswell.graph.merge import merge
+from groundswell.graph.neo import batches
 from groundswell.graph.neo.read import read_snapshot
 from groundswell.graph.neo.records import read_extras
 
@@ -172,3 +174,14 @@ def test_another_server_is_reached_by_its_address(graph, monkeypatch):
     with groundswell.open(status["uri"].replace("bolt", "neo4j")) as remote:
         remote.analyze(village())
     assert graph.query("overview")["tweets"].tolist() == [13]
+
+
+def test_edges_that_are_written_side_by_side_share_no_node_and_all_arrive(graph):
+    ends = np.random.default_rng(0).integers(3000, size=(26_000, 2))
+    edges = pl.DataFrame(ends, ["source", "target"], orient="row")
+    for one, other in batches._rounds(edges):
+        assert min(one.height, other.height) > 0
+        assert not set(one.to_numpy().ravel()) & set(other.to_numpy().ravel())
+    graph.load(edges)
+    stored = graph.query("MATCH (a)-[:INTERACTED]->(b) RETURN collect([toInteger(a.id), toInteger(b.id)]) AS pairs")
+    assert sorted(stored["pairs"][0]) == sorted(ends.tolist())

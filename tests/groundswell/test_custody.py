@@ -97,11 +97,12 @@ def test_a_forget_that_was_killed_is_finished_before_a_query(graph, monkeypatch)
 
 def test_folders_that_a_user_made_are_never_taken_or_emptied():
     write("project/models/mine.txt", "precious")
+    write("project/models/.gitignore", "")
     opened = groundswell.open("project", no_db=True)
     opened.session.drop_copies()
     with pytest.raises(groundswell.UsageError, match="another --workspace"):
         opened.session.workspace.folder("models")
-    assert [path.name for path in Path("project/models").iterdir()] == ["mine.txt"]
+    assert [path.name for path in Path("project/models").glob("*.txt")] == ["mine.txt"]
 
 
 def test_a_graph_in_the_first_format_opens(graph):
