@@ -71,7 +71,9 @@ def fit_predictor(
     columns[np.ix_(draw[2], [name == "media" for _, name in features])] = np.nan
     # One viral post would otherwise be all that a count's model learns.
     outcome = np.clip(outcome, 0, max(np.quantile(outcome, _WINSOR), 1))
-    shape = _COUNTING_TREES if counts else _TREES._replace(rounds=80) if len(outcome) < 1000 else _TREES
+    shape = _COUNTING_TREES if counts else _TREES
+    if len(outcome) < 1000:
+        shape = shape._replace(rounds=80)
     trees = fit_trees(columns, outcome, shape, counts=counts, seed=seed)
     return Predictor(trees, linear, Calibration())
 

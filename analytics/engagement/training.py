@@ -20,6 +20,7 @@ from groundswell.analytics.timeline import DAY, weekday
 
 _COMMON_HASHTAGS = 300
 _FEWEST_TO_TEST = 5
+_MOST_AT_ONCE = 3  # each fit holds its own copy of the columns
 _SPOKEN = {"p_retweet": "a retweet", "p_reply": "a reply"}
 
 
@@ -29,7 +30,7 @@ def train(examples: Examples, seed: int) -> tuple[Model, Result]:
         calibration, test = _test(examples, target, seed) if target.startswith("p_") else (Calibration(), None)
         return replace(predictor, calibration=calibration), test
 
-    fitted = dict(zip(examples.targets, in_order(fit, examples.targets, min(THREADS, 3)), strict=True))
+    fitted = dict(zip(examples.targets, in_order(fit, examples.targets, min(THREADS, _MOST_AT_ONCE)), strict=True))
     predictors = {target: predictor for target, (predictor, _) in fitted.items()}
     tests = {target: test for target, (_, test) in fitted.items() if target.startswith("p_")}
     details = {

@@ -149,7 +149,8 @@ def _begin(
 ) -> tuple[gibbs.Texts, gibbs.Chain, np.random.Generator]:
     random, paragraphs, tweets = np.random.default_rng(seed), event.paragraphs, event.tweets
     references = event.references(np.arange(tweets.size))
-    texts = gibbs.Texts(event.everything.offsets, event.everything.ids.astype(np.int64), paragraphs.size, references)
+    words = event.everything
+    texts = gibbs.Texts(words.offsets, words.ids.astype(np.int64), paragraphs.size, references)
     # Each segment starts with a topic of its own, and the tweets' words in the others.
     own = max(min(len(firsts), count - 1), 1)
     topics = np.r_[
