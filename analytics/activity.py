@@ -20,19 +20,19 @@ class Activity:
     def __init__(self, dataset: Dataset) -> None:
         self.dataset = dataset
         self.users = dataset.users.sort("id").with_row_index("user")
-        self.size = self.users.height
+        self.user_count = self.users.height
 
-    def numbered(self, frame: pl.DataFrame, *columns: str) -> pl.DataFrame:
+    def with_user_numbers(self, frame: pl.DataFrame, *columns: str) -> pl.DataFrame:
         """The frame with users' numbers in place of their ids."""
         for column in columns:
             frame = _recoded(frame, column, self.users.select("id", "user"))
         return frame
 
-    def named(self, frame: pl.DataFrame, *columns: str) -> pl.DataFrame:
+    def with_user_ids(self, frame: pl.DataFrame, *columns: str) -> pl.DataFrame:
         """The frame with users' ids in place of their numbers."""
         return frame.with_columns(self.users["id"].gather(frame[column]).alias(column) for column in columns)
 
-    def find(self, names: pl.Series) -> pl.Series:
+    def find_users(self, names: pl.Series) -> pl.Series:
         """The number of the user with each id, else with that handle; null if there is none, or two have used it."""
         handles = pl.concat(
             [self.users.select("user", "handle"), self.users.select("user", handle="handles").explode("handle")]
@@ -48,11 +48,11 @@ class Activity:
         )
         return names.cast(pl.String).to_frame().select(pl.coalesce(by_id, by_handle).cast(pl.UInt32)).to_series()
 
-    def per_user(self, frame: pl.DataFrame) -> pl.DataFrame:
+    def align_to_users(self, frame: pl.DataFrame) -> pl.DataFrame:
         """The frame's row for each user, in order, with nulls for those it lacks."""
         return self.users.select("user").join(frame, on="user", how="left", maintain_order="left").drop("user")
 
-    def by_tweet(self, frame: pl.DataFrame) -> pl.DataFrame:
+    def with_tweet_numbers(self, frame: pl.DataFrame) -> pl.DataFrame:
         """A table of tweets' relationships, with the tweet's number as `tweet`."""
         return _recoded(frame, "source", self._ordered.select("id", "tweet")).rename({"source": "tweet"})
 
@@ -64,10 +64,12 @@ class Activity:
     def tweets(self) -> pl.DataFrame:
         """Every tweet in order of time, with its `user`, `kind` and parents, and the tweet that holds its `content`."""
         numbers = self._ordered.select("id", "tweet")
-        authors = self.by_tweet(self.numbered(self.dataset.posts, "source").select(user="source", source="target"))
+        authors = self.with_tweet_numbers(
+            self.with_user_numbers(self.dataset.posts, "source").select(user="source", source="target")
+        )
         links = {"user": authors.rename({"user": "target"})}
         links |= {
-            PARENT[kind]: _recoded(self.by_tweet(self.dataset[rel]), "target", numbers)
+            PARENT[kind]: _recoded(self.with_tweet_numbers(self.dataset[rel]), "target", numbers)
             for kind, rel in model.RESPONSES.items()
         }
         tweets = self._ordered
@@ -112,7 +114,7 @@ class Activity:
     @cached_property
     def tags(self) -> pl.DataFrame:
         """`tweet` and `hashtag`, on the tweets that hold the content."""
-        tags = _recoded(self.by_tweet(self.dataset.tags), "target", self.hashtags.select("name", "hashtag"))
+        tags = _recoded(self.with_tweet_numbers(self.dataset.tags), "target", self.hashtags.select("name", "hashtag"))
         return tags.select("tweet", hashtag="target")
 
     @cached_property
@@ -123,47 +125,49 @@ class Activity:
 
     @cached_property
     def mentions(self) -> pl.DataFrame:
-        return self.numbered(self.by_tweet(self.dataset.mentions.select(ENDS)), "target")
+        return self.with_user_numbers(self.with_tweet_numbers(self.dataset.mentions.select(ENDS)), "target")
 
     @cached_property
     def shares(self) -> pl.DataFrame:
         """The posts, retweets included, that share each `petition`."""
-        shares = self.by_tweet(self.dataset.shares).select(content="tweet", petition="target")
+        shares = self.with_tweet_numbers(self.dataset.shares).select(content="tweet", petition="target")
         return self.posts.select("tweet", "content", "user", "at").join(shares, on="content")
 
     @cached_property
     def signatures(self) -> pl.DataFrame:
-        return self.numbered(self.dataset.signatures, "source").select(
+        return self.with_user_numbers(self.dataset.signatures, "source").select(
             "at", "comment", "likes", user="source", petition="target"
         )
 
     @cached_property
     def follows(self) -> pl.DataFrame:
-        return self.numbered(self.dataset.follows.select(*ENDS, "at"), *ENDS).filter(
+        return self.with_user_numbers(self.dataset.follows.select(*ENDS, "at"), *ENDS).filter(
             pl.col("source") != pl.col("target")
         )
 
     @cached_property
-    def bare_edges(self) -> pl.DataFrame:
-        edges = self.numbered(self.dataset.interactions.select(*ENDS, "at", "kind", "weight"), *ENDS)
+    def listed_interactions(self) -> pl.DataFrame:
+        edges = self.with_user_numbers(self.dataset.interactions.select(*ENDS, "at", "kind", "weight"), *ENDS)
         back = edges.filter(pl.col("kind") == model.UNDIRECTED).with_columns(source="target", target="source")
         return pl.concat([edges, back]).with_columns(pl.col("weight").fill_null(1.0), kind=pl.lit("interaction"))
 
     @cached_property
-    def events(self) -> pl.DataFrame:
+    def interactions(self) -> pl.DataFrame:
         """Every interaction from one user to another."""
         mentions = self.mentions.join(self.posts.select("tweet", "at", source="user"), on="tweet").with_columns(
             kind=pl.lit("mention")
         )
         spoken = [frame.select(*ENDS, "at", "kind", weight=pl.lit(1.0)) for frame in (self.responses, mentions)]
-        return pl.concat([*spoken, self.bare_edges]).filter(pl.col("source") != pl.col("target"), pl.col("weight") > 0)
+        return pl.concat([*spoken, self.listed_interactions]).filter(
+            pl.col("source") != pl.col("target"), pl.col("weight") > 0
+        )
 
     @cached_property
     def actions(self) -> pl.DataFrame:
         """When each user posted, interacted or signed, in order of time."""
         frames = [
             self.posts.select("user", "at"),
-            self.bare_edges.select(user="source", at="at"),
+            self.listed_interactions.select(user="source", at="at"),
             self.signatures.select("user", "at"),
         ]
         return pl.concat(frames).drop_nulls().sort("at", "user")
@@ -178,7 +182,7 @@ class Activity:
     def start(self) -> datetime | None:
         """When the collection began. Tweets that came along with a response to them may be years older."""
         leaves = self.posts.filter(~among("tweet", self.responses["parent"]))
-        first = pl.concat([leaves["at"], self.bare_edges["at"], self.signatures["at"]]).min()
+        first = pl.concat([leaves["at"], self.listed_interactions["at"], self.signatures["at"]]).min()
         # In a collection of threads, most posts have been answered and are no strays.
         if first is None or (self.posts["at"] < first).sum() > self.posts["at"].count() / 2:
             first = self.posts["at"].min()

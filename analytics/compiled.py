@@ -9,7 +9,7 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from groundswell.analytics.parallel import in_order
+from groundswell.analytics.parallel import map_on_threads
 
 # The names say what an array holds. Widths vary with what each kernel needs.
 Ints = NDArray[Any]
@@ -34,19 +34,19 @@ def _bit_count(_context: Any, word: Any) -> Any:
 bit_count: Any = _bit_count
 
 
-def on_threads(function: Callable[[Item], None], items: Iterable[Item]) -> None:
+def run_on_threads(function: Callable[[Item], None], items: Iterable[Item]) -> None:
     """Run work that fills its own part of shared arrays."""
     items = list(items)
-    list(in_order(function, items, THREADS) if len(items) > 1 else map(function, items))
+    list(map_on_threads(function, items, THREADS) if len(items) > 1 else map(function, items))
 
 
-def spans(count: int, parts: int = 16) -> list[tuple[int, int]]:
+def split_range(count: int, parts: int = 16) -> list[tuple[int, int]]:
     """`range(count)` cut into pieces that don't depend on the number of threads."""
     step = max(1024, -(-count // parts))
     return [(start, min(count, start + step)) for start in range(0, count, step)]
 
 
-def ratio(numerator: Any, denominator: Any) -> Floats:
+def safe_divide(numerator: Any, denominator: Any) -> Floats:
     """A share with no denominator is unknown."""
     return np.divide(
         numerator, denominator, out=np.full(np.broadcast(numerator, denominator).shape, np.nan), where=denominator != 0

@@ -17,7 +17,7 @@ _client: ContextVar[Any] = ContextVar("client", default=None)
 
 
 @contextmanager
-def workers(scheduler: str | None) -> Iterator[None]:
+def use_scheduler(scheduler: str | None) -> Iterator[None]:
     """Inside, `each` runs on the Dask scheduler's workers."""
     if scheduler is None:
         yield
@@ -38,7 +38,7 @@ def workers(scheduler: str | None) -> Iterator[None]:
         client.close()
 
 
-def each(
+def map_on_workers(
     function: Callable[[Item], Result],
     items: Iterable[Item],
     portable: Callable[[Item], Item] | None = None,
@@ -46,7 +46,7 @@ def each(
 ) -> Iterator[Result]:
     """`map`, here or on workers. `portable` makes an item fit to send to another machine."""
     if (client := _client.get()) is None:
-        return in_order(function, items, threads) if threads > 1 else map(function, items)
+        return map_on_threads(function, items, threads) if threads > 1 else map(function, items)
     return _on_workers(client, function, map(portable, items) if portable else items)
 
 
@@ -74,7 +74,7 @@ def _call(function: Callable[[Any], Any], item: _Sealed) -> Any:
     return function(item.value)
 
 
-def in_order(function: Callable[[Item], Result], items: Iterable[Item], threads: int) -> Iterator[Result]:
+def map_on_threads(function: Callable[[Item], Result], items: Iterable[Item], threads: int) -> Iterator[Result]:
     """`map` on threads. Results come in order, so their sum is the same for any number of threads."""
     with ThreadPoolExecutor(threads) as pool:
         pending: deque[Future[Result]] = deque()

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, Literal, get_args
 
 from groundswell.graph.errors import UsageError
-from groundswell.graph.options import Options, option, path, table
+from groundswell.graph.options import Options, option, parse_path, parse_table
 
 EdgeKind = Literal["retweet", "reply", "quote", "mention", "interaction", "follow"]
 _UNITS = {
@@ -22,7 +22,7 @@ _DURATION = r"(\d{1,6}(?:\.\d+)?)\s*(w|weeks?|d|days?|h|hours?|m|mins?|minutes?|
 _LONGEST = timedelta(days=36_500)
 
 
-def instant(value: Any) -> datetime:
+def parse_time(value: Any) -> datetime:
     """A date alone is its midnight, and a time without a zone is in UTC."""
     try:
         time = datetime.fromisoformat(value.isoformat() if isinstance(value, date) else str(value).strip())
@@ -31,7 +31,7 @@ def instant(value: Any) -> datetime:
     return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
 
 
-def duration(value: Any) -> timedelta:
+def parse_duration(value: Any) -> timedelta:
     if match := re.fullmatch(_DURATION, str(value).strip().lower()):
         value = float(match[1]) * _UNITS[match[2][0]]
     if not isinstance(value, timedelta) or not _UNITS["s"] <= value <= _LONGEST:
@@ -39,13 +39,13 @@ def duration(value: Any) -> timedelta:
     return value
 
 
-def spelled(span: timedelta) -> str:
+def format_duration(span: timedelta) -> str:
     """A duration as the options take it."""
     unit = next((unit for unit in "dhm" if not span % _UNITS[unit]), "s")
     return f"{span / _UNITS[unit]:.10g}{unit}"
 
 
-def _edge_kinds(value: str | Sequence[str]) -> tuple[str, ...]:
+def _parse_edge_kinds(value: str | Sequence[str]) -> tuple[str, ...]:
     words = re.findall(r"\w+", (value if isinstance(value, str) else ",".join(value)).lower())
     kinds = {word.replace("replies", "reply").removesuffix("s") for word in words}
     if not kinds or not kinds <= set(get_args(EdgeKind)):
@@ -55,12 +55,12 @@ def _edge_kinds(value: str | Sequence[str]) -> tuple[str, ...]:
 
 @dataclass(frozen=True)
 class Window(Options):
-    since: datetime | None = option(None, "Leave out what happened before this date or time.", parse=instant)
-    as_of: datetime | None = option(None, "Leave out what happened at or after this date or time.", parse=instant)
+    since: datetime | None = option(None, "Leave out what happened before this date or time.", parse=parse_time)
+    as_of: datetime | None = option(None, "Leave out what happened at or after this date or time.", parse=parse_time)
     horizon: timedelta | None = option(
         None,
         "The silence that counts as leaving, such as 28d. Default: chosen from the gaps between users' posts.",
-        parse=duration,
+        parse=parse_duration,
     )
     seed: int = option(0, "The seed of every random choice.", least=0, most=2**31 - 1)
 
@@ -75,7 +75,7 @@ class NetworkSettings(Options):
         None,
         "The kinds of tie, from retweet,reply,quote,mention,interaction,follow. Default: all but follow, "
         "or follow if there is no other.",
-        parse=_edge_kinds,
+        parse=_parse_edge_kinds,
     )
     communities: Literal["leiden", "louvain"] = option("leiden", "How communities are found.")
     resolution: float = option(1.0, "Above 1 gives smaller communities, below 1 larger ones.", least=0.001, most=1000)
@@ -90,7 +90,7 @@ class NetworkSettings(Options):
 @dataclass(frozen=True)
 class TextSettings(Options):
     dic: Path | None = option(
-        None, "A word list in LIWC's .dic format, whose categories join the built-in ones.", parse=path
+        None, "A word list in LIWC's .dic format, whose categories join the built-in ones.", parse=parse_path
     )
 
 
@@ -112,7 +112,9 @@ class ChurnSettings(Options):
     )
     rate: Literal["retweets", "answers"] = option("retweets", "For rate: retweets per tweet, or answers per question.")
     campaign: str | None = option(None, "For hashtag: the hashtag. For account: the id or handle that is retweeted.")
-    departures: Any = option(None, "For departure: a table of users and the dates on which they left.", parse=table)
+    departures: Any = option(
+        None, "For departure: a table of users and the dates on which they left.", parse=parse_table
+    )
 
     def check(self) -> None:
         if (self.label in ("hashtag", "account")) != (self.campaign is not None):
@@ -128,7 +130,7 @@ class EngagementSettings(Options):
     within: timedelta | None = option(
         None,
         "Where responses have times, how long a post has to get one. Default: 14d, or a tenth of a shorter collection.",
-        parse=duration,
+        parse=parse_duration,
     )
 
 
@@ -160,26 +162,30 @@ class RecommendSettings(Options):
 @dataclass(frozen=True)
 class DetectSettings(Options):
     bin: timedelta | None = option(
-        None, "The step of time, such as 1m, 1h or 1d. Default: chosen from the rate of posts.", parse=duration
+        None, "The step of time, such as 1m, 1h or 1d. Default: chosen from the rate of posts.", parse=parse_duration
     )
 
 
 @dataclass(frozen=True)
 class AlignSettings(Options):
     transcript: Any = option(
-        None, "The event's transcript: text, CSV, SRT or WebVTT. Default: segment the tweets themselves.", parse=table
+        None,
+        "The event's transcript: text, CSV, SRT or WebVTT. Default: segment the tweets themselves.",
+        parse=parse_table,
     )
     starts_at: datetime | None = option(
-        None, "When the event began. A transcript's times count from this; if it has none, its words do.", parse=instant
+        None,
+        "When the event began. A transcript's times count from this; if it has none, its words do.",
+        parse=parse_time,
     )
     topics: int | None = option(None, "The number of topics. Default: chosen by likelihood.", least=2, most=200)
 
 
 @dataclass(frozen=True)
 class SentimentSettings(Options):
-    labels: Any = option(None, "A table of some tweets' id and sentiment, positive or negative.", parse=table)
+    labels: Any = option(None, "A table of some tweets' id and sentiment, positive or negative.", parse=parse_table)
 
 
 @dataclass(frozen=True)
 class JoinSettings(Options):
-    events: Any = option(None, "A table of hashtag, start and end, in place of detected events.", parse=table)
+    events: Any = option(None, "A table of hashtag, start and end, in place of detected events.", parse=parse_table)

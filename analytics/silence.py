@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from groundswell.analytics.activity import Activity
-from groundswell.analytics.settings import spelled
+from groundswell.analytics.settings import format_duration
 from groundswell.graph.errors import NotEnoughDataError
 
 DAY = timedelta(days=1)
@@ -29,7 +29,7 @@ def horizon_for(activity: Activity, given: timedelta | None) -> timedelta:
     span = activity.end - activity.start
     if given and activity.end - activity.actions["at"][0] <= given:
         raise NotEnoughDataError(
-            f"The collection is too short for churn: it spans less than the horizon of {spelled(given)}."
+            f"The collection is too short for churn: it spans less than the horizon of {format_duration(given)}."
         )
     horizon = given or _from_gaps(activity, span)
     _require_continuity(activity, activity.start, activity.end, horizon)
@@ -74,6 +74,6 @@ def _require_continuity(activity: Activity, start: datetime, end: datetime, hori
             )
     if not is_covered(times, end - horizon, end):
         raise NotEnoughDataError(
-            f"The collection all but stops in the last {spelled(horizon)}, so silence there says nothing. "
+            f"The collection all but stops in the last {format_duration(horizon)}, so silence there says nothing. "
             "Try an earlier --as-of."
         )

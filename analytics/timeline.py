@@ -6,18 +6,18 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from groundswell.analytics.compiled import Floats, Ints, ratio
+from groundswell.analytics.compiled import Floats, Ints, safe_divide
 
 DAY = 86_400_000
 HOUR, MINUTE = DAY // 24, DAY // 1440
 NEVER, ALWAYS = -(2**62), 2**62
 
 
-def milliseconds(time: datetime | timedelta) -> int:
+def to_milliseconds(time: datetime | timedelta) -> int:
     return round((time.total_seconds() if isinstance(time, timedelta) else time.timestamp()) * 1000)
 
 
-def epoch(times: pl.Series) -> Ints:
+def epoch_ms(times: pl.Series) -> Ints:
     """Milliseconds; `NEVER` where the time is unknown."""
     return times.dt.epoch("ms").fill_null(NEVER).to_numpy()
 
@@ -37,7 +37,7 @@ class Timeline:
         frame = frame.drop_nulls([owner, "at"])
         return cls(
             frame[owner].to_numpy(),
-            epoch(frame["at"]),
+            epoch_ms(frame["at"]),
             **{name: frame[name].cast(pl.Float64).to_numpy() for name in values},
         )
 
@@ -68,7 +68,7 @@ class Timeline:
         """Each value's mean over the entries that have it."""
         first, last = self.place(owners, start), self.place(owners, end)
         return {
-            name: ratio(sums[last] - sums[first], known[last] - known[first])
+            name: safe_divide(sums[last] - sums[first], known[last] - known[first])
             for name, (sums, known) in self._sums.items()
         }
 

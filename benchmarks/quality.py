@@ -14,8 +14,8 @@ import polars as pl
 import groundswell
 from groundswell.analytics.activity import Activity
 from groundswell.analytics.learning.scores import auc, spoken
-from groundswell.analytics.network.kernels.cohesion import rarity
-from groundswell.analytics.network.kernels.communities import communities
+from groundswell.analytics.network.kernels.cohesion import adamic_adar_weights
+from groundswell.analytics.network.kernels.communities import detect_communities
 from groundswell.analytics.network.kernels.similar import most_similar
 from groundswell.analytics.network.ties import Network
 
@@ -53,7 +53,7 @@ def modularity():
             for seed in range(5)
         )
         ours, theirs = (
-            communities(ties).modularity,
+            detect_communities(ties).modularity,
             np.median([twin.modularity(each.membership, "weight") for each in found]),
         )
         rows.append(
@@ -79,7 +79,7 @@ def churn():
             data.churn(as_of=cutoff, horizon=f"{days}d"),
             Activity(data.session.store.dataset().window(cutoff, cutoff + timedelta(days=days))),
         )
-        left = ~outcome.churn["id"].isin(later.named(later.actions, "user")["user"].to_list()).to_numpy()
+        left = ~outcome.churn["id"].isin(later.with_user_ids(later.actions, "user")["user"].to_list()).to_numpy()
         models = outcome.summary["churn"]["backtest"]["models"]
         rows.append(
             {
@@ -175,22 +175,22 @@ def connections():
     """Each user's latest new tie is hidden, and looked for among their ten suggestions."""
     college = activity("interactions/CollegeMsg.txt.gz")
     pair = pl.struct(low=pl.min_horizontal("source", "target"), high=pl.max_horizontal("source", "target"))
-    events = college.events.sort("at", "source", "target").with_columns(pair=pair)
+    events = college.interactions.sort("at", "source", "target").with_columns(pair=pair)
     hidden = (
         events.unique("pair", keep="first", maintain_order=True)
         .filter(pl.len().over("source") > 1)
         .unique("source", keep="last")
     )
-    ties = Network(college.size, events.join(hidden, on="pair", how="anti"), college.follows).circles
-    tied = np.zeros((college.size, college.size))
+    ties = Network(college.user_count, events.join(hidden, on="pair", how="anti"), college.follows).neighbourhoods
+    tied = np.zeros((college.user_count, college.user_count))
     tied[ties.owners(), ties.neighbours] = 1
     wanted, ours = hidden.select("source", "target").rows(), set(zip(*most_similar(ties, 10)[:2], strict=True))
     rates = {"Social closeness (ours)": np.mean([tie in ours for tie in wanted])}
     for name, scores in (
-        ("Adamic-Adar", tied * rarity(ties) @ tied),
-        ("Popularity", np.tile(ties.degrees(), (college.size, 1))),
+        ("Adamic-Adar", tied * adamic_adar_weights(ties) @ tied),
+        ("Popularity", np.tile(ties.degrees(), (college.user_count, 1))),
     ):
-        best = np.argsort(-np.where(tied + np.eye(college.size), -1, scores), axis=1, kind="stable")[:, :10]
+        best = np.argsort(-np.where(tied + np.eye(college.user_count), -1, scores), axis=1, kind="stable")[:, :10]
         rates[name] = np.mean([target in best[source] for source, target in wanted])
     return [{"Ranking": name, f"Hit@10 on {len(wanted):,} users": f"{rate:.3f}"} for name, rate in rates.items()]
 

@@ -16,7 +16,7 @@ from groundswell.analytics.events.stream import Stream
 from groundswell.analytics.learning.scores import spoken
 from groundswell.analytics.text.topics import learn_topics
 from groundswell.analytics.text.word_lists import STOP_WORDS
-from groundswell.analytics.timeline import MINUTE, milliseconds
+from groundswell.analytics.timeline import MINUTE, to_milliseconds
 from groundswell.graph.dataset import Dataset
 from groundswell.loaders.options import LoadOptions
 from groundswell.loaders.transcripts import read_transcript
@@ -24,7 +24,7 @@ from groundswell.loaders.transcripts import read_transcript
 from harness import DATA, timed
 
 DEBATE = DATA / "debates/obama_mccain_2008"
-ON_AIR = [milliseconds(datetime(2008, 9, 27, *clock, tzinfo=UTC)) for clock in ((1, 1), (2, 38))]
+ON_AIR = [to_milliseconds(datetime(2008, 9, 27, *clock, tzinfo=UTC)) for clock in ((1, 1), (2, 38))]
 
 
 def loaded(files):
@@ -40,11 +40,11 @@ def detection():
         opened, activity = loaded(DATA / f"matches/{match}*")
         goals = pl.read_csv(DATA / "matches/events.csv", try_parse_dates=True).filter(match=match, kind="goal")
         goals = [
-            (milliseconds(time.replace(tzinfo=UTC)), name.lower())
+            (to_milliseconds(time.replace(tzinfo=UTC)), name.lower())
             for time, name in goals.select("announced_utc", "keyword").rows()
         ]
         events = [
-            (milliseconds(start), terms)
+            (to_milliseconds(start), terms)
             for start, terms in opened.events.detect()
             .polars["events"]
             .sort("novelty", descending=True)
@@ -125,7 +125,7 @@ def alignment():
     during = (event.tweet_times >= ON_AIR[0]) & (event.tweet_times < ON_AIR[1])
     on_air = [
         np.maximum(np.searchsorted(starts, event.tweet_times - lag, "right") - 1, 0)
-        for lag in (0, milliseconds(timedelta(minutes=2)))
+        for lag in (0, to_milliseconds(timedelta(minutes=2)))
     ]
     lda = checks.by_lda(event, learn_topics(event.everything, debate.fit.topics.count, 0), debate.fit.firsts)
     for name, called in (("ET-LDA", debate.about.argmax(axis=1)), ("LDA and Jensen-Shannon", lda)):

@@ -6,7 +6,7 @@ from pathlib import Path
 import groundswell
 from groundswell.api.loading import load
 from groundswell.graph import model
-from groundswell.graph.neo.read import read_snapshot
+from groundswell.graph.neo.read import read_graph
 from groundswell.graph.records import Load
 from groundswell.loaders.options import LoadOptions
 
@@ -65,7 +65,7 @@ def measure(scratch, tweets):
     with groundswell.open(fresh(scratch, "ours")) as opened:
         ours = [add(opened, *first), add(opened, *later)]
         connection = opened.session.database.connect()
-        (by_column, snapshot), stored = timed(lambda: read_snapshot(connection, {})), sizes(connection.driver)
+        (by_column, snapshot), stored = timed(lambda: read_graph(connection, {})), sizes(connection.driver)
     with (
         way.server(Path(scratch, "peer"), gds=False) as (_, uri),
         groundswell.open(uri, workspace=fresh(scratch, "remote")) as opened,

@@ -8,7 +8,7 @@ from operator import attrgetter
 
 import groundswell
 from groundswell.synthetic.campaign import invent
-from groundswell.synthetic.files import write_asides, write_campaign
+from groundswell.synthetic.files import write_campaign, write_option_files
 
 from harness import command, fresh, serving, timed
 
@@ -27,13 +27,13 @@ ROUTES = {
 }
 
 
-def verbs(asides):
+def verbs(option_files):
     """Each verb with its options."""
     plain = ("analyze", "export", "report", "churn", "engagement.train", "engagement.explain", "petitions.score")
     return {verb: {} for verb in (*plain, "petitions.recommend", "events.detect", "events.engagement")} | {
         "engagement.score": {"text": DRAFT},
-        "events.align": {"transcript": asides["transcript"]},
-        "events.sentiment": asides,
+        "events.align": {"transcript": option_files["transcript"]},
+        "events.sentiment": option_files,
     }
 
 
@@ -42,14 +42,14 @@ def measure_size(scratch, size):
     folder, seconds = fresh(scratch, "features"), defaultdict(dict)
     folder.mkdir()
     campaign, workspace = invent(size, SEED, posts_per_user=POSTS_PER_USER), folder / "workspace"
-    files, asides = write_campaign(campaign, folder, "v2"), write_asides(campaign, folder)
+    files, option_files = write_campaign(campaign, folder, "v2"), write_option_files(campaign, folder)
     here = ("--workspace", workspace)
     seconds["load"]["command"] = timed(lambda: command("load", *files, *here))[0]
     with groundswell.open(folder / "other") as other:
         seconds["load"]["Python"] = timed(lambda: other.load(files))[0]
     with groundswell.open(workspace) as opened:
         opened.query("RETURN 1")
-        for verb, options in verbs(asides).items():
+        for verb, options in verbs(option_files).items():
             given = options if "text" in options else options | {"out": folder / "out"}
             flags = [part for name, value in given.items() for part in (f"--{name}", value)]
             seconds[verb]["command"] = timed(partial(command, *verb.split("."), *flags, *here))[0]

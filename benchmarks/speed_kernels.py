@@ -22,7 +22,7 @@ EQUAL = 0.995
 
 def jaccard(rows):
     return cohesion.jaccard(
-        cohesion.overlap(rows).common, rows.degrees()[rows.owners()], rows.degrees()[rows.neighbours]
+        cohesion.neighbour_overlap(rows).common, rows.degrees()[rows.owners()], rows.degrees()[rows.neighbours]
     )
 
 
@@ -32,10 +32,13 @@ def unweighted(graph):
 
 WORK = {
     "PageRank": (2, lambda graph: ranking.pagerank(graph).values),
-    "Leiden": (2, lambda graph: communities.communities(unweighted(graph)).labels),
-    "Louvain": (2, lambda graph: communities.communities(unweighted(graph), "louvain").labels),
+    "Leiden": (2, lambda graph: communities.detect_communities(unweighted(graph)).labels),
+    "Louvain": (2, lambda graph: communities.detect_communities(unweighted(graph), "louvain").labels),
     "k-core": (2, lambda graph: cohesion.core_numbers(graph.undirected)),
-    "clustering": (2, lambda graph: cohesion.clustering(graph.undirected, cohesion.overlap(graph.undirected))),
+    "clustering": (
+        2,
+        lambda graph: cohesion.clustering(graph.undirected, cohesion.neighbour_overlap(graph.undirected)),
+    ),
     "Jaccard": (2, lambda graph: jaccard(graph.undirected)),
     "betweenness": (10, lambda graph: betweenness.betweenness(graph, PIVOTS).values),
     "closeness": (50, lambda graph: distances.closeness(graph, PIVOTS).harmonic),
@@ -67,7 +70,8 @@ def measure_graph(name, scratch):
     opened = groundswell.open(no_db=True)
     opened.load(DATA / "graphs" / name)
     edges = np.unique(
-        Activity(opened.session.store.dataset()).events.select("source", "target").to_numpy().astype(np.int64), axis=0
+        Activity(opened.session.store.dataset()).interactions.select("source", "target").to_numpy().astype(np.int64),
+        axis=0,
     )
     np.save(Path(scratch, "edges.npy"), edges)
     seconds = peer("graph_libraries.py", Path(scratch, "edges.npy"), PIVOTS, Path(scratch, "answers.npz"))

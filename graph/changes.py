@@ -7,7 +7,7 @@ import polars as pl
 from groundswell.graph import model
 from groundswell.graph.dataset import Dataset
 from groundswell.graph.merge.edges import REPEAT, number_repeats
-from groundswell.graph.schema import TEXT, Node, Relationship, Table, conform
+from groundswell.graph.schema import TEXT, GraphTable, Node, Relationship, conform
 
 
 @dataclass(frozen=True)
@@ -59,6 +59,6 @@ def _lacking(one: pl.DataFrame, other: pl.DataFrame, columns: list[str]) -> pl.D
     return one.join(other, on=columns, how="anti", nulls_equal=True).drop(REPEAT, strict=False)
 
 
-def changes(before: Dataset, after: Dataset) -> dict[Table, Change]:
-    found: dict[Table, Change] = {node: node_change(before[node], after[node], node) for node in model.NODES}
+def changes(before: Dataset, after: Dataset) -> dict[GraphTable, Change]:
+    found: dict[GraphTable, Change] = {node: node_change(before[node], after[node], node) for node in model.NODES}
     return found | {rel: relationship_change(before[rel], after[rel], rel) for rel in model.RELATIONSHIPS}

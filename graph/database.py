@@ -22,7 +22,7 @@ class Database:
         self._connection: Connection | None = None
         self._connecting = threading.Lock()
 
-    def is_unborn(self) -> bool:
+    def is_uninitialised(self) -> bool:
         """Whether this is a local database that has never held anything, which takes no server to know."""
         return self.server is not None and self._connection is None and not self.server.exists
 

@@ -9,7 +9,7 @@ from typing import Any
 import polars as pl
 
 from groundswell.graph import model
-from groundswell.graph.schema import Node, Relationship, Table, conform
+from groundswell.graph.schema import GraphTable, Node, Relationship, conform
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,13 +44,13 @@ class Dataset:
         tables: dict[str, Any] = {t.table: conform(frames.pop(t.table, None), t.schema) for t in model.TABLES}
         return cls(**tables, **frames)  # type: ignore[arg-type]
 
-    def __getitem__(self, table: Table) -> pl.DataFrame:
+    def __getitem__(self, table: GraphTable) -> pl.DataFrame:
         return getattr(self, table.table)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Dataset) and self.fingerprint == other.fingerprint
 
-    def having(self, frames: dict[Any, pl.DataFrame]) -> "Dataset":
+    def with_tables(self, frames: dict[Any, pl.DataFrame]) -> "Dataset":
         """A copy with some tables replaced."""
         changed: dict[str, Any] = {table.table: frame for table, frame in frames.items()}
         return replace(self, **changed)
@@ -59,7 +59,7 @@ class Dataset:
     def rows(self) -> int:
         return sum(self[table].height for table in model.TABLES)
 
-    def tables(self) -> dict[Table, pl.DataFrame]:
+    def tables(self) -> dict[GraphTable, pl.DataFrame]:
         return {table: self[table] for table in model.TABLES}
 
     def counts(self) -> dict[str, int]:
@@ -80,11 +80,11 @@ class Dataset:
         """A copy without these nodes and their relationships."""
         if keys.is_empty():
             return self
-        frames: dict[Table, pl.DataFrame] = {node: self[node].filter(~among(node.key, keys))}
+        frames: dict[GraphTable, pl.DataFrame] = {node: self[node].filter(~among(node.key, keys))}
         for rel in model.RELATIONSHIPS:
             if gone := [among(end, keys) for end, at in rel.ends.items() if at is node]:
                 frames[rel] = self[rel].filter(~pl.any_horizontal(gone))
-        return self.having(frames)
+        return self.with_tables(frames)
 
     @cached_property
     def own_tweets(self) -> pl.DataFrame:
@@ -110,7 +110,7 @@ class Dataset:
         since = max(filter(None, [since, self.since]), default=None)
         as_of = min(filter(None, [as_of, self.as_of]), default=None)
         own = self.own_tweets.filter(_inside("created_at", since, as_of))["id"]
-        frames: dict[Table, pl.DataFrame] = {
+        frames: dict[GraphTable, pl.DataFrame] = {
             rel: self[rel].filter(among("source", own)) for rel in model.RESPONSES.values()
         }
         # A retweet's hashtags, mentions and links are its original's, however old that is.
@@ -124,14 +124,18 @@ class Dataset:
             frames[rel] = self[rel].filter(_inside("at", since, as_of))
         frames[model.UPDATE] = self.updates.filter(_inside("created_at", since, as_of))
         frames[model.UPDATES] = self.petition_updates.filter(among("source", frames[model.UPDATE]["id"]))
-        view = replace(self.having(frames), since=since, as_of=as_of)
+        view = replace(self.with_tables(frames), since=since, as_of=as_of)
 
         frames = {n: self[n].filter(among(n.key, view.referred(n))) for n in (model.USER, model.HASHTAG, model.LINK)}
         frames[model.PETITION] = self.petitions.filter(
             _inside("created_at", None, as_of) | among("id", view.referred(model.PETITION))
         )
-        view = view.having(frames)
-        return view if as_of is None or collected else view.having({t: _uncollected(view[t], t) for t in model.TABLES})
+        view = view.with_tables(frames)
+        return (
+            view
+            if as_of is None or collected
+            else view.with_tables({t: _uncollected(view[t], t) for t in model.TABLES})
+        )
 
 
 def among(column: str, keys: pl.Series) -> pl.Expr:

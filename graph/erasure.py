@@ -6,10 +6,10 @@ import polars as pl
 
 from groundswell.graph import model
 from groundswell.graph.dataset import Dataset, among
-from groundswell.graph.schema import Table
+from groundswell.graph.schema import GraphTable
 
 GONE = "@[forgotten]"
-_WORDED: dict[Table, tuple[str, ...]] = {
+_WORDED: dict[GraphTable, tuple[str, ...]] = {
     model.TWEET: ("text",),
     model.USER: ("description",),
     model.SIGNED: ("comment",),
@@ -72,7 +72,7 @@ def erased(dataset: Dataset, traces: Traces) -> Dataset:
     address = rf"(?i)(?:{'|'.join(pages)})\b\S*"
     left = left.without(model.LINK, left.links.filter(pl.col("url").str.contains(address))["url"])
     pattern = rf"{address}|@(?:{names})\b"
-    return left.having(
+    return left.with_tables(
         {
             table: left[table].with_columns(pl.col(worded).str.replace_all(pattern, GONE))
             for table, worded in _WORDED.items()

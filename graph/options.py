@@ -25,7 +25,7 @@ def option(
     )
 
 
-def pairs(value: Mapping[str, object] | Iterable[str]) -> dict[str, object]:
+def parse_pairs(value: Mapping[str, object] | Iterable[str]) -> dict[str, object]:
     """A mapping, from one or from `name=value` texts."""
     if isinstance(value, Mapping):
         return dict(value)
@@ -35,13 +35,13 @@ def pairs(value: Mapping[str, object] | Iterable[str]) -> dict[str, object]:
     return {name.strip(): text for name, _, text in parts}
 
 
-def path(value: str | Path) -> Path:
+def parse_path(value: str | Path) -> Path:
     return Path(value).expanduser()
 
 
-def table(value: Any) -> Any:
+def parse_table(value: Any) -> Any:
     """A file, or from Python a data frame."""
-    return path(value) if isinstance(value, str | Path) else value
+    return parse_path(value) if isinstance(value, str | Path) else value
 
 
 def flag_of(declared: Field[Any]) -> str:

@@ -73,7 +73,7 @@ class Relationship:
         return {end: node.columns[0].dtype for end, node in self.ends.items()} | schema_of(self.columns)
 
 
-Table = Node | Relationship
+GraphTable = Node | Relationship
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,15 +86,15 @@ class Layer:
     relationships: tuple[Relationship, ...] = ()
 
     @property
-    def schemas(self) -> dict[Table, dict[str, pl.DataType]]:
+    def schemas(self) -> dict[GraphTable, dict[str, pl.DataType]]:
         """The columns that it stores in each table, with their keys."""
-        added: dict[Table, dict[str, pl.DataType]] = {
+        added: dict[GraphTable, dict[str, pl.DataType]] = {
             node: schema_of((node.columns[0], *columns)) for node, columns in self.properties
         }
         return added | {table: table.schema for table in self.tables}
 
     @property
-    def tables(self) -> tuple[Table, ...]:
+    def tables(self) -> tuple[GraphTable, ...]:
         """The nodes and relationships that it makes."""
         return (*self.nodes, *self.relationships)
 

@@ -11,7 +11,7 @@ from groundswell.graph.dataset import Dataset
 from groundswell.graph.merge import Merged, merge
 from groundswell.graph.progress import stage
 from groundswell.graph.records import Analysis, Load
-from groundswell.graph.schema import Layer, Table, conform
+from groundswell.graph.schema import GraphTable, Layer, conform
 
 
 class Store:
@@ -34,7 +34,7 @@ class Store:
 
     def add(
         self, parts: list[Dataset], loads: list[Load], sift: Callable[[Dataset], Dataset] | None = None
-    ) -> dict[Table, Change]:
+    ) -> dict[GraphTable, Change]:
         """Merge the parts into what is stored, and return what that changed.
 
         `sift` takes out what must not be stored.
@@ -56,7 +56,7 @@ class Store:
         """The record of the layer's last analysis."""
         return self._analyses.get(layer)
 
-    def derived(self, layer: Layer, table: Table) -> pl.DataFrame:
+    def derived(self, layer: Layer, table: GraphTable) -> pl.DataFrame:
         """What the layer's last analysis stored in one table."""
         return conform(self._tables.get(layer, {}).get(table.table), layer.schemas[table])
 
@@ -71,6 +71,6 @@ class Store:
     def _save(self, layer: Layer, tables: dict[str, pl.DataFrame], analysis: Analysis) -> None:
         self._analyses[layer], self._tables[layer] = replace(analysis, finished=True), tables
 
-    def _write(self, merged: Merged, changed: dict[Table, Change], loads: list[Load]) -> None:
+    def _write(self, merged: Merged, changed: dict[GraphTable, Change], loads: list[Load]) -> None:
         self._dataset = merged.dataset
         self._loads |= {load.digest: replace(load, finished=True) for load in loads}

@@ -6,7 +6,7 @@ from typing import Literal
 from zoneinfo import ZoneInfo
 
 from groundswell.graph.errors import UsageError
-from groundswell.graph.options import Options, option, pairs
+from groundswell.graph.options import Options, option, parse_pairs
 
 OFFSET = r"^(?:UTC|GMT)?\s*([+-])(\d{1,2}):?(\d{2})?$"
 
@@ -31,7 +31,7 @@ def _encoding(name: str) -> str:
 @dataclass(frozen=True)
 class LoadOptions(Options):
     map: dict[str, str] = option(
-        {}, "field=column: where a table keeps a field. field= ignores the field.", parse=pairs
+        {}, "field=column: where a table keeps a field. field= ignores the field.", parse=parse_pairs
     )
     kind: Literal["tweets", "users", "follows", "interactions", "petitions", "signatures", "updates"] | None = option(
         None, "What a table's rows are.", flag="--as"

@@ -11,9 +11,9 @@ import polars as pl
 
 from groundswell.graph.progress import log
 from groundswell.graph.schema import TIME
-from groundswell.loaders.asides import one_source, read_aside
 from groundswell.loaders.assembly import fields
 from groundswell.loaders.ledger import Ledger
+from groundswell.loaders.option_tables import one_source, read_option_table
 from groundswell.loaders.options import LoadOptions
 from groundswell.loaders.read import WORKBOOK_MAGIC, explained
 from groundswell.loaders.tables.columns import recognise
@@ -33,7 +33,7 @@ def read_transcript(given: Any, starts_at: datetime | None, options: LoadOptions
     ledger = Ledger(str(given) if isinstance(given, Path) else "data frame", options)
     content = _text_of(given, ledger) if isinstance(given, Path) else None
     if content is None:
-        frame, ledger = read_aside(given, "transcript", options)
+        frame, ledger = read_option_table(given, "transcript", options)
     elif cues := _CUE.findall(content):
         frame = pl.DataFrame(
             {

@@ -4,8 +4,8 @@ import re
 from contextlib import ExitStack
 from pathlib import Path
 
-from groundswell.loaders.asides import one_source
 from groundswell.loaders.ledger import Ledger
+from groundswell.loaders.option_tables import one_source
 from groundswell.loaders.options import LoadOptions
 from groundswell.loaders.read import explained
 

@@ -20,10 +20,10 @@ from groundswell.analytics.learning.scores import spoken
 from groundswell.analytics.network.closeness import closest_ties, social_closeness
 from groundswell.analytics.network.kernels.ranking import pagerank
 from groundswell.analytics.result import Result
-from groundswell.analytics.settings import ChurnSettings, Window, spelled
+from groundswell.analytics.settings import ChurnSettings, Window, format_duration
 from groundswell.analytics.silence import horizon_for
 from groundswell.analytics.text.lexicon import Lexicon
-from groundswell.analytics.timeline import milliseconds
+from groundswell.analytics.timeline import to_milliseconds
 from groundswell.graph.errors import NotEnoughDataError
 
 _FEWEST_IN_A_GROUP = 20
@@ -38,7 +38,7 @@ def predict_churn(
     departures: pl.DataFrame | None = None,
 ) -> Result:
     horizon = horizon_for(activity, window.horizon)
-    history = History(activity, milliseconds(horizon))
+    history = History(activity, to_milliseconds(horizon))
     labels, end = Labels(history, settings, departures), history.end
     has_text = activity.posts.drop_nulls(["user", "at", "text"]).height > 0
     cutoffs, step = plan_cutoffs(labels)
@@ -53,10 +53,10 @@ def predict_churn(
         raise NotEnoughDataError(
             f"Churn needs earlier cutoffs at which at least {FEWEST_OF_A_CLASS} users left and "
             f"{FEWEST_OF_A_CLASS} stayed, and with a horizon of "
-            f"{spelled(horizon)} this data has too few. Try a shorter --horizon."
+            f"{format_duration(horizon)} this data has too few. Try a shorter --horizon."
         )
     if not len(present.cases.users):
-        raise NotEnoughDataError(f"Nobody who could leave was active in the last {spelled(horizon)}.")
+        raise NotEnoughDataError(f"Nobody who could leave was active in the last {format_duration(horizon)}.")
 
     tested = backtest(past, tests, history.horizon, end, window.seed)
     gain = tested.network_gain() if tested else None
@@ -80,7 +80,7 @@ def predict_churn(
         influence=pagerank(surroundings.network.graph).values[users],
     )
     details = {
-        "horizon": spelled(horizon),
+        "horizon": format_duration(horizon),
         "label": settings.label,
         "eligible": len(users),
         "expected_to_leave": float(risk.sum()),
@@ -94,7 +94,7 @@ def predict_churn(
         ),
         "by_neighbours": _by_neighbours(present, examples),
         "loyal_share": _loyal_share(surroundings),
-        "uses_collected_counts": activity.users["followers"].null_count() < activity.size,
+        "uses_collected_counts": activity.users["followers"].null_count() < activity.user_count,
     }
     table = table.sort("churn_risk", "id", descending=[True, False])
     return Result({"users": table, "churn": table}, details | _in_words(details, tested))

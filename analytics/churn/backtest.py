@@ -11,7 +11,7 @@ from groundswell.analytics.churn.model import NETWORK, RECENCY, Examples, featur
 from groundswell.analytics.churn.snapshots import Snapshot, instant
 from groundswell.analytics.compiled import THREADS, Floats, Ints
 from groundswell.analytics.learning import scores
-from groundswell.analytics.parallel import each
+from groundswell.analytics.parallel import map_on_workers
 
 _TESTS = 3
 _ROUNDING = 3  # ms by which whole steps may fall short of a horizon
@@ -58,7 +58,7 @@ def backtest(snapshots: list[Snapshot], cutoffs: list[int], horizon: int, end: i
     done = [
         (test, logits)
         for test, logits in zip(
-            tests, each(partial(_predict, snapshots, horizon, seed), tests, threads=THREADS), strict=True
+            tests, map_on_workers(partial(_predict, snapshots, horizon, seed), tests, threads=THREADS), strict=True
         )
         if logits
     ]

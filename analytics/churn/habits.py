@@ -3,8 +3,8 @@
 import numpy as np
 
 from groundswell.analytics.churn.history import History, Themes
-from groundswell.analytics.compiled import Floats, Ints, ratio
-from groundswell.analytics.timeline import NEVER, epoch
+from groundswell.analytics.compiled import Floats, Ints, safe_divide
+from groundswell.analytics.timeline import NEVER, epoch_ms
 
 # Lengths of the windows before the cutoff, in horizons.
 _SCALES = (0.125, 0.25, 0.5, 1, 2, 4)
@@ -75,7 +75,7 @@ def habits(history: History, users: Ints, at: Ints) -> Themes:
 
 
 def _account_times(history: History) -> Floats:
-    created = epoch(history.activity.users["created_at"])
+    created = epoch_ms(history.activity.users["created_at"])
     return np.where(created == NEVER, np.nan, created)
 
 
@@ -100,7 +100,7 @@ def _attention(history: History, users: Ints, at: Ints, activities: Ints) -> The
         },
         "answers": {
             "replies received": np.log1p(answered.count(users, start, at)),
-            "share answered": np.minimum(ratio(answered.total("first", users, start, at), activities), 1),
+            "share answered": np.minimum(safe_divide(answered.total("first", users, start, at), activities), 1),
             "mean wait for an answer": np.log1p(answers["wait"]),
             "share of answers from newcomers": answers["newcomer"],
             "answered within a day of joining": answered.earliest(users, at) - first_act < history.day,

@@ -7,7 +7,7 @@ import polars as pl
 
 from groundswell.analytics.activity import Activity
 from groundswell.analytics.compiled import Floats, Ints
-from groundswell.analytics.timeline import DAY, Timeline, epoch, milliseconds
+from groundswell.analytics.timeline import DAY, Timeline, epoch_ms, to_milliseconds
 
 # Features by theme, then by name. A theme is what a reason speaks of.
 Themes = dict[str, dict[str, Floats]]
@@ -17,7 +17,7 @@ class History:
     def __init__(self, activity: Activity, horizon: int) -> None:
         assert activity.start and activity.end
         self.activity, self.horizon = activity, horizon
-        self.start, self.end = milliseconds(activity.start), milliseconds(activity.end)
+        self.start, self.end = to_milliseconds(activity.start), to_milliseconds(activity.end)
         # Under a horizon of a week, a day is too coarse a unit of presence.
         self.day = min(DAY, horizon // 7)
         self.acts = Timeline.of(activity.actions)
@@ -47,7 +47,7 @@ class History:
     @cached_property
     def events(self) -> pl.DataFrame:
         """Timed interactions in order, with whether each is its pair's `first`, and when they had last `heard`."""
-        events = self.activity.events.drop_nulls("at").sort("at", "source", "target", "kind", "weight")
+        events = self.activity.interactions.drop_nulls("at").sort("at", "source", "target", "kind", "weight")
         back = events.select("at", source="target", target="source", heard="at")
         events = events.join_asof(
             back, on="at", by=["source", "target"], allow_exact_matches=False, check_sortedness=False
@@ -85,8 +85,8 @@ class History:
             .drop_nulls(["target", "at"])
             .sort("at", "tweet", maintain_order=True)
         )
-        times = epoch(answers["at"])
-        joined = self.acts.earliest(answers["source"].fill_null(self.activity.size).to_numpy(), times + 1)
+        times = epoch_ms(answers["at"])
+        joined = self.acts.earliest(answers["source"].fill_null(self.activity.user_count).to_numpy(), times + 1)
         return answers.with_columns(
             wait=((pl.col("at") - pl.col("heard")).dt.total_milliseconds().clip(0) / self.day),
             newcomer=pl.Series(times - joined < self.horizon),

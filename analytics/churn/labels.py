@@ -11,7 +11,7 @@ from groundswell.analytics.churn.history import History
 from groundswell.analytics.churn.surroundings import Surroundings
 from groundswell.analytics.compiled import Ints
 from groundswell.analytics.settings import ChurnSettings
-from groundswell.analytics.timeline import ALWAYS, Timeline, epoch
+from groundswell.analytics.timeline import ALWAYS, Timeline, epoch_ms
 from groundswell.graph.errors import NotEnoughDataError
 
 
@@ -26,11 +26,11 @@ class Cases:
 class Labels:
     def __init__(self, history: History, settings: ChurnSettings, departures: pl.DataFrame | None = None) -> None:
         self.history, self.settings, self.horizon = history, settings, history.horizon
-        self._everyone = np.arange(history.activity.size)
-        self._left_at = np.full(history.activity.size, ALWAYS)
+        self._everyone = np.arange(history.activity.user_count)
+        self._left_at = np.full(history.activity.user_count, ALWAYS)
         if departures is not None:
-            known = departures.with_columns(user=history.activity.find(departures["user"])).drop_nulls()
-            np.minimum.at(self._left_at, known["user"].to_numpy(), epoch(known["at"]))
+            known = departures.with_columns(user=history.activity.find_users(departures["user"])).drop_nulls()
+            np.minimum.at(self._left_at, known["user"].to_numpy(), epoch_ms(known["at"]))
 
     @cached_property
     def acts(self) -> Timeline:
@@ -42,7 +42,7 @@ class Labels:
         elif self.settings.label == "account":
             acts = Timeline.of(
                 activity.responses.filter(
-                    pl.col("kind") == "retweet", pl.col("target") == activity.find(pl.Series([name]))
+                    pl.col("kind") == "retweet", pl.col("target") == activity.find_users(pl.Series([name]))
                 ),
                 "source",
             )

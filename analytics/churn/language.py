@@ -4,13 +4,13 @@ import numpy as np
 import polars as pl
 
 from groundswell.analytics.churn.history import History, Themes
-from groundswell.analytics.compiled import Floats, Ints, kernel, ratio
-from groundswell.analytics.text.lexicon import Lexicon, sentiment
-from groundswell.analytics.text.style import style
+from groundswell.analytics.compiled import Floats, Ints, kernel, safe_divide
+from groundswell.analytics.text.lexicon import Lexicon, score_sentiment
+from groundswell.analytics.text.style import style_features
 from groundswell.analytics.text.tokens import Corpus, is_content
-from groundswell.analytics.text.weighting import summed, unit_rows
+from groundswell.analytics.text.weighting import normalise_rows, sum_rows_by_group
 from groundswell.analytics.text.word_lists import EMOTIONS
-from groundswell.analytics.timeline import DAY, NEVER, Timeline, epoch
+from groundswell.analytics.timeline import DAY, NEVER, Timeline, epoch_ms
 
 MONTH, _OWN_POSTS = 30 * DAY, 10
 _COUNTED = ("characters", "words", "lines", "words per sentence")
@@ -21,17 +21,17 @@ class Language:
     def __init__(self, history: History, lexicon: Lexicon) -> None:
         self.history = history
         posts = history.activity.posts.drop_nulls(["user", "at", "text"])
-        self.users, self.times = posts["user"].to_numpy(), epoch(posts["at"])
+        self.users, self.times = posts["user"].to_numpy(), epoch_ms(posts["at"])
         corpus = Corpus.of(posts["text"])
         self.words = corpus.words
-        self._is_content = self.words.each_word(is_content)
+        self._is_content = self.words.map_vocabulary(is_content)
         form = {
             name: np.log1p(values) if name in _COUNTED else values
-            for name, values in style(posts["text"], corpus).items()
+            for name, values in style_features(posts["text"], corpus).items()
         }
         form["questions"] = form["questions"] > 0
-        form |= {name: np.log1p(corpus.starting(sign)) for name, sign in (("hashtags", "#"), ("links", "http"))}
-        tone = {"sentiment": sentiment(corpus)} | {
+        form |= {name: np.log1p(corpus.count_prefixed(sign)) for name, sign in (("hashtags", "#"), ("links", "http"))}
+        tone = {"sentiment": score_sentiment(corpus)} | {
             f"{name} words": column for name, column in zip(lexicon.names, lexicon.shares(corpus).T, strict=True)
         }
         pairs = self._bigram_numbers()
@@ -55,13 +55,15 @@ class Language:
         }
         threads = answers["parent"].is_in(posts.filter(kind="original")["tweet"].implode()).to_numpy()
         self._answers = Timeline(
-            answers["target"].to_numpy(), epoch(answers["at"]), **{name: values[rows] for name, values in heard.items()}
+            answers["target"].to_numpy(),
+            epoch_ms(answers["at"]),
+            **{name: values[rows] for name, values in heard.items()},
         )
         self._threads = Timeline(
-            answers["target"].to_numpy(), epoch(answers["at"]), words=self.words.lengths[rows] * threads
+            answers["target"].to_numpy(), epoch_ms(answers["at"]), words=self.words.lengths[rows] * threads
         )
         first_answers = history.answers.drop_nulls("parent").group_by(tweet="parent").agg(pl.col("at").min())
-        self._answered_at = epoch(row_of.join(first_answers, on="tweet", how="left", maintain_order="left")["at"])
+        self._answered_at = epoch_ms(row_of.join(first_answers, on="tweet", how="left", maintain_order="left")["at"])
 
     def features(self, users: Ints, at: Ints, cutoff: int, communities: Ints) -> Themes:
         start = at - self.history.horizon
@@ -101,8 +103,8 @@ class Language:
             np.log(max(corpus.size, 1) / np.maximum(np.bincount(terms.indices, minlength=terms.shape[1]), 1))
             * self._is_content
         )
-        by_user = unit_rows(summed(terms, authors, size), rarity)
-        by_group = summed(by_user, communities, size)
+        by_user = normalise_rows(sum_rows_by_group(terms, authors, size), rarity)
+        by_group = sum_rows_by_group(by_user, communities, size)
         entries = by_user.tocoo()
         shared = np.bincount(
             entries.row, entries.data * (by_group[communities[entries.row], entries.col] if entries.nnz else 0), size
@@ -110,14 +112,14 @@ class Language:
         own = np.bincount(entries.row, entries.data**2, size)
         others = by_group.multiply(by_group).sum(axis=1)[communities] - 2 * shared + own
         return {
-            "cross-entropy": ratio(
+            "cross-entropy": safe_divide(
                 np.bincount(authors[owners], -np.log2(chance), size), np.bincount(authors[owners], minlength=size)
             ),
-            "esotericity": ratio(
-                np.bincount(authors, corpus.total(rarity), size),
-                np.bincount(authors, corpus.total(self._is_content), size),
+            "esotericity": safe_divide(
+                np.bincount(authors, corpus.sum_per_text(rarity), size),
+                np.bincount(authors, corpus.sum_per_text(self._is_content), size),
             ),
-            "topical coherence with the community": ratio(
+            "topical coherence with the community": safe_divide(
                 shared - own, np.sqrt(own * np.where(others > 1e-4, others, 0))
             ),
         }

@@ -11,7 +11,7 @@ from groundswell.analytics.churn.labels import Cases, Labels
 from groundswell.analytics.churn.language import Language
 from groundswell.analytics.churn.surroundings import Surroundings
 from groundswell.analytics.compiled import THREADS, Floats, Ints
-from groundswell.analytics.parallel import each
+from groundswell.analytics.parallel import map_on_workers
 from groundswell.analytics.silence import is_covered
 
 _MOST_CUTOFFS = 32
@@ -40,7 +40,7 @@ def plan_cutoffs(labels: Labels) -> tuple[list[int], int]:
     """Cutoffs whose outcomes the data covers, oldest first, and the step between them. A small data set gets more."""
     history, horizon = labels.history, labels.horizon
     last = history.end - horizon
-    usual = int(np.count_nonzero(labels.acts.count(np.arange(history.activity.size), last - horizon, last))) or 1
+    usual = int(np.count_nonzero(labels.acts.count(np.arange(history.activity.user_count), last - horizon, last))) or 1
     most = int(np.clip(_MOST_CASES // usual, _FEWEST_CUTOFFS, _MOST_CUTOFFS))
     own_clock = labels.settings.clock != "calendar"
     span = last - history.start - (0 if own_clock else horizon // 2)
@@ -60,7 +60,7 @@ def take_snapshots(
     labels: Labels, language: Language | None, spans: list[tuple[int, int]], known_at: list[int], seed: int
 ) -> list[Snapshot]:
     """`spans` holds each cutoff with the next."""
-    return list(each(partial(_snapshot, labels, language, known_at, seed), spans, threads=THREADS))
+    return list(map_on_workers(partial(_snapshot, labels, language, known_at, seed), spans, threads=THREADS))
 
 
 def _snapshot(

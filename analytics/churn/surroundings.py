@@ -6,12 +6,12 @@ import numpy as np
 import polars as pl
 
 from groundswell.analytics.churn.history import History, Themes
-from groundswell.analytics.compiled import Floats, Ints, ratio
-from groundswell.analytics.network.centrality import centralities, participation
+from groundswell.analytics.compiled import Floats, Ints, safe_divide
+from groundswell.analytics.network.centrality import compute_centralities, participation_coefficient
 from groundswell.analytics.network.closeness import social_closeness
-from groundswell.analytics.network.kernels.communities import communities
-from groundswell.analytics.network.kernels.csr import Rows
-from groundswell.analytics.network.kernels.ranking import multiply
+from groundswell.analytics.network.kernels.communities import detect_communities
+from groundswell.analytics.network.kernels.csr import Adjacency
+from groundswell.analytics.network.kernels.ranking import sum_over_neighbours
 from groundswell.analytics.network.neighbourhood import neighbour_shares, neighbourhood_churn
 from groundswell.analytics.network.ties import Network
 from groundswell.analytics.timeline import NEVER
@@ -29,14 +29,14 @@ class Surroundings:
         # A follow without a time may have come after the cutoff.
         follows = history.activity.follows.filter(pl.col("at").dt.epoch("ms") < cutoff)
         self.network = Network(
-            history.activity.size, history.events_between(cutoff - _MEMORY * history.horizon, cutoff), follows
+            history.activity.user_count, history.events_between(cutoff - _MEMORY * history.horizon, cutoff), follows
         )
         self.rows = self.network.graph.undirected
-        self._everyone = np.arange(history.activity.size)
+        self._everyone = np.arange(history.activity.user_count)
 
     @cached_property
     def communities(self) -> Ints:
-        return communities(self.rows, "louvain", seed=self.seed, thorough=False).labels
+        return detect_communities(self.rows, "louvain", seed=self.seed, thorough=False).labels
 
     def main_groups(self, start: int) -> Ints:
         """The community that got most of each user's interactions in the horizon from `start`; -1 if none did."""
@@ -76,8 +76,8 @@ class Surroundings:
         )
         silence = (cutoff - acts.latest(self._everyone, cutoff)) / horizon
         positive, negative = diffuse(rows, known & ~churned, churned, active_days / (active_days + 3))
-        measures = centralities(self.network.graph, self.network.overlap, _PIVOTS, self.seed, exact_up_to=0)[0]
-        circles, size = self.network.circles, np.bincount(labels)[labels]
+        measures = compute_centralities(self.network.graph, self.network.overlap, _PIVOTS, self.seed, exact_up_to=0)[0]
+        circles, size = self.network.neighbourhoods, np.bincount(labels)[labels]
         themes = {
             "neighbours": {
                 **{
@@ -86,7 +86,9 @@ class Surroundings:
                 },
                 "neighbours who left lately": neighbour_shares(rows, known & (silence < 2.5), silence > 0.75)[1],
                 "active neighbours": np.log1p(rows.row_sums((recent > 0)[rows.neighbours])),
-                "neighbours' active days": ratio(multiply(rows, np.log1p(active_days)), multiply(rows, known)),
+                "neighbours' active days": safe_divide(
+                    sum_over_neighbours(rows, np.log1p(active_days)), sum_over_neighbours(rows, known)
+                ),
                 "positive influence": np.log1p(positive),
                 "negative influence": np.log1p(negative),
                 "share of loyal neighbours": neighbour_shares(rows, *self.loyalty(cutoff - 2 * horizon))[1],
@@ -102,8 +104,10 @@ class Surroundings:
                 },
                 **{name: measures[name] for name in ("clustering", "reciprocity")},
                 "harmonic closeness": measures["harmonic"] / max(measures["harmonic"].max(), 1e-12),
-                "participation": participation(rows, labels),
-                "mean closeness of ties": ratio(circles.row_sums(social_closeness(self.network)), circles.degrees()),
+                "participation": participation_coefficient(rows, labels),
+                "mean closeness of ties": safe_divide(
+                    circles.row_sums(social_closeness(self.network)), circles.degrees()
+                ),
             },
             "community": {
                 "community size": np.log(size),
@@ -113,7 +117,9 @@ class Surroundings:
         return {theme: {name: values[users] for name, values in features.items()} for theme, features in themes.items()}
 
 
-def diffuse(rows: Rows, active: Ints, churned: Ints, engagement: Floats, steps: int = _STEPS) -> tuple[Floats, Floats]:
+def diffuse(
+    rows: Adjacency, active: Ints, churned: Ints, engagement: Floats, steps: int = _STEPS
+) -> tuple[Floats, Floats]:
     """Positive and negative influence, in our reading. Their total never changes.
 
     Each step, a user passes a share of both to neighbours by tie strength. Of the negative influence that arrives, the
@@ -123,7 +129,7 @@ def diffuse(rows: Rows, active: Ints, churned: Ints, engagement: Floats, steps: 
     given = np.where(strengths > 0, SPREAD, 0)
     positive, negative = active.astype(np.float64), churned.astype(np.float64)
     for _ in range(steps):
-        arriving = multiply(rows, (positive + negative) * given / np.maximum(strengths, 1e-300))
+        arriving = sum_over_neighbours(rows, (positive + negative) * given / np.maximum(strengths, 1e-300))
         positive, negative = (
             positive * (1 - given) + arriving * engagement,
             negative * (1 - given) + arriving * (1 - engagement),

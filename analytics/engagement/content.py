@@ -6,15 +6,15 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from groundswell.analytics.compiled import Floats, Ints, ratio
+from groundswell.analytics.compiled import Floats, Ints, safe_divide
 from groundswell.analytics.engagement.posts import PROFILE
 from groundswell.analytics.network.hashtags import cooccurrence
-from groundswell.analytics.network.kernels.communities import communities
-from groundswell.analytics.text.lexicon import Lexicon, sentiment
-from groundswell.analytics.text.style import style
+from groundswell.analytics.network.kernels.communities import detect_communities
+from groundswell.analytics.text.lexicon import Lexicon, score_sentiment
+from groundswell.analytics.text.style import style_features
 from groundswell.analytics.text.tokens import Corpus, usual_spellings
 from groundswell.analytics.text.topics import Topics, learn_topics, with_bigrams
-from groundswell.analytics.timeline import DAY, NEVER, epoch, weekday
+from groundswell.analytics.timeline import DAY, NEVER, epoch_ms, weekday
 
 # Features by group, then by name.
 Groups = dict[str, dict[str, Floats]]
@@ -28,7 +28,7 @@ class Batch:
     def __init__(self, posts: pl.DataFrame) -> None:
         self.posts, self.size = posts, posts.height
         self.corpus, self.tags = Corpus.of(posts["text"]), Corpus.of_lists(posts["hashtags"])
-        self.times = epoch(posts["at"])
+        self.times = epoch_ms(posts["at"])
 
     def numbers(self, name: str) -> Floats:
         return self.posts[name].cast(pl.Float64).to_numpy()
@@ -59,7 +59,7 @@ class Subjects:
         tags = tags.compact()
         graph = cooccurrence(pl.DataFrame({"tweet": tags.owners, "hashtag": tags.ids}), len(tags.vocabulary))
         labels, uses = (
-            communities(graph.outgoing, "louvain", seed=seed).labels,
+            detect_communities(graph.outgoing, "louvain", seed=seed).labels,
             np.bincount(tags.ids, minlength=len(tags.vocabulary)),
         )
         kept = np.array([tag for tag in np.argsort(-uses, kind="stable") if labels[tag] < _CLUSTERS], np.int64)
@@ -82,7 +82,7 @@ class Subjects:
     def mixtures(self, batch: Batch) -> dict[str, Floats]:
         known, cluster_of = self._lookups
         count = len(self.terms["hard_cluster"])
-        clusters = batch.tags.each_word(lambda tag: cluster_of.get(tag, count), np.int64)[batch.tags.ids]
+        clusters = batch.tags.map_vocabulary(lambda tag: cluster_of.get(tag, count), np.int64)[batch.tags.ids]
         hard = np.bincount(
             batch.tags.owners.astype(np.int64) * (count + 1) + clusters, minlength=batch.size * (count + 1)
         ).reshape(batch.size, -1)[:, :count]
@@ -96,14 +96,14 @@ class Subjects:
 def content_features(batch: Batch, lexicon: Lexicon, mixtures: dict[str, Floats]) -> Groups:
     corpus, tags, local = batch.corpus, batch.tags, batch.local_times
     profile = {name: np.log1p(batch.numbers(name).clip(0)) for name in PROFILE[:-1]}
-    joined = epoch(batch.posts["joined"])
+    joined = epoch_ms(batch.posts["joined"])
     return {
         "user": profile
         | {
             "followers per followed": profile["followers"] - profile["following"],
             "account age": np.where(joined == NEVER, np.nan, np.log1p(((local - joined) / DAY).clip(0))),
         },
-        "fine content": style(batch.posts["text"], corpus)
+        "fine content": style_features(batch.posts["text"], corpus)
         | {
             name.replace("is_", "is a "): batch.numbers(name)
             for name in ("links", "media", "mentions", "is_reply", "is_quote")
@@ -111,11 +111,11 @@ def content_features(batch: Batch, lexicon: Lexicon, mixtures: dict[str, Floats]
         | {
             "opens with a handle": batch.posts["text"].str.starts_with("@").to_numpy(),
             "hashtags": tags.lengths,
-            "hashtags' mean length": ratio(tags.total(tags.each_word(len, np.float64)), tags.lengths),
+            "hashtags' mean length": safe_divide(tags.sum_per_text(tags.map_vocabulary(len, np.float64)), tags.lengths),
             "hour": local % DAY / DAY * 24,
             "weekday": weekday(local),
         },
-        "lexicon": {"sentiment": sentiment(corpus)}
+        "lexicon": {"sentiment": score_sentiment(corpus)}
         | {f"{name} words": column for name, column in zip(lexicon.names, lexicon.shares(corpus).T, strict=True)},
         **{
             kind: {f"{kind}:{number}": column for number, column in enumerate(shares.T)}

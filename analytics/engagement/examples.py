@@ -14,7 +14,7 @@ from groundswell.analytics.engagement.content import Batch, Groups, Subjects, co
 from groundswell.analytics.engagement.memory import Memory
 from groundswell.analytics.engagement.posts import post_table, with_outcomes
 from groundswell.analytics.text.lexicon import Lexicon
-from groundswell.analytics.timeline import milliseconds
+from groundswell.analytics.timeline import to_milliseconds
 from groundswell.graph.errors import NotEnoughDataError
 
 TRAINING_SHARE = 0.8
@@ -44,7 +44,7 @@ class Examples:
         self.mixtures = self.subjects.mixtures(self.batch)
         self.memory = Memory.blank(activity.users["id"].to_list())
         self.groups: dict[str, list[str]] = {}
-        self.columns, self.held_out, self.kept_up = self._features(milliseconds(delay))
+        self.columns, self.held_out, self.kept_up = self._features(to_milliseconds(delay))
 
     def _lack(self, name: str, posts: int) -> str | None:
         known = self.outcomes[name].drop_nulls()
@@ -62,7 +62,9 @@ class Examples:
         """
         batch, split = self.batch, self.split
         taught = self.outcomes.select("p_retweet", "p_reply", pl.col("expected_retweets").clip(0).log1p()).to_numpy()
-        authors = self.activity.tweets["user"].gather(batch.posts["tweet"]).fill_null(self.activity.size).to_numpy()
+        authors = (
+            self.activity.tweets["user"].gather(batch.posts["tweet"]).fill_null(self.activity.user_count).to_numpy()
+        )
         early = as_columns(self.memory.recall(batch, taught, slice(0, split)))
         frozen = self.memory.recall(batch, rows=slice(split, None))
         kept_up = as_columns(deepcopy(self.memory).recall(batch, taught, slice(split, None), delay))

@@ -11,7 +11,7 @@ from groundswell.analytics.engagement.examples import FEWEST_OF_A_CLASS, Example
 from groundswell.analytics.learning import scores
 from groundswell.analytics.learning.boosting import Shape, fit_trees
 from groundswell.analytics.learning.linear import Scaling, fit_logistic
-from groundswell.analytics.parallel import in_order
+from groundswell.analytics.parallel import map_on_threads
 from groundswell.analytics.result import Result
 
 _COARSE = ("lexicon", "topic", "soft_cluster", "hard_cluster")
@@ -113,7 +113,7 @@ def _schemes(examples: Examples, rows: Ints, truth: Ints, accounts: str, seed: i
     calls = dict(
         zip(
             usable,
-            in_order(
+            map_on_threads(
                 lambda used: _svm(scaled[: len(train), used], truth[train], scaled[len(train) :, used]),
                 usable.values(),
                 THREADS,

@@ -11,7 +11,7 @@ import numpy as np
 
 from groundswell.analytics.compiled import Floats, Ints, kernel
 from groundswell.analytics.engagement.content import Batch, Groups
-from groundswell.analytics.text.weighting import BUCKETS, hashed_terms, unit_rows
+from groundswell.analytics.text.weighting import BUCKETS, hash_terms, normalise_rows
 from groundswell.analytics.timeline import DAY, NEVER
 
 OUTCOMES = ("retweeted", "answered", "log retweets")
@@ -77,7 +77,7 @@ class Memory:
         authors = np.array(
             [self.places.get(author, len(self.authors)) for author in batch.posts["author"].to_list()], np.int64
         )
-        terms = unit_rows(hashed_terms(batch.corpus), _ONES)
+        terms = normalise_rows(hash_terms(batch.corpus), _ONES)
         owners, phrases = batch.corpus.words.bigram_hashes()
         start, end, _ = rows.indices(batch.size)
         found = np.full((end - start, len(_AUTHOR + _CAMPAIGN + _PHRASES + _WORDS)), np.nan, np.float32)

@@ -8,8 +8,8 @@ import polars as pl
 
 from groundswell.analytics.activity import Activity
 from groundswell.analytics.compiled import Ints, kernel
-from groundswell.analytics.network.counts import tally
-from groundswell.analytics.settings import spelled
+from groundswell.analytics.network.counts import count_occurrences
+from groundswell.analytics.settings import format_duration
 from groundswell.analytics.text.tokens import URL
 from groundswell.graph.schema import TIME
 
@@ -44,7 +44,7 @@ def post_table(activity: Activity, *, with_copied: bool = False) -> pl.DataFrame
         )
         .with_columns(
             *authors,
-            mentions=tally(activity.mentions["tweet"], size).gather(posts["tweet"]),
+            mentions=count_occurrences(activity.mentions["tweet"], size).gather(posts["tweet"]),
             links=pl.col("text").str.count_matches(URL),
         )
         .join(lists, on="tweet", how="left", maintain_order="left")
@@ -85,9 +85,11 @@ def with_outcomes(posts: pl.DataFrame, activity: Activity, within: timedelta | N
         elif wait and timed.height >= _FEWEST_RESPONSES:
             prompt = timed.filter(pl.col("at") - tweets["at"].gather(timed["parent"]) < wait)
             posts = posts.with_columns(
-                pl.when(grown).then(tally(prompt["parent"], tweets.height).gather(posts["tweet"])).alias(name)
+                pl.when(grown)
+                .then(count_occurrences(prompt["parent"], tweets.height).gather(posts["tweet"]))
+                .alias(name)
             )
-            sources[name], delay = f"{name} in the data within {spelled(wait)}", wait
+            sources[name], delay = f"{name} in the data within {format_duration(wait)}", wait
         else:
             posts = posts.with_columns(pl.lit(None, pl.Int64).alias(name))
     below = pl.Series(_descendants(tweets["reply_to"].cast(pl.Int64).fill_null(-1).to_numpy().copy())).gather(

@@ -17,7 +17,7 @@ _SNAPSHOTS = 12
 def standing_at(activity: Activity, time: int = ALWAYS) -> Floats:
     """Users by `NAMES`, from the interactions before the time. The last row stands for an unknown author."""
     graph = Network(
-        activity.size, activity.events.filter(pl.col("at").dt.epoch("ms") < time), activity.follows.clear()
+        activity.user_count, activity.interactions.filter(pl.col("at").dt.epoch("ms") < time), activity.follows.clear()
     ).graph
     ranks = pagerank(graph).values
     measures = [

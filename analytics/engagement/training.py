@@ -14,7 +14,7 @@ from groundswell.analytics.engagement.posts import PROFILE
 from groundswell.analytics.engagement.standing import standing_at
 from groundswell.analytics.learning import scores
 from groundswell.analytics.learning.linear import Calibration, fit_logistic
-from groundswell.analytics.parallel import in_order
+from groundswell.analytics.parallel import map_on_threads
 from groundswell.analytics.result import Result
 from groundswell.analytics.timeline import DAY, weekday
 
@@ -30,7 +30,9 @@ def train(examples: Examples, seed: int) -> tuple[Model, Result]:
         calibration, test = _test(examples, target, seed) if target.startswith("p_") else (Calibration(), None)
         return replace(predictor, calibration=calibration), test
 
-    fitted = dict(zip(examples.targets, in_order(fit, examples.targets, min(THREADS, _MOST_AT_ONCE)), strict=True))
+    fitted = dict(
+        zip(examples.targets, map_on_threads(fit, examples.targets, min(THREADS, _MOST_AT_ONCE)), strict=True)
+    )
     predictors = {target: predictor for target, (predictor, _) in fitted.items()}
     tests = {target: test for target, (_, test) in fitted.items() if target.startswith("p_")}
     details = {

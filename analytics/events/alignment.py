@@ -13,8 +13,8 @@ from groundswell.analytics.events import checks, etlda
 from groundswell.analytics.events.segmenting import segment_of
 from groundswell.analytics.result import Result
 from groundswell.analytics.text.tokens import Corpus, usual_spellings
-from groundswell.analytics.text.weighting import summed
-from groundswell.analytics.timeline import NEVER, epoch
+from groundswell.analytics.text.weighting import sum_rows_by_group
+from groundswell.analytics.timeline import NEVER, epoch_ms
 from groundswell.graph.errors import NotEnoughDataError
 from groundswell.graph.schema import TIME
 
@@ -29,7 +29,7 @@ _TIMING = ("past", "current", "coming")
 class Alignment:
     paragraphs: pl.DataFrame
     tweets: pl.DataFrame
-    event: etlda.Event
+    event: etlda.EventTexts
     fit: etlda.Fit
     specific: Floats
     about: Floats
@@ -59,24 +59,24 @@ class Alignment:
         uses, spoken = (
             np.bincount(ids, minlength=len(stems.vocabulary)) for ids in (stems.ids, stems.ids[: stems.offsets[size]])
         )
-        stems = stems.respelled(
+        stems = stems.replace_words(
             [
                 stem if count > 1 or said else None
                 for stem, count, said in zip(stems.vocabulary, uses, spoken, strict=True)
             ]
         )
-        event = etlda.Event(
+        event = etlda.EventTexts(
             stems.take(np.arange(size)),
             stems.take(np.arange(size, stems.size)),
-            epoch(paragraphs["at"]),
-            epoch(tweets["at"]),
+            epoch_ms(paragraphs["at"]),
+            epoch_ms(tweets["at"]),
         )
         fit = etlda.fit(event, topics, seed)
         return cls(paragraphs, tweets, event, fit, *fit.align(event), usual_spellings(corpus))
 
     def segment_terms(self) -> list[list[str]]:
         paragraphs = self.event.paragraphs
-        counts = summed(
+        counts = sum_rows_by_group(
             paragraphs.counts(),
             segment_of(self.fit.firsts, paragraphs.size),
             len(self.fit.firsts),

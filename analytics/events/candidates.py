@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from groundswell.analytics.compiled import Floats, Ints, ratio
+from groundswell.analytics.compiled import Floats, Ints, safe_divide
 from groundswell.analytics.events.stream import Stream
 from groundswell.analytics.network.kernels.csr import Graph
-from groundswell.analytics.network.kernels.ranking import multiply
+from groundswell.analytics.network.kernels.ranking import sum_over_neighbours
 from groundswell.analytics.text.lexicon import Lexicon
 from groundswell.analytics.text.word_lists import EMOTIONS, PRONOUNS
-from groundswell.analytics.timeline import DAY, HOUR, Timeline, epoch
+from groundswell.analytics.timeline import DAY, HOUR, Timeline, epoch_ms
 
 _MEMORY = 90 * DAY
 _LAST_EVENTS = 5
@@ -36,13 +36,14 @@ class Occasion:
 class Candidates:
     def __init__(self, stream: Stream, lexicon: Lexicon) -> None:
         self.stream, activity = stream, stream.activity
-        self.size, corpus, posts = activity.size, stream.corpus, stream.posts
+        self.size, corpus, posts = activity.user_count, stream.corpus, stream.posts
         shares = dict(zip(lexicon.names, lexicon.shares(corpus).T, strict=True))
         intimacy = {
             name: shares[name] for name in (*PRONOUNS, *(emotion.replace("_", " ") for emotion in EMOTIONS[:6]))
         }
         marks = {
-            name: corpus.starting(sign) > 0 for name, sign in (("hashtags", "#"), ("links", "http"), ("mentions", "@"))
+            name: corpus.count_prefixed(sign) > 0
+            for name, sign in (("hashtags", "#"), ("links", "http"), ("mentions", "@"))
         }
         self._intimate = list(intimacy)
         places = {name: posts[name].to_numpy() for name in ("latitude", "longitude")}
@@ -61,9 +62,11 @@ class Candidates:
         )
         # A tie without a time may be the fruit of an event that is to be predicted.
         ties = (
-            pl.concat([activity.events.select("source", "target", "at"), activity.follows]).drop_nulls("at").sort("at")
+            pl.concat([activity.interactions.select("source", "target", "at"), activity.follows])
+            .drop_nulls("at")
+            .sort("at")
         )
-        self._ties = (ties["source"].to_numpy(), ties["target"].to_numpy(), epoch(ties["at"]))
+        self._ties = (ties["source"].to_numpy(), ties["target"].to_numpy(), epoch_ms(ties["at"]))
         profile = pl.concat_str("screen_name", "name", "description", ignore_nulls=True)
         self._news = (
             activity.users.select(profile.str.contains(r"(?i)news|journalist|reporter|gazette|tribune|herald"))
@@ -88,7 +91,7 @@ class Candidates:
             .group_by("user")
             .agg(peak=pl.col("len").max(), hours=pl.len())
         )
-        peak, active_hours = self.stream.activity.per_user(hours).fill_null(0).to_numpy()[users].T
+        peak, active_hours = self.stream.activity.align_to_users(hours).fill_null(0).to_numpy()[users].T
         written = self._written.means(users, since, now)
         early = occasion.posts[self.stream.times[occasion.posts] < now]
         centre = (
@@ -104,7 +107,7 @@ class Candidates:
                 },
                 "hours since last post": np.log1p((now - self._kinds.latest(users, now)) / HOUR),
                 "peak per hour": np.log1p(peak),
-                "mean per active hour": np.log1p(ratio(volume[users], active_hours)),
+                "mean per active hour": np.log1p(safe_divide(volume[users], active_hours)),
             },
             "interaction": {
                 f"share with {name}": values
@@ -148,12 +151,14 @@ class Candidates:
             )
         uses = per_user(np.diff(present[:, occasion.terms].indptr) > 0)
         return {
-            "similarity to the last five events joined": ratio(likeness, np.minimum(taken, _LAST_EVENTS)),
+            "similarity to the last five events joined": safe_divide(likeness, np.minimum(taken, _LAST_EVENTS)),
             "similarity to the most alike event joined": closest,
             "events joined": np.log1p(taken),
             "earlier posts with its terms": np.log1p(uses),
-            "share of posts with its terms": ratio(uses, per_user(np.ones(len(authors)))),
-            "similarity of their posts": ratio(per_user(present @ subject), per_user(np.sqrt(np.diff(present.indptr)))),
+            "share of posts with its terms": safe_divide(uses, per_user(np.ones(len(authors)))),
+            "similarity of their posts": safe_divide(
+                per_user(present @ subject), per_user(np.sqrt(np.diff(present.indptr)))
+            ),
             "early participants": np.full(self.size, np.log1p(len(early))),
             "length of the event": np.full(
                 self.size, np.log((occasion.end - occasion.start) / HOUR) * occasion.is_planned
@@ -165,13 +170,13 @@ class Candidates:
         rows = Graph(self.size, *(ends[: np.searchsorted(times, now)] for ends in (sources, targets))).undirected
         rows = rows._replace(weights=np.ones(len(rows.weights)))
         hubs = rows.degrees() > np.quantile(rows.degrees(), 1 - _HUB_SHARE)
-        friends = multiply(rows, joined)
+        friends = sum_over_neighbours(rows, joined)
         counts = {
             "ties": rows.degrees(),
             "friends who have posted": friends,
-            "hubs among them": multiply(rows, joined & hubs),
-            "news accounts among them": multiply(rows, joined & self._news),
-            "neighbours in common with participants": multiply(rows, friends),
+            "hubs among them": sum_over_neighbours(rows, joined & hubs),
+            "news accounts among them": sum_over_neighbours(rows, joined & self._news),
+            "neighbours in common with participants": sum_over_neighbours(rows, friends),
         }
         return {name: np.log1p(values) for name, values in counts.items()} | {
             "followers": self._counts[:, 0],

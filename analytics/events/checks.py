@@ -17,7 +17,7 @@ _FEWEST_TWEETS, _MOST_TWEETS = 100, 4000
 _TOP_TERMS = 8
 
 
-def by_lda(event: etlda.Event, lda: Topics, firsts: Ints) -> Ints:
+def by_lda(event: etlda.EventTexts, lda: Topics, firsts: Ints) -> Ints:
     """The paper's baseline: each tweet's segment is the nearest in Jensen-Shannon distance of LDA mixtures."""
     segments = Corpus(
         event.paragraphs.offsets[np.r_[firsts, event.paragraphs.size]],
@@ -43,7 +43,7 @@ def coherence(topics: Topics, texts: Corpus) -> float | None:
     return float(np.mean(values)) if values else None
 
 
-def check(event: etlda.Event, fit: etlda.Fit, seed: int) -> dict[str, Any]:
+def check(event: etlda.EventTexts, fit: etlda.Fit, seed: int) -> dict[str, Any]:
     size, count = event.paragraphs.size, fit.topics.count
     event = event.part(np.arange(size), np.arange(event.tweets.size)[:: event.tweets.size // _MOST_TWEETS + 1])
     texts = event.everything
@@ -72,7 +72,7 @@ def check(event: etlda.Event, fit: etlda.Fit, seed: int) -> dict[str, Any]:
     }
 
 
-def _forecast(event: etlda.Event, count: int, seed: int) -> dict[str, Any] | None:
+def _forecast(event: etlda.EventTexts, count: int, seed: int) -> dict[str, Any] | None:
     """Fitted halfway through, the topics and volume of the next twentieth of the event, beside the mean so far."""
     times, starts = event.tweet_times, event.paragraph_times
     if (starts == NEVER).any() or starts[-1] == starts[0]:

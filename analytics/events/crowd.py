@@ -11,9 +11,14 @@ from scipy.special import expit
 from groundswell.analytics.compiled import Floats, Ints
 from groundswell.analytics.events import socsent
 from groundswell.analytics.events.alignment import Alignment
-from groundswell.analytics.text.lexicon import sentiment, word_valences
+from groundswell.analytics.text.lexicon import score_sentiment, word_valences
 from groundswell.analytics.text.tokens import Corpus
-from groundswell.analytics.text.weighting import hashed_terms, inverse_frequencies, letter_runs, unit_rows
+from groundswell.analytics.text.weighting import (
+    character_ngrams,
+    hash_terms,
+    inverse_document_frequencies,
+    normalise_rows,
+)
 
 FEWEST_OF_A_CLASS = 5
 # Everyday words such as "like" and "well" make neutral text score a little above zero.
@@ -29,11 +34,11 @@ class Crowd:
     def __init__(self, alignment: Alignment, seed: int) -> None:
         self.alignment, self.seed = alignment, seed
         self.corpus = Corpus.of(alignment.tweets["text"])
-        self.valences, self.lexical = word_valences(self.corpus), sentiment(self.corpus)
+        self.valences, self.lexical = word_valences(self.corpus), score_sentiment(self.corpus)
         self._authors = alignment.tweets["user"].rank("dense").fill_null(0).to_numpy().astype(np.int64)
         counts = self.corpus.counts()
         counts.sum_duplicates()
-        self.terms = unit_rows(counts, inverse_frequencies(counts))
+        self.terms = normalise_rows(counts, inverse_document_frequencies(counts))
 
     def priors(self, labels: Floats) -> socsent.Priors:
         return socsent.Priors(
@@ -57,7 +62,7 @@ class Crowd:
     def _wording(self, rows: Ints) -> list[csr_array]:
         """Words with their pairs, stems, and runs of letters."""
         corpus = self.corpus.take(rows).compact()
-        return [hashed_terms(corpus), hashed_terms(corpus.stems, bigrams=False), letter_runs(corpus)]
+        return [hash_terms(corpus), hash_terms(corpus.stems, bigrams=False), character_ngrams(corpus)]
 
     def _context(self, rows: Ints, wording: list[csr_array], weights: list[Floats]) -> csr_array:
         """The wording as TF-IDF, the author and the segment."""
@@ -66,7 +71,7 @@ class Crowd:
         return hstack(
             [
                 *(
-                    worth * unit_rows(terms, weight)[:, np.flatnonzero(weight)]
+                    worth * normalise_rows(terms, weight)[:, np.flatnonzero(weight)]
                     for worth, terms, weight in zip(_WORTH_OF_WORDING, wording, weights, strict=True)
                 ),
                 csr_array((0.7 * (authors > 0), (np.arange(len(rows)), authors)), shape=shape),
@@ -86,7 +91,7 @@ class Crowd:
         everyone, known = np.arange(self.corpus.size), ~np.isnan(labels)
         sample = everyone[known | (everyone % (len(everyone) // _MOST_TO_FIT + 1) == 0)]
         wording = self._wording(sample)
-        weights = [inverse_frequencies(terms) for terms in wording]
+        weights = [inverse_document_frequencies(terms) for terms in wording]
         sampled, felt = self._context(sample, wording, weights), self.lexical[sample] != 0
         # A tweet's own score in the lexicon doesn't teach what is said of it.
         teaching = [felt & (sample % _FOLDS != fold) for fold in range(_FOLDS if felt.sum() >= _FEWEST_FELT else 0)]
@@ -117,7 +122,7 @@ class Crowd:
         return np.concatenate([model.predict_proba(columns(*part))[:, 1] for part in in_parts()])
 
     def lexicon_ratio(self, _: Floats) -> Floats:
-        positive, negative = self.corpus.total(self.valences > 0), self.corpus.total(self.valences < 0)
+        positive, negative = self.corpus.sum_per_text(self.valences > 0), self.corpus.sum_per_text(self.valences < 0)
         return (positive + 0.5) / (positive + negative + 1)
 
     def supervised_factorisation(self, labels: Floats) -> Floats:

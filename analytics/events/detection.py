@@ -12,7 +12,7 @@ from groundswell.analytics.events.grouping import group_terms
 from groundswell.analytics.events.stream import Stream
 from groundswell.analytics.events.trends import trending
 from groundswell.analytics.result import Result
-from groundswell.analytics.settings import spelled
+from groundswell.analytics.settings import format_duration
 from groundswell.graph.predictions import EVENT
 from groundswell.graph.schema import TIME
 
@@ -90,7 +90,7 @@ def detect(stream: Stream, given: timedelta | None, seed: int) -> Result:
         growth=pl.Series(_growth(events, np.array(openings), width), nan_to_null=True),
     )
     links = pl.concat(about)
-    step = spelled(timedelta(milliseconds=width))
+    step = format_duration(timedelta(milliseconds=width))
     details = {
         "bin": step,
         "count": events.height,

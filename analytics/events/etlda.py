@@ -8,7 +8,7 @@ from scipy.special import logsumexp, softmax
 from groundswell.analytics.compiled import THREADS, Floats, Ints
 from groundswell.analytics.events import gibbs
 from groundswell.analytics.events.segmenting import lexical_cohesion, segment_of
-from groundswell.analytics.parallel import in_order
+from groundswell.analytics.parallel import map_on_threads
 from groundswell.analytics.text.tokens import Corpus
 from groundswell.analytics.text.topics import Topics
 from groundswell.analytics.timeline import DAY, NEVER
@@ -27,7 +27,7 @@ _BOUNDARY_COST = 3.0
 
 
 @dataclass(frozen=True)
-class Event:
+class EventTexts:
     """Paragraphs and tweets over one vocabulary. A paragraph's time is `NEVER` if it isn't known."""
 
     paragraphs: Corpus
@@ -56,8 +56,8 @@ class Event:
         prompt = np.exp(-np.maximum(times - ends, 0) / _REACTION) - np.exp(-np.maximum(times - starts, 0) / _REACTION)
         return _PROMPT * np.maximum(prompt, 0) + (1 - _PROMPT) * by_length
 
-    def part(self, paragraphs: Ints, tweets: Ints) -> "Event":
-        return Event(
+    def part(self, paragraphs: Ints, tweets: Ints) -> "EventTexts":
+        return EventTexts(
             self.paragraphs.take(paragraphs),
             self.tweets.take(tweets),
             self.paragraph_times[paragraphs],
@@ -72,7 +72,7 @@ class Fit:
     segments: Floats  # by topics
     general: Floats  # the topics of general words
 
-    def align(self, event: Event) -> tuple[Floats, Floats]:
+    def align(self, event: EventTexts) -> tuple[Floats, Floats]:
         """For each tweet: the probability that it is specific; and tweets by segments, which it is about if so."""
         parts = [
             self._align(event, rows)
@@ -82,7 +82,7 @@ class Fit:
         ]
         return np.concatenate([specific for specific, _ in parts]), np.vstack([about for _, about in parts])
 
-    def _align(self, event: Event, rows: Ints) -> tuple[Floats, Floats]:
+    def _align(self, event: EventTexts, rows: Ints) -> tuple[Floats, Floats]:
         counts, ratios = (
             event.tweets.take(rows).counts(),
             (self.topics.weights @ self.segments.T) / (self.topics.weights @ self.general)[:, None],
@@ -98,7 +98,7 @@ class Fit:
         return 1 - softmax(logsumexp(joint, axis=2), axis=0)[0], softmax(logsumexp(joint[1:], axis=0), axis=1)
 
 
-def fit(event: Event, topics: int | None, seed: int) -> Fit:
+def fit(event: EventTexts, topics: int | None, seed: int) -> Fit:
     """The chain starts from the cut that lexical cohesion gives: from a random one it would mix far more slowly."""
     start = lexical_cohesion(event.paragraphs)
     most = min(_MOST_TWEETS, _MOST_REFERENCES // event.paragraphs.size)
@@ -107,7 +107,9 @@ def fit(event: Event, topics: int | None, seed: int) -> Fit:
         tried = [min(len(start), _MOST_TOPICS) + more for more in _GENERAL_TOPICS]
         topics = tried[
             int(
-                np.argmax(list(in_order(lambda count: _held_out_likelihood(event, start, count, seed), tried, THREADS)))
+                np.argmax(
+                    list(map_on_threads(lambda count: _held_out_likelihood(event, start, count, seed), tried, THREADS))
+                )
             )
         ]
     texts, chain, random = _begin(event, start, topics, seed, held_out=0)
@@ -125,7 +127,7 @@ def fit(event: Event, topics: int | None, seed: int) -> Fit:
     return _estimates(event, _likeliest_cut(means[0]), *means[1:])
 
 
-def _cost(event: Event) -> float:
+def _cost(event: EventTexts) -> float:
     return _BOUNDARY_COST * np.log(len(event.paragraphs.ids) + 2)
 
 
@@ -134,7 +136,7 @@ def _likeliest_cut(opens: Floats) -> Ints:
     return np.unique(np.searchsorted(np.cumsum(opens), np.arange(round(opens.sum())) + 0.5))
 
 
-def _estimates(event: Event, firsts: Ints, by_word: Floats, by_paragraph: Floats, general: Floats) -> Fit:
+def _estimates(event: EventTexts, firsts: Ints, by_word: Floats, by_paragraph: Floats, general: Floats) -> Fit:
     words, segments = by_word + gibbs.WORD_PRIOR, np.add.reduceat(by_paragraph, firsts) + gibbs.SEGMENT_PRIOR
     return Fit(
         firsts,
@@ -145,7 +147,7 @@ def _estimates(event: Event, firsts: Ints, by_word: Floats, by_paragraph: Floats
 
 
 def _begin(
-    event: Event, firsts: Ints, count: int, seed: int, held_out: float
+    event: EventTexts, firsts: Ints, count: int, seed: int, held_out: float
 ) -> tuple[gibbs.Texts, gibbs.Chain, np.random.Generator]:
     random, paragraphs, tweets = np.random.default_rng(seed), event.paragraphs, event.tweets
     references = event.references(np.arange(tweets.size))
@@ -181,7 +183,7 @@ def _begin(
     )
 
 
-def _held_out_likelihood(event: Event, firsts: Ints, count: int, seed: int) -> float:
+def _held_out_likelihood(event: EventTexts, firsts: Ints, count: int, seed: int) -> float:
     texts, chain, random = _begin(event, firsts, count, seed, _HELD_OUT)
     for _ in range(_TRIAL_SWEEPS):
         gibbs.sweep(texts, chain, _cost(event), random)

@@ -13,7 +13,7 @@ from groundswell.analytics.events.crowd import FEWEST_OF_A_CLASS, Crowd
 from groundswell.analytics.events.socsent import positive_share
 from groundswell.analytics.learning.scores import mean_of, spoken
 from groundswell.analytics.result import Result
-from groundswell.analytics.text.topics import likeliest
+from groundswell.analytics.text.topics import likeliest_topic
 from groundswell.graph.errors import InputError, NotEnoughDataError
 
 DEFAULT, SOCSENT = "default", "SocSent"
@@ -129,7 +129,7 @@ def compare(crowd: Crowd, taught: Floats, held_out: Floats) -> list[dict[str, An
 def _groups(alignment: Alignment) -> dict[str, Ints]:
     return {
         "segment": alignment.about.argmax(axis=1),
-        "topic": likeliest(alignment.fit.topics.mixtures(alignment.event.tweets)),
+        "topic": likeliest_topic(alignment.fit.topics.mixtures(alignment.event.tweets)),
     }
 
 

@@ -9,10 +9,10 @@ from scipy.sparse import csr_array
 
 from groundswell.analytics.activity import Activity
 from groundswell.analytics.compiled import Ints
-from groundswell.analytics.settings import spelled
+from groundswell.analytics.settings import format_duration
 from groundswell.analytics.text.tokens import Corpus, is_content
-from groundswell.analytics.text.weighting import summed
-from groundswell.analytics.timeline import DAY, HOUR, MINUTE, epoch, milliseconds
+from groundswell.analytics.text.weighting import sum_rows_by_group
+from groundswell.analytics.timeline import DAY, HOUR, MINUTE, epoch_ms, to_milliseconds
 from groundswell.graph.errors import NotEnoughDataError, UsageError
 from groundswell.graph.hashtags import fold_hashtag
 
@@ -34,8 +34,8 @@ class Stream:
         )
         if self.posts.is_empty():
             raise NotEnoughDataError("Events need posts with text and a time, and there are none.")
-        self.times, self.corpus = epoch(self.posts["at"]), Corpus.of(self.posts["text"])
-        self.terms = self.corpus.respelled([_term(word) for word in self.corpus.vocabulary])
+        self.times, self.corpus = epoch_ms(self.posts["at"]), Corpus.of(self.posts["text"])
+        self.terms = self.corpus.replace_words([_term(word) for word in self.corpus.vocabulary])
 
     @cached_property
     def present(self) -> csr_array:
@@ -49,9 +49,9 @@ class Stream:
 
     def bin_width(self, given: timedelta | None) -> int:
         """The given width, else the finest that suits how long the stream is busy and has enough posts in each bin."""
-        if given and (self.times[-1] - self.times[0]) // milliseconds(given) > MOST_BINS:
+        if given and (self.times[-1] - self.times[0]) // to_milliseconds(given) > MOST_BINS:
             raise UsageError(
-                f"--bin {spelled(given)} cuts this data into over {MOST_BINS:,} bins. Choose a longer one, "
+                f"--bin {format_duration(given)} cuts this data into over {MOST_BINS:,} bins. Choose a longer one, "
                 "or a window with --since."
             )
         for width, longest in _BINS.items():
@@ -64,26 +64,26 @@ class Stream:
             )
             if given or fits:
                 break
-        return milliseconds(given) if given else width
+        return to_milliseconds(given) if given else width
 
     def voices(self, bins: Ints) -> pl.DataFrame:
         """For each `term` and `bin`, how many `voices` used it: neither one author nor one text counts twice."""
         wording = self.present @ (self.terms.hashes.astype(np.float64) + 1)
         rows = np.flatnonzero(pl.DataFrame({"bin": bins, "wording": wording}).to_struct().is_first_distinct())
         speakers = np.unique(
-            bins[rows] * (2 * len(bins) + self.activity.size) + self.authors[rows],
+            bins[rows] * (2 * len(bins) + self.activity.user_count) + self.authors[rows],
             return_index=True,
             return_inverse=True,
         )
-        spoken = (summed(self.present[rows], speakers[2], len(speakers[0]))).sign()
-        counts = summed(spoken, bins[rows][speakers[1]], int(bins.max()) + 1).tocsc().tocoo()
+        spoken = (sum_rows_by_group(self.present[rows], speakers[2], len(speakers[0]))).sign()
+        counts = sum_rows_by_group(spoken, bins[rows][speakers[1]], int(bins.max()) + 1).tocsc().tocoo()
         return pl.DataFrame({"term": counts.col, "bin": counts.row, "voices": counts.data})
 
     @cached_property
     def authors(self) -> Ints:
         """A post without an author counts as a voice of its own."""
         known = self.posts["user"].cast(pl.Int64).fill_null(-1).to_numpy()
-        return np.where(known >= 0, known, self.activity.size + np.arange(len(known)))
+        return np.where(known >= 0, known, self.activity.user_count + np.arange(len(known)))
 
 
 def _term(word: str) -> str | None:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from groundswell.analytics.compiled import Floats, Ints, kernel, on_threads, spans
+from groundswell.analytics.compiled import Floats, Ints, kernel, run_on_threads, split_range
 
 _ROWS_AT_ONCE = 64
 
@@ -39,7 +39,7 @@ class Trees:
                 sums[part],
             )
 
-        on_threads(add, spans(len(columns)))
+        run_on_threads(add, split_range(len(columns)))
         return sums
 
     def contributions(self, columns: Floats) -> Floats:

@@ -6,14 +6,14 @@ import polars as pl
 
 from groundswell.analytics.activity import Activity
 from groundswell.analytics.compiled import Ints
-from groundswell.analytics.network import closeness, counts, groups
-from groundswell.analytics.network.centrality import centralities, participation
+from groundswell.analytics.network import closeness, communities, counts
+from groundswell.analytics.network.centrality import compute_centralities, participation_coefficient
 from groundswell.analytics.network.hashtags import hashtag_tables
-from groundswell.analytics.network.kernels.communities import communities
+from groundswell.analytics.network.kernels.communities import detect_communities
 from groundswell.analytics.network.neighbourhood import churn_status, neighbourhood_churn
 from groundswell.analytics.network.ties import Network
 from groundswell.analytics.result import Result
-from groundswell.analytics.settings import NetworkSettings, Window, spelled
+from groundswell.analytics.settings import NetworkSettings, Window, format_duration
 from groundswell.analytics.silence import horizon_for
 from groundswell.graph import features
 from groundswell.graph.errors import NotEnoughDataError
@@ -26,12 +26,15 @@ def analyze(
     """`members` holds an earlier analysis's memberships, whose community ids are kept where they overlap."""
     network = Network.of(activity, settings.edges)
     rows = network.graph.undirected
-    measures, methods = centralities(network.graph, network.overlap, settings.pivots, window.seed)
-    labels, modularity = communities(rows, settings.communities, settings.resolution, window.seed)
-    earlier = activity.numbered(conform(members, features.MEMBER_OF.schema), "source").select(
+    measures, methods = compute_centralities(network.graph, network.overlap, settings.pivots, window.seed)
+    labels, modularity = detect_communities(rows, settings.communities, settings.resolution, window.seed)
+    earlier = activity.with_user_numbers(conform(members, features.MEMBER_OF.schema), "source").select(
         user="source", community="target"
     )
-    measures |= {"community": groups.lasting_ids(labels, earlier)[labels], "participation": participation(rows, labels)}
+    measures |= {
+        "community": communities.match_community_ids(labels, earlier)[labels],
+        "participation": participation_coefficient(rows, labels),
+    }
     users = pl.concat(
         [activity.users, counts.user_counts(activity), pl.DataFrame(measures, nan_to_null=True)], how="horizontal"
     )
@@ -39,28 +42,28 @@ def analyze(
 
     scores, tag_vectors = (
         closeness.social_closeness(network),
-        closeness.unit_tag_vectors(activity.size, activity.tag_uses),
+        closeness.unit_tag_vectors(activity.user_count, activity.tag_uses),
     )
     suggested = closeness.suggestions(network, settings.closest, tag_vectors)
     people = (
-        activity.named(suggested.table, "target")
+        activity.with_user_ids(suggested.table, "target")
         .group_by(user=pl.col("source").cast(pl.UInt32))
         .agg(suggested="target")
     )
-    users = users.with_columns(activity.per_user(people)).drop("user")
+    users = users.with_columns(activity.align_to_users(people)).drop("user")
     tweets = counts.with_responses(activity)
     hashtags, hashtag_ties = hashtag_tables(activity, tweets, settings, window.seed)
     tables = {
         "users": conform(users, schema_of(features.USER_FEATURES)),
         "tweets": counts.tweet_table(activity, tweets),
         "hashtags": hashtags,
-        "communities": groups.describe(activity, rows, labels, users),
-        "ties": activity.named(closeness.tie_table(network, scores, tag_vectors), *ENDS),
-        "suggestions": activity.named(suggested.table, *ENDS),
+        "communities": communities.describe_communities(activity, rows, labels, users),
+        "ties": activity.with_user_ids(closeness.tie_table(network, scores, tag_vectors), *ENDS),
+        "suggestions": activity.with_user_ids(suggested.table, *ENDS),
         "hashtag_ties": hashtag_ties,
         "petitions": counts.petition_table(activity),
         "members": users.select(source="id", target="community"),
-        "closest": activity.named(closeness.closest_ties(network, scores, settings.closest), *ENDS),
+        "closest": activity.with_user_ids(closeness.closest_ties(network, scores, settings.closest), *ENDS),
     }
     sizes = tables["communities"]["size"]
     found = (
@@ -98,7 +101,7 @@ def _with_churn(
     status = churn_status(users["last_active"], activity.end - horizon)
     shares = pl.DataFrame(neighbourhood_churn(network.graph.undirected, status, labels), nan_to_null=True)
     return users.with_columns(status, *shares), {
-        "horizon": spelled(horizon),
+        "horizon": format_duration(horizon),
         "chosen": window.horizon is None,
         "rate": status.mean(),
     }

@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from groundswell.analytics.compiled import Floats, Ints, ratio
+from groundswell.analytics.compiled import Floats, Ints, safe_divide
 from groundswell.analytics.network.kernels.betweenness import betweenness
 from groundswell.analytics.network.kernels.cohesion import Overlap, clustering, core_numbers
-from groundswell.analytics.network.kernels.csr import Graph, Rows
+from groundswell.analytics.network.kernels.csr import Adjacency, Graph
 from groundswell.analytics.network.kernels.distances import closeness
 from groundswell.analytics.network.kernels.pivots import EXACT_UP_TO, Pivots
 from groundswell.analytics.network.kernels.ranking import Iterated, hits, pagerank
@@ -24,7 +24,7 @@ def default_pivots(graph: Graph) -> int:
     return min(max(affordable // _FEWEST_PIVOTS * _FEWEST_PIVOTS, _FEWEST_PIVOTS), _MOST_PIVOTS)
 
 
-def centralities(
+def compute_centralities(
     graph: Graph, shared: Overlap, pivots: int | None, seed: int, exact_up_to: int = EXACT_UP_TO
 ) -> tuple[dict[str, Any], dict[str, Any]]:
     """The measures, and for each that iterates or samples, how it went."""
@@ -46,7 +46,7 @@ def centralities(
         "clustering": clustering(rows, shared),
         "hub": hub,
         "authority": authority.values,
-        "reciprocity": ratio(2 * (directed_ties - rows.degrees()), directed_ties),
+        "reciprocity": safe_divide(2 * (directed_ties - rows.degrees()), directed_ties),
         "component": graph.components,
     }
     methods = {"pagerank": _convergence(rank), "hits": _convergence(authority)}
@@ -56,9 +56,9 @@ def centralities(
     }
 
 
-def participation(rows: Rows, communities: Ints) -> Floats:
+def participation_coefficient(rows: Adjacency, communities: Ints) -> Floats:
     """1 - the sum over communities of the squared share of the node's weight that goes there (Guimerà and Amaral)."""
-    return np.maximum(1 - ratio(squared_weights_by_group(*rows, communities), np.square(rows.strengths())), 0)
+    return np.maximum(1 - safe_divide(squared_weights_by_group(*rows, communities), np.square(rows.strengths())), 0)
 
 
 def _convergence(result: Iterated) -> dict[str, Any]:

@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
-from groundswell.analytics.compiled import Floats, Ints, ratio
-from groundswell.analytics.network.kernels.cohesion import jaccard, rarity
-from groundswell.analytics.network.kernels.csr import Rows, positions
+from groundswell.analytics.compiled import Floats, Ints, safe_divide
+from groundswell.analytics.network.kernels.cohesion import adamic_adar_weights, jaccard
+from groundswell.analytics.network.kernels.csr import Adjacency, positions
 from groundswell.analytics.network.kernels.similar import most_similar, shared_entries
 from groundswell.analytics.network.ties import Network
 
@@ -18,15 +18,15 @@ class Pairs(NamedTuple):
 
 
 def social_closeness(network: Network) -> Floats:
-    """For each entry (u, v) of `network.circles`: their weight both ways over u's total, plus their Jaccard index."""
-    rows, owners = network.circles, network.circles.owners()
-    interaction = np.nan_to_num(ratio(rows.weights, rows.strengths()[owners]))
+    """For each (u, v) in `network.neighbourhoods`: their weight both ways over u's total, plus their Jaccard index."""
+    rows, owners = network.neighbourhoods, network.neighbourhoods.owners()
+    interaction = np.nan_to_num(safe_divide(rows.weights, rows.strengths()[owners]))
     degrees = rows.degrees()
-    return interaction + jaccard(network.circle_overlap.common, degrees[owners], degrees[rows.neighbours])
+    return interaction + jaccard(network.neighbourhood_overlap.common, degrees[owners], degrees[rows.neighbours])
 
 
-def tie_table(network: Network, closeness: Floats, tag_vectors: Rows) -> pl.DataFrame:
-    rows, shared = network.circles, network.circle_overlap
+def tie_table(network: Network, closeness: Floats, tag_vectors: Adjacency) -> pl.DataFrame:
+    rows, shared = network.neighbourhoods, network.neighbourhood_overlap
     sources, targets = (network.ties[end].to_numpy() for end in ("source", "target"))
     there, back = positions(rows, sources, targets), positions(rows, targets, sources)
     details = _pair_details(rows, sources, targets, shared.common[there], shared.adamic_adar[there], tag_vectors)
@@ -35,18 +35,18 @@ def tie_table(network: Network, closeness: Floats, tag_vectors: Rows) -> pl.Data
 
 def closest_ties(network: Network, closeness: Floats, top: int) -> pl.DataFrame:
     """Each user's `top` ties, closest first."""
-    rows = network.circles
+    rows = network.neighbourhoods
     entries = pl.DataFrame({"source": rows.owners(), "target": rows.neighbours, "score": closeness})
     ranked = entries.sort("source", "score", descending=[False, True], maintain_order=True)
     return ranked.filter(np.arange(ranked.height) - np.repeat(rows.offsets[:-1], rows.degrees()) < top)
 
 
-def suggestions(network: Network, top: int, tag_vectors: Rows) -> Pairs:
+def suggestions(network: Network, top: int, tag_vectors: Adjacency) -> Pairs:
     """Each user's closest people at two hops. With no interaction between them, closeness is similarity alone."""
-    rows = network.circles
+    rows = network.neighbourhoods
     sources, targets, breadth = most_similar(rows, top)
     common, adamic_adar = shared_entries(
-        rows._replace(weights=np.sqrt(rarity(rows))[rows.neighbours]), sources, targets
+        rows._replace(weights=np.sqrt(adamic_adar_weights(rows))[rows.neighbours]), sources, targets
     )
     table = pl.DataFrame({"source": sources, "target": targets}).with_columns(
         _pair_details(rows, sources, targets, common, adamic_adar, tag_vectors)
@@ -57,18 +57,18 @@ def suggestions(network: Network, top: int, tag_vectors: Rows) -> Pairs:
     return Pairs(table, {"exact": True} if breadth is None else {"exact": False, "tried_per_neighbour": breadth})
 
 
-def unit_tag_vectors(size: int, uses: pl.DataFrame) -> Rows:
+def unit_tag_vectors(size: int, uses: pl.DataFrame) -> Adjacency:
     """Each user's hashtag counts, scaled to length one."""
     uses = uses.sort("user", "hashtag")
     users, counts = uses["user"].to_numpy(), uses["uses"].to_numpy().astype(np.float64)
     offsets = np.searchsorted(users, np.arange(size + 1, dtype=users.dtype))
-    return Rows(
+    return Adjacency(
         offsets, uses["hashtag"].to_numpy().astype(np.int32), counts / np.sqrt(np.bincount(users, counts**2))[users]
     )
 
 
 def _pair_details(
-    rows: Rows, sources: Ints, targets: Ints, common: Ints, adamic_adar: Floats, tag_vectors: Rows
+    rows: Adjacency, sources: Ints, targets: Ints, common: Ints, adamic_adar: Floats, tag_vectors: Adjacency
 ) -> list[pl.Series]:
     degrees, tagged = rows.degrees(), tag_vectors.degrees() > 0
     cosine = np.where(

@@ -8,7 +8,7 @@ from groundswell.analytics.activity import PARENT, Activity
 PLURAL = {"original": "originals", "retweet": "retweets", "reply": "replies", "quote": "quotes", "mention": "mentions"}
 
 
-def tally(numbers: pl.Series, size: int) -> pl.Series:
+def count_occurrences(numbers: pl.Series, size: int) -> pl.Series:
     """How often each number below `size` occurs."""
     return pl.Series(np.bincount(numbers.drop_nulls().to_numpy(), minlength=size))
 
@@ -17,16 +17,17 @@ def with_responses(activity: Activity) -> pl.DataFrame:
     """`activity.tweets`, with how many responses of each kind each has in the data."""
     responses, size = activity.responses, activity.tweets.height
     return activity.tweets.with_columns(
-        tally(responses.filter(kind=kind)["parent"], size).alias(f"{PLURAL[kind]}_received") for kind in PARENT
+        count_occurrences(responses.filter(kind=kind)["parent"], size).alias(f"{PLURAL[kind]}_received")
+        for kind in PARENT
     )
 
 
 def user_counts(activity: Activity) -> pl.DataFrame:
-    posts, size = activity.posts, activity.size
+    posts, size = activity.posts, activity.user_count
     received = pl.concat(
         [
             activity.responses_by_others.select("target", "kind"),
-            activity.events.filter(kind="mention").select("target", "kind"),
+            activity.interactions.filter(kind="mention").select("target", "kind"),
         ]
     )
     answered = posts.join(
@@ -38,16 +39,22 @@ def user_counts(activity: Activity) -> pl.DataFrame:
         last_active=pl.col("at").max(),
     )
     responses = [*PARENT, "mention"]
-    counts = activity.per_user(days).with_columns(
+    counts = activity.align_to_users(days).with_columns(
         pl.col("active_days").fill_null(0),
-        tally(posts["user"], size).alias("posts"),
-        *(tally(posts.filter(kind=kind)["user"], size).alias(PLURAL[kind]) for kind in ("original", *PARENT)),
-        *(tally(received.filter(kind=kind)["target"], size).alias(f"{PLURAL[kind]}_received") for kind in responses),
+        count_occurrences(posts["user"], size).alias("posts"),
+        *(
+            count_occurrences(posts.filter(kind=kind)["user"], size).alias(PLURAL[kind])
+            for kind in ("original", *PARENT)
+        ),
+        *(
+            count_occurrences(received.filter(kind=kind)["target"], size).alias(f"{PLURAL[kind]}_received")
+            for kind in responses
+        ),
     )
     written = (pl.col("posts") - pl.col("retweets")).replace(0, None)
     return counts.with_columns(
         *((pl.col(f"{PLURAL[kind]}_received") / written).alias(f"{PLURAL[kind]}_per_post") for kind in responses),
-        answered_share=tally(answered.filter(pl.col("kind") != "retweet")["user"], size) / written,
+        answered_share=count_occurrences(answered.filter(pl.col("kind") != "retweet")["user"], size) / written,
     )
 
 
@@ -55,8 +62,8 @@ def tweet_table(activity: Activity, tweets: pl.DataFrame) -> pl.DataFrame:
     """The window's posts, each whole: a retweet shows its original's content."""
     listed = {
         "hashtags": activity.tags.select("tweet", item=activity.hashtags["name"].gather(activity.tags["hashtag"])),
-        "mentions": activity.named(activity.mentions, "target").select("tweet", item="target"),
-        "links": activity.by_tweet(activity.dataset.contains).select("tweet", item="target"),
+        "mentions": activity.with_user_ids(activity.mentions, "target").select("tweet", item="target"),
+        "links": activity.with_tweet_numbers(activity.dataset.contains).select("tweet", item="target"),
     }
     posts = tweets.filter("own")
     for name, items in listed.items():

@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 
 from groundswell.analytics.activity import Activity
-from groundswell.analytics.network.kernels.communities import communities
+from groundswell.analytics.network.kernels.communities import detect_communities
 from groundswell.analytics.network.kernels.csr import Graph
 from groundswell.analytics.network.kernels.ranking import pagerank
 from groundswell.analytics.settings import NetworkSettings
@@ -55,7 +55,7 @@ def hashtag_tables(
         pl.col("uses", "users").fill_null(0),
         degree=rows.degrees(),
         pagerank=pagerank(graph).values,
-        community=communities(rows, settings.communities, settings.resolution, seed).labels,
+        community=detect_communities(rows, settings.communities, settings.resolution, seed).labels,
     )
     once = rows.owners() < rows.neighbours
     ties = pl.DataFrame(

@@ -6,8 +6,8 @@ import threading
 import numpy as np
 
 from groundswell.analytics.compiled import Floats, Ints
-from groundswell.analytics.network.kernels.csr import Rows
-from groundswell.analytics.network.kernels.ranking import multiply
+from groundswell.analytics.network.kernels.csr import Adjacency
+from groundswell.analytics.network.kernels.ranking import sum_over_neighbours
 
 _CORE = 700
 _ROUNDS = 6
@@ -16,7 +16,7 @@ _ACROSS_COMMUNITIES = 0.12
 _igraph_random = threading.Lock()  # igraph has one generator for the whole process
 
 
-def layout(rows: Rows, communities: Ints, seed: int = 0) -> Floats:
+def layout(rows: Adjacency, communities: Ints, seed: int = 0) -> Floats:
     """x and y, within about 1 of the origin.
 
     Forces place the best-connected nodes; the rest settle near their neighbours.
@@ -26,10 +26,10 @@ def layout(rows: Rows, communities: Ints, seed: int = 0) -> Floats:
     places[core], placed[core] = core_places, True
     scatter = np.random.default_rng(seed).normal(0, 0.03, places.shape)
     for _ in range(_ROUNDS):
-        pull = multiply(rows, placed)
+        pull = sum_over_neighbours(rows, placed)
         fresh = (pull > 0) & ~placed
         for axis in range(2):
-            places[fresh, axis] = multiply(rows, places[:, axis])[fresh] / pull[fresh] + scatter[fresh, axis]
+            places[fresh, axis] = sum_over_neighbours(rows, places[:, axis])[fresh] / pull[fresh] + scatter[fresh, axis]
         placed |= fresh
     # What is cut off from the core goes in a ring around it, each community in one spot.
     spots = np.unique(communities[~placed], return_inverse=True)[1]
@@ -40,7 +40,7 @@ def layout(rows: Rows, communities: Ints, seed: int = 0) -> Floats:
     return places
 
 
-def _force_directed(rows: Rows, communities: Ints, seed: int) -> tuple[Ints, Floats]:
+def _force_directed(rows: Adjacency, communities: Ints, seed: int) -> tuple[Ints, Floats]:
     import igraph
 
     chosen = np.sort(np.argsort(-rows.degrees(), kind="stable")[:_CORE])

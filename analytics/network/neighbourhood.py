@@ -5,8 +5,8 @@ from datetime import datetime
 import numpy as np
 import polars as pl
 
-from groundswell.analytics.compiled import Floats, Ints, ratio
-from groundswell.analytics.network.kernels.csr import Rows
+from groundswell.analytics.compiled import Floats, Ints, safe_divide
+from groundswell.analytics.network.kernels.csr import Adjacency
 from groundswell.analytics.network.kernels.two_hops import two_hop_counts
 
 
@@ -15,18 +15,18 @@ def churn_status(last_active: pl.Series, silent_since: datetime) -> pl.Series:
     return (last_active < silent_since).alias("churned")
 
 
-def neighbour_shares(rows: Rows, known: Ints, flagged: Ints) -> tuple[Floats, Floats, Floats]:
+def neighbour_shares(rows: Adjacency, known: Ints, flagged: Ints) -> tuple[Floats, Floats, Floats]:
     """How many neighbours are known; the share of those that are flagged; and that share by weight."""
     counted, marked = known[rows.neighbours], (known & flagged)[rows.neighbours]
     count = rows.row_sums(counted)
     return (
         count,
-        ratio(rows.row_sums(marked), count),
-        ratio(rows.row_sums(marked * rows.weights), rows.row_sums(counted * rows.weights)),
+        safe_divide(rows.row_sums(marked), count),
+        safe_divide(rows.row_sums(marked * rows.weights), rows.row_sums(counted * rows.weights)),
     )
 
 
-def neighbourhood_churn(rows: Rows, status: pl.Series, communities: Ints) -> dict[str, Floats]:
+def neighbourhood_churn(rows: Adjacency, status: pl.Series, communities: Ints) -> dict[str, Floats]:
     known, churned = status.is_not_null().to_numpy(), status.fill_null(False).to_numpy()
     count, share, weighted = neighbour_shares(rows, known, churned)
     far_known, far_churned = two_hop_counts(rows, known, churned)
@@ -37,6 +37,6 @@ def neighbourhood_churn(rows: Rows, status: pl.Series, communities: Ints) -> dic
         "neighbours_known": count,
         "neighbour_churn_share": share,
         "weighted_churn_share": weighted,
-        "two_hop_churn_share": ratio(far_churned, far_known),
-        "community_churn_share": ratio(fellows_churned, fellows_known),
+        "two_hop_churn_share": safe_divide(far_churned, far_known),
+        "community_churn_share": safe_divide(fellows_churned, fellows_known),
     }

@@ -7,10 +7,10 @@ from functools import partial
 import polars as pl
 
 from groundswell.analytics.activity import Activity
-from groundswell.analytics.network import groups
+from groundswell.analytics.network import communities
 from groundswell.analytics.network.analysis import analyze
-from groundswell.analytics.parallel import each
-from groundswell.analytics.settings import NetworkSettings, Window, spelled
+from groundswell.analytics.parallel import map_on_workers
+from groundswell.analytics.settings import NetworkSettings, Window, format_duration
 from groundswell.graph import features
 from groundswell.graph.dataset import Dataset
 from groundswell.graph.errors import NotEnoughDataError, UsageError
@@ -30,15 +30,16 @@ def panel(activity: Activity, window: Window, settings: NetworkSettings, every: 
     count = (activity.end - origin) // every
     if not 1 <= count <= MOST_DATES:
         raise UsageError(
-            f"--every {spelled(every)} gives {count:,} dates in this data; it must give from 1 to {MOST_DATES:,}."
+            f"--every {format_duration(every)} gives {count:,} dates in this data; "
+            f"it must give from 1 to {MOST_DATES:,}."
         )
     dates = [origin + every * step for step in range(1, count + 1)]
     frames: list[pl.DataFrame] = []
-    for users in each(partial(_as_of, activity.dataset, window, settings), dates):
+    for users in map_on_workers(partial(_as_of, activity.dataset, window, settings), dates):
         if frames:
             earlier = users.select("id").with_row_index("user").join(frames[-1].select("id", "community"), on="id")
             labels = users["community"].to_numpy()
-            users = users.with_columns(community=groups.lasting_ids(labels, earlier)[labels])
+            users = users.with_columns(community=communities.match_community_ids(labels, earlier)[labels])
         frames.append(users)
     return pl.concat(frames)
 

@@ -5,8 +5,8 @@ from functools import cached_property
 import polars as pl
 
 from groundswell.analytics.activity import Activity
-from groundswell.analytics.network.kernels.cohesion import Overlap, overlap
-from groundswell.analytics.network.kernels.csr import Graph, Rows
+from groundswell.analytics.network.kernels.cohesion import Overlap, neighbour_overlap
+from groundswell.analytics.network.kernels.csr import Adjacency, Graph
 from groundswell.graph.schema import ENDS
 
 
@@ -35,20 +35,20 @@ class Network:
 
     @classmethod
     def of(cls, activity: Activity, kinds: tuple[str, ...] | None = None) -> "Network":
-        return cls(activity.size, activity.events, activity.follows, kinds)
+        return cls(activity.user_count, activity.interactions, activity.follows, kinds)
 
     @cached_property
     def overlap(self) -> Overlap:
-        return overlap(self.graph.undirected)
+        return neighbour_overlap(self.graph.undirected)
 
     @cached_property
-    def circles(self) -> Rows:
+    def neighbourhoods(self) -> Adjacency:
         """Each user's neighbourhood, follows and interactions together, with the weight both ways."""
         return self.graph.undirected if (self.ties["weight"] > 0).all() else _graph(self.size, self.ties).undirected
 
     @cached_property
-    def circle_overlap(self) -> Overlap:
-        return self.overlap if self.circles is self.graph.undirected else overlap(self.circles)
+    def neighbourhood_overlap(self) -> Overlap:
+        return self.overlap if self.neighbourhoods is self.graph.undirected else neighbour_overlap(self.neighbourhoods)
 
 
 def _graph(size: int, ties: pl.DataFrame) -> Graph:

@@ -6,7 +6,7 @@ import polars as pl
 from groundswell.analytics.compiled import Ints
 from groundswell.analytics.text.tokens import Corpus
 from groundswell.analytics.text.topics import Topics, learn_topics
-from groundswell.analytics.text.weighting import inverse_frequencies
+from groundswell.analytics.text.weighting import inverse_document_frequencies
 
 _TERMS_EACH = 20
 _LONGEST = 5000
@@ -33,7 +33,7 @@ def learn_issues(stems: Corpus, rows: Ints, count: int, seed: int) -> Topics:
         {
             "row": entries.row,
             "term": entries.col,
-            "score": entries.data * inverse_frequencies(counts, min(3, len(rows) // 10))[entries.col],
+            "score": entries.data * inverse_document_frequencies(counts, min(3, len(rows) // 10))[entries.col],
         }
     )
     best = (

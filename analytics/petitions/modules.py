@@ -5,7 +5,7 @@ from datetime import timedelta
 import polars as pl
 
 from groundswell.analytics.activity import Activity
-from groundswell.analytics.text.lexicon import Lexicon, sentiment
+from groundswell.analytics.text.lexicon import Lexicon, score_sentiment
 from groundswell.analytics.text.tokens import HASHTAG, Corpus
 from groundswell.analytics.timeline import DAY
 from groundswell.graph.hashtags import fold_hashtag
@@ -55,7 +55,7 @@ def social(activity: Activity, petitions: pl.DataFrame, first: timedelta | None 
         not first and not activity.dataset.as_of
     )
     felt = spoken.with_columns(
-        feeling=pl.when(texts.is_not_null()).then(pl.Series(sentiment(Corpus.of(texts)))), reported=reported
+        feeling=pl.when(texts.is_not_null()).then(pl.Series(score_sentiment(Corpus.of(texts)))), reported=reported
     )
     tables = (
         posts.group_by("petition").agg(
@@ -89,7 +89,7 @@ def case_analysis(activity: Activity, petitions: pl.DataFrame, corpus: Corpus, l
     )
     comments = activity.signatures.drop_nulls("comment").sort("petition", "user")
     comments = comments.with_columns(
-        feeling=sentiment(Corpus.of(comments["comment"])),
+        feeling=score_sentiment(Corpus.of(comments["comment"])),
         weight=1 + pl.col("likes").fill_null(0).clip(0) * (not activity.dataset.as_of),
     )
     felt = comments.group_by(id="petition").agg(

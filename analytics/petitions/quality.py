@@ -58,7 +58,7 @@ def judge(recommender: Recommender) -> dict[str, Any]:
         ]
     lists = (
         [row for name, blend in blends.items() for row in _list_quality(recommender, name, *blend, scores.get(name))]
-        if recommender.activity.size
+        if recommender.activity.user_count
         else []
     )
     return details | {
@@ -103,7 +103,7 @@ def _list_quality(
     recommender: Recommender, blend: str, weights: Floats, success: Floats, scores: Floats | None
 ) -> list[dict[str, Any]]:
     """Over all petitions, open or not, as in the paper: only a closed one has an outcome to count."""
-    size, everything = recommender.activity.size, np.ones(len(recommender.rows), bool)
+    size, everything = recommender.activity.user_count, np.ones(len(recommender.rows), bool)
     lists = recommender.ranked(
         np.arange(size)[:: size // _SAMPLED_USERS + 1], max(_LENGTHS), weights, success, everything
     ).petitions

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from groundswell.analytics.compiled import Floats, Ints, kernel, on_threads, spans
-from groundswell.analytics.network.kernels.csr import Rows
+from groundswell.analytics.compiled import Floats, Ints, kernel, run_on_threads, split_range
+from groundswell.analytics.network.kernels.csr import Adjacency
 from groundswell.analytics.petitions.signals import COMMON, PERSONAL, Signals, State, describe
 
 _NUMBERS = "one two three four five six seven eight nine".split()
@@ -27,7 +27,14 @@ class Ranked(NamedTuple):
 
 
 def rank(
-    signals: Signals, contacts: Rows, weights: Floats, common: Floats, listed: Ints, users: Ints, time: int, top: int
+    signals: Signals,
+    contacts: Adjacency,
+    weights: Floats,
+    common: Floats,
+    listed: Ints,
+    users: Ints,
+    time: int,
+    top: int,
 ) -> Ranked:
     """`common` is each petition's score before anything personal, and minus infinity if it isn't open.
 
@@ -58,14 +65,14 @@ def rank(
             own,
         )
 
-    on_threads(fill, spans(len(users)))
+    run_on_threads(fill, split_range(len(users)))
     return ranked
 
 
 @kernel
 def _rank(
     state: State,
-    contacts: Rows,
+    contacts: Adjacency,
     issues: Ints,
     similarity: Floats,
     own_weight: float,

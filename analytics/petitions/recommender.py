@@ -9,7 +9,7 @@ from scipy.special import expit
 
 from groundswell.analytics.compiled import Floats, Ints, kernel
 from groundswell.analytics.network.closeness import closest_ties, social_closeness
-from groundswell.analytics.network.kernels.csr import Graph, Rows
+from groundswell.analytics.network.kernels.csr import Adjacency, Graph
 from groundswell.analytics.network.ties import Network
 from groundswell.analytics.petitions import ranking, replay
 from groundswell.analytics.petitions.outcomes import is_open
@@ -18,9 +18,9 @@ from groundswell.analytics.petitions.seeds import choose_seeds
 from groundswell.analytics.petitions.signals import COMMON, POST, SHARE, SIGNATURE, Events, Pool, Signals, preference
 from groundswell.analytics.settings import RecommendSettings
 from groundswell.analytics.text.tokens import Corpus
-from groundswell.analytics.text.topics import likeliest
-from groundswell.analytics.text.weighting import hashed_terms, inverse_frequencies, unit_rows
-from groundswell.analytics.timeline import ALWAYS, DAY, NEVER, Timeline, epoch, milliseconds
+from groundswell.analytics.text.topics import likeliest_topic
+from groundswell.analytics.text.weighting import hash_terms, inverse_document_frequencies, normalise_rows
+from groundswell.analytics.timeline import ALWAYS, DAY, NEVER, Timeline, epoch_ms, to_milliseconds
 from groundswell.graph import urls
 from groundswell.graph.errors import NotEnoughDataError, UsageError
 
@@ -36,7 +36,7 @@ class Recommender:
         self.scoring, self.settings, self.activity = scoring, settings, scoring.activity
         activity, everyone = self.activity, scoring.petitions
         now = activity.end or datetime.now(UTC)
-        self.now, unknown = milliseconds(now), np.zeros(everyone.height)
+        self.now, unknown = to_milliseconds(now), np.zeros(everyone.height)
         table = everyone.with_row_index("row").with_columns(
             open=is_open(now, in_the_past=activity.dataset.as_of is not None),
             wanted=self._is_wanted(everyone),
@@ -51,12 +51,12 @@ class Recommender:
         table = table.sort("wanted", reserved, pl.col("mentions") > 0, "open", descending=True, maintain_order=True)
         self.petitions = table.head(MOST_PETITIONS).sort("row")
         self.rows = self.petitions["row"].to_numpy()
-        terms = hashed_terms(scoring.corpus.stems.take(self.rows), bigrams=False)
-        vectors = unit_rows(terms, inverse_frequencies(terms))
-        closes = epoch(self.petitions["deadline"])
+        terms = hash_terms(scoring.corpus.stems.take(self.rows), bigrams=False)
+        vectors = normalise_rows(terms, inverse_document_frequencies(terms))
+        closes = epoch_ms(self.petitions["deadline"])
         self.pool = Pool(
             scoring.issue[self.rows].astype(np.int64),
-            epoch(self.petitions["created_at"]),
+            epoch_ms(self.petitions["created_at"]),
             np.where(closes == NEVER, ALWAYS, closes),
             # The full model knows of later shares, which a replay must not.
             scoring.chances.get(TEXT_ALONE, unknown)[self.rows],
@@ -78,7 +78,7 @@ class Recommender:
         return wanted
 
     def _issues_of(self, texts: pl.Series) -> Ints:
-        return likeliest(self.scoring.issues.mixtures(Corpus.of(texts).stems))
+        return likeliest_topic(self.scoring.issues.mixtures(Corpus.of(texts).stems))
 
     @cached_property
     def _history(self) -> tuple[Events, Floats]:
@@ -98,7 +98,7 @@ class Recommender:
             .sort("at", "user", "place", "kind", "issue")
         )
         events = Events(
-            epoch(table["at"]).copy(),
+            epoch_ms(table["at"]).copy(),
             *(
                 table[name].cast(pl.Int64).fill_null(-1).to_numpy().copy()
                 for name in ("user", "place", "issue", "kind")
@@ -117,10 +117,12 @@ class Recommender:
     def _network_at(self, time: int) -> Network:
         before = (pl.col("at").dt.epoch("ms") < time).fill_null(time == ALWAYS)
         return Network(
-            self.activity.size + 1, self.activity.events.filter(before), self.activity.follows.filter(before)
+            self.activity.user_count + 1,
+            self.activity.interactions.filter(before),
+            self.activity.follows.filter(before),
         )
 
-    def _contacts_at(self, time: int) -> Rows:
+    def _contacts_at(self, time: int) -> Adjacency:
         network = self._network_at(time)
         ties = closest_ties(network, social_closeness(network), _CONTACTS)
         # Someone who is only followed may have a closeness of zero, and still counts a little.
@@ -197,26 +199,26 @@ class Recommender:
         )
 
     def for_everyone(self) -> pl.DataFrame:
-        if not self.activity.size:
+        if not self.activity.user_count:
             raise NotEnoughDataError(
                 "The data has no users to recommend petitions to. --user NAME gives what suits a newcomer."
             )
-        return self.activity.named(self._table(np.arange(self.activity.size), self.settings.top), "user")
+        return self.activity.with_user_ids(self._table(np.arange(self.activity.user_count), self.settings.top), "user")
 
     def for_one(self, name: str) -> pl.DataFrame:
-        number = self.activity.find(pl.Series([name]))[0]
-        table = self._table(np.array([self.activity.size if number is None else number]), self.settings.top)
+        number = self.activity.find_users(pl.Series([name]))[0]
+        table = self._table(np.array([self.activity.user_count if number is None else number]), self.settings.top)
         return table.with_columns(user=pl.lit(name if number is None else self.activity.users["id"][number]))
 
     def people_to_ask(self) -> pl.DataFrame:
         """Those likeliest to take the petition up, if still around; and the seeds among all who haven't yet."""
         activity = self.activity
-        table = self._table(np.arange(activity.size), 1, self.petitions["wanted"].to_numpy())
+        table = self._table(np.arange(activity.user_count), 1, self.petitions["wanted"].to_numpy())
         silent = (self.now - Timeline.of(activity.actions).latest(table["user"].to_numpy(), ALWAYS)) / DAY
         table = table.with_columns(pl.col("score") / (1 + np.nan_to_num(silent, nan=np.nanmax(np.r_[silent, 30])) / 30))
         table = table.sort("score", "user", descending=[True, False]).with_columns(rank=pl.int_range(1, pl.len() + 1))
         ties = self._network_at(ALWAYS).ties
-        audiences = Graph(activity.size, ties["source"].to_numpy(), ties["target"].to_numpy()).incoming
+        audiences = Graph(activity.user_count, ties["source"].to_numpy(), ties["target"].to_numpy()).incoming
         seeds = pl.DataFrame(
             choose_seeds(audiences, table["user"].to_numpy(), _SEEDS),
             {"user": pl.UInt32, "new_reach": pl.Int64},
@@ -225,7 +227,7 @@ class Recommender:
         table = table.join(seeds, on="user", how="left", maintain_order="left").filter(
             (pl.col("rank") <= max(self.settings.top, 100)) | pl.col("seed_rank").is_not_null()
         )
-        return activity.named(table, "user")
+        return activity.with_user_ids(table, "user")
 
     def preferred_issues(self) -> pl.Series:
         best = _preferred(self.signals.state.issue_counts, self.contacts_at(ALWAYS), self.settings.own_weight)
@@ -233,7 +235,7 @@ class Recommender:
 
 
 @kernel
-def _preferred(issue_counts: Floats, contacts: Rows, own_weight: float) -> Ints:
+def _preferred(issue_counts: Floats, contacts: Adjacency, own_weight: float) -> Ints:
     best = np.full(len(issue_counts), -1)
     for user in range(len(best)):
         liking = preference(issue_counts, contacts, own_weight, user)

@@ -8,7 +8,7 @@ import polars as pl
 from scipy.special import logsumexp, softmax
 
 from groundswell.analytics.compiled import Floats, Ints
-from groundswell.analytics.network.kernels.csr import Rows
+from groundswell.analytics.network.kernels.csr import Adjacency
 from groundswell.analytics.petitions.signals import COMMON, PERSONAL, Signals
 from groundswell.analytics.timeline import NEVER
 
@@ -47,7 +47,7 @@ class Choices:
         return [block for block in np.array_split(np.arange(len(self.times)), BLOCKS) if len(block)]
 
 
-def replay(signals: Signals, contacts_at: Callable[[int], Rows], lag: int, seed: int) -> Choices:
+def replay(signals: Signals, contacts_at: Callable[[int], Adjacency], lag: int, seed: int) -> Choices:
     """Each user's last new petition is a test, unless it is their first; a sample of the others is for learning."""
     events, pool = signals.events, signals.pool
     firsts = pl.DataFrame({"time": events.times, "user": events.users, "petition": events.petitions}).filter(

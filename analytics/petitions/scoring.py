@@ -15,11 +15,11 @@ from groundswell.analytics.petitions.comparison import compare
 from groundswell.analytics.petitions.outcomes import outcome
 from groundswell.analytics.result import Result
 from groundswell.analytics.settings import PetitionSettings
-from groundswell.analytics.text.lexicon import Lexicon, sentiment
-from groundswell.analytics.text.style import style
+from groundswell.analytics.text.lexicon import Lexicon, score_sentiment
+from groundswell.analytics.text.style import style_features
 from groundswell.analytics.text.tokens import Corpus, usual_spellings
-from groundswell.analytics.text.topics import likeliest
-from groundswell.analytics.text.weighting import hashed_terms
+from groundswell.analytics.text.topics import likeliest_topic
+from groundswell.analytics.text.weighting import hash_terms
 from groundswell.graph.errors import NotEnoughDataError
 
 TEXT_ALONE, FULL = "title, text and tags alone", "the full model"
@@ -37,7 +37,7 @@ class Scoring:
         self.petitions = activity.dataset.petitions.sort("id").with_columns(outcome=outcome(settings))
         self.corpus = Corpus.of(issues.wording(self.petitions))
         self.issues = issues.learn_issues(self.corpus.stems, np.arange(self.petitions.height), settings.issues, seed)
-        self.issue = likeliest(self.issues.mixtures(self.corpus.stems))
+        self.issue = likeliest_topic(self.issues.mixtures(self.corpus.stems))
         self.social = modules.social(activity, self.petitions)
         self.case = modules.case_analysis(activity, self.petitions, self.corpus, lexicon)
         self.outcome = self.petitions["outcome"].cast(pl.Float64).to_numpy()
@@ -58,9 +58,9 @@ class Scoring:
         title_words = Corpus.of(titles)
         terms = hstack(
             [
-                hashed_terms(self.corpus),
-                hashed_terms(self.corpus.stems, bigrams=False),
-                hashed_terms(title_words.stems, bigrams=False),
+                hash_terms(self.corpus),
+                hash_terms(self.corpus.stems, bigrams=False),
+                hash_terms(title_words.stems, bigrams=False),
             ],
             format="csr",
         )
@@ -68,10 +68,10 @@ class Scoring:
             terms, self.outcome, np.log1p(petitions["signatures"].cast(pl.Float64).to_numpy().clip(0)), self.seed
         )
         form = [
-            *style(petitions["text"], Corpus.of(petitions["text"].str.head(5000))).values(),
-            *style(titles, title_words).values(),
+            *style_features(petitions["text"], Corpus.of(petitions["text"].str.head(5000))).values(),
+            *style_features(titles, title_words).values(),
         ]
-        text = np.c_[np.log1p(np.array(form, float).T), sentiment(self.corpus), self.lexicon.shares(self.corpus)]
+        text = np.c_[np.log1p(np.array(form, float).T), score_sentiment(self.corpus), self.lexicon.shares(self.corpus)]
         case, social = _numbers(self.case), _numbers(self.social)
         goal = np.log(petitions.select("goal").cast(pl.Float64).to_numpy())
         moves = (

@@ -5,10 +5,10 @@ import heapq
 import numpy as np
 
 from groundswell.analytics.compiled import Ints
-from groundswell.analytics.network.kernels.csr import Rows
+from groundswell.analytics.network.kernels.csr import Adjacency
 
 
-def choose_seeds(audiences: Rows, candidates: Ints, count: int) -> list[tuple[int, int]]:
+def choose_seeds(audiences: Adjacency, candidates: Ints, count: int) -> list[tuple[int, int]]:
     """Greedily, each with how many it newly reaches. A gain can only shrink, so most are never computed again."""
     reached = np.zeros(audiences.size, bool)
     queue = [

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from groundswell.analytics.compiled import Floats, Ints, kernel
-from groundswell.analytics.network.kernels.csr import Rows
+from groundswell.analytics.network.kernels.csr import Adjacency
 from groundswell.analytics.timeline import DAY, MINUTE, NEVER
 
 POST, SHARE, SIGNATURE = 0, 1, 2
@@ -105,7 +105,7 @@ class Signals:
         age = np.where(opened == NEVER, 0, np.log1p(np.maximum(time - opened, 0) / DAY))
         return np.c_[np.log(self.decayed(time) + _FLOORS), np.log1p(adopters), adopters == 0, age, self.pool.success]
 
-    def personal(self, user: int, time: int, contacts: Rows) -> tuple[Floats, Ints]:
+    def personal(self, user: int, time: int, contacts: Adjacency) -> tuple[Floats, Ints]:
         """`PERSONAL` by petitions, and which petitions the user has already."""
         found = np.zeros((len(PERSONAL), len(self.pool.issues)), np.float32)
         describe(self.state, contacts, self.pool.issues, self.pool.similarity, self.own_weight, user, time, found)
@@ -160,7 +160,7 @@ def _absorb(state: State, events: Events, rates: Floats, start: int, end: int) -
 
 
 @kernel
-def preference(issue_counts: Floats, contacts: Rows, own_weight: float, user: int) -> Floats:
+def preference(issue_counts: Floats, contacts: Adjacency, own_weight: float, user: int) -> Floats:
     """a x the user's own shares of issues + (1 - a) x those of their closest contacts, weighted by closeness."""
     potential, closeness = np.zeros(issue_counts.shape[1]), 0.0
     for place in range(contacts.offsets[user], contacts.offsets[user + 1]):
@@ -176,7 +176,7 @@ def preference(issue_counts: Floats, contacts: Rows, own_weight: float, user: in
 @kernel
 def describe(
     state: State,
-    contacts: Rows,
+    contacts: Adjacency,
     issues: Ints,
     similarity: Floats,
     own_weight: float,

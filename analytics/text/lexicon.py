@@ -49,25 +49,28 @@ class Lexicon:
             (np.ones(len(members), np.float32), members, offsets), shape=(len(found), len(self.names))
         )
         return (corpus.counts() @ membership).toarray() / np.maximum(
-            corpus.total(corpus.each_word(is_word)), 1, dtype=np.float32
+            corpus.sum_per_text(corpus.map_vocabulary(is_word)), 1, dtype=np.float32
         )[:, None]
 
 
 def word_valences(corpus: Corpus) -> Floats:
     """From -4 to 4 for each word of the vocabulary; a hashtag counts as its word."""
     known = valences()
-    return corpus.each_word(lambda word: known.get(word.lstrip("#"), 0), np.float64)
+    return corpus.map_vocabulary(lambda word: known.get(word.lstrip("#"), 0), np.float64)
 
 
 def negated(corpus: Corpus) -> Floats:
     """For each word in each text, whether a negation comes shortly before it."""
-    negates, found = corpus.each_word(word_lists.NEGATIONS.__contains__)[corpus.ids], np.zeros(len(corpus.ids), bool)
+    negates, found = (
+        corpus.map_vocabulary(word_lists.NEGATIONS.__contains__)[corpus.ids],
+        np.zeros(len(corpus.ids), bool),
+    )
     for step in range(1, _NEGATION_REACH + 1):
         found[step:] |= negates[:-step] & (corpus.owners[step:] == corpus.owners[:-step])
     return found
 
 
-def sentiment(corpus: Corpus) -> Floats:
+def score_sentiment(corpus: Corpus) -> Floats:
     """From -1 to 1 for each text."""
     total = np.bincount(
         corpus.owners, word_valences(corpus)[corpus.ids] * np.where(negated(corpus), _NEGATED, 1), corpus.size

@@ -65,16 +65,16 @@ class Corpus:
         """The text that each entry of `ids` is in."""
         return np.repeat(np.arange(self.size, dtype=np.int32), self.lengths)
 
-    def each_word(self, function: Callable[[str], Any], dtype: Any = bool) -> Ints:
+    def map_vocabulary(self, function: Callable[[str], Any], dtype: Any = bool) -> Ints:
         return np.fromiter(map(function, self.vocabulary), dtype, len(self.vocabulary))
 
-    def total(self, word_values: Floats) -> Floats:
+    def sum_per_text(self, word_values: Floats) -> Floats:
         """For each text, the sum of a value that each word has."""
         return np.bincount(self.owners, word_values[self.ids], self.size)
 
-    def starting(self, sign: str) -> Floats:
+    def count_prefixed(self, sign: str) -> Floats:
         """For each text, how many of its words start so."""
-        return self.total(self.each_word(lambda word: word.startswith(sign)))
+        return self.sum_per_text(self.map_vocabulary(lambda word: word.startswith(sign)))
 
     def counts(self) -> csr_array:
         """Texts by words. A repeated word has an entry for each time."""
@@ -92,7 +92,7 @@ class Corpus:
             self.vocabulary,
         )
 
-    def respelled(self, spellings: list[str | None]) -> "Corpus":
+    def replace_words(self, spellings: list[str | None]) -> "Corpus":
         """The texts with each word in its new spelling; None leaves a word out."""
         vocabulary = sorted({spelling for spelling in spellings if spelling})
         places = {word: place for place, word in enumerate(vocabulary)}
@@ -109,17 +109,17 @@ class Corpus:
     @cached_property
     def words(self) -> "Corpus":
         """Only what is spelled with letters or digits: no links, handles, hashtags or marks."""
-        return self.respelled([word if is_word(word) else None for word in self.vocabulary])
+        return self.replace_words([word if is_word(word) else None for word in self.vocabulary])
 
     @cached_property
     def stems(self) -> "Corpus":
         """The stems of the content words."""
-        return self.respelled(stems_of(self.vocabulary))
+        return self.replace_words(stems_of(self.vocabulary))
 
     @cached_property
     def hashes(self) -> Ints:
         """A number for each word that is the same in any corpus and any release."""
-        return self.each_word(lambda word: zlib.crc32(word.encode()), np.uint32).astype(np.int64)
+        return self.map_vocabulary(lambda word: zlib.crc32(word.encode()), np.uint32).astype(np.int64)
 
     def bigrams(self) -> tuple[Ints, Ints, Ints]:
         """The text, first word and second word of every pair of neighbouring words."""

@@ -34,7 +34,7 @@ class Topics:
 
     def mixtures(self, corpus: Corpus) -> Floats:
         """Each text's shares of the topics; all zero for a text with no known term."""
-        places = corpus.each_word(lambda term: self._places.get(term, -1), np.int32)
+        places = corpus.map_vocabulary(lambda term: self._places.get(term, -1), np.int32)
         return _fold_in(corpus.offsets, places[corpus.ids], np.array(self.weights, np.float64), _PRIOR)
 
     def terms(self, top: int = 6, spellings: dict[str, str] | None = None) -> list[list[str]]:
@@ -46,7 +46,7 @@ class Topics:
         ]
 
 
-def likeliest(mixtures: Floats) -> Ints:
+def likeliest_topic(mixtures: Floats) -> Ints:
     """Each row's largest column; -1 for a row of zeros."""
     return (
         np.where(mixtures.any(axis=1), mixtures.argmax(axis=1), -1) if mixtures.shape[1] else np.full(len(mixtures), -1)
@@ -93,7 +93,7 @@ def learn_topics(
     texts = np.bincount(present.indices, minlength=len(corpus.vocabulary))
     usable = (texts >= min(least, max(sample.size // 20, 1))) & (texts <= max(commonest * sample.size, least))
     usable[np.argsort(-texts * usable, kind="stable")[_MOST_TERMS:]] = False
-    sample = sample.respelled([term if use else None for term, use in zip(corpus.vocabulary, usable, strict=True)])
+    sample = sample.replace_words([term if use else None for term, use in zip(corpus.vocabulary, usable, strict=True)])
     if len(sample.vocabulary) < 2:
         return Topics([], np.zeros((0, 0)))
     with warnings.catch_warnings(action="ignore"):

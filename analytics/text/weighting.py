@@ -9,7 +9,7 @@ from groundswell.analytics.text.tokens import Corpus
 BUCKETS = 1 << 18
 
 
-def hashed_terms(corpus: Corpus, *, bigrams: bool = True) -> csr_array:
+def hash_terms(corpus: Corpus, *, bigrams: bool = True) -> csr_array:
     """Texts by buckets: 1 + the log of how often each occurs."""
     owners, hashes = corpus.owners, corpus.hashes[corpus.ids]
     if bigrams:
@@ -22,13 +22,13 @@ def hashed_terms(corpus: Corpus, *, bigrams: bool = True) -> csr_array:
     return counts
 
 
-def inverse_frequencies(terms: csr_array, least: int = 2) -> Floats:
+def inverse_document_frequencies(terms: csr_array, least: int = 2) -> Floats:
     """0 for a column that fewer than `least` texts have."""
     texts = np.bincount(terms.indices, minlength=terms.shape[1])
     return np.where(texts >= least, 1 + np.log((1 + terms.shape[0]) / (1 + texts)), 0).astype(np.float32)
 
 
-def unit_rows(terms: csr_array, weights: Floats) -> csr_array:
+def normalise_rows(terms: csr_array, weights: Floats) -> csr_array:
     """The terms times their column's weight, each row scaled to length one."""
     data = terms.data * weights[terms.indices]
     owners = np.repeat(np.arange(terms.shape[0]), np.diff(terms.indptr))
@@ -36,7 +36,7 @@ def unit_rows(terms: csr_array, weights: Floats) -> csr_array:
     return csr_array((data / np.maximum(lengths, 1e-9)[owners], terms.indices, terms.indptr), shape=terms.shape)
 
 
-def summed(rows: csr_array, groups: Ints, size: int) -> csr_array:
+def sum_rows_by_group(rows: csr_array, groups: Ints, size: int) -> csr_array:
     """The sum of the rows of each group."""
     return (
         csr_array((np.ones(len(groups), np.float32), (groups, np.arange(len(groups)))), shape=(size, len(groups)))
@@ -44,7 +44,7 @@ def summed(rows: csr_array, groups: Ints, size: int) -> csr_array:
     )
 
 
-def letter_runs(corpus: Corpus) -> csr_array:
+def character_ngrams(corpus: Corpus) -> csr_array:
     """Runs of two to five letters, which survive slang and misspelling. Each distinct word is cut up once."""
     from sklearn.feature_extraction.text import HashingVectorizer
 

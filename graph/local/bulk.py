@@ -8,18 +8,18 @@ import polars as pl
 from groundswell.graph.files import naming_a_full_disk
 from groundswell.graph.local.java import run_admin
 from groundswell.graph.local.server import DATABASE, LocalServer
-from groundswell.graph.neo.batches import addressed, without_empty_columns
-from groundswell.graph.neo.read import INTERNAL, Addresses, addresses_of
-from groundswell.graph.schema import ENDS, Node, Relationship, Table
+from groundswell.graph.neo.batches import with_internal_ids, without_empty_columns
+from groundswell.graph.neo.read import INTERNAL, InternalIds, internal_ids_of
+from groundswell.graph.schema import ENDS, GraphTable, Node, Relationship
 
 # Below this many nodes and relationships, Bolt is done before the importer and a restart are.
 WORTHWHILE_ROWS = 100_000
 _ROLES = {INTERNAL: ":ID", "source": ":START_ID", "target": ":END_ID"}
 
 
-def import_graph(server: LocalServer, graph: dict[Table, pl.DataFrame]) -> Addresses:
+def import_graph(server: LocalServer, graph: dict[GraphTable, pl.DataFrame]) -> InternalIds:
     """Replace the blank database by the tables, and return where their nodes are."""
-    addresses: Addresses = {}
+    internal_ids: InternalIds = {}
     with (
         server.stopped(),
         server.replacing_store(),
@@ -34,11 +34,11 @@ def import_graph(server: LocalServer, graph: dict[Table, pl.DataFrame]) -> Addre
                 .sort(node.key)
                 .with_columns(pl.int_range(first_id, first_id + pl.len(), dtype=pl.Int64).alias(INTERNAL))
             )
-            addresses[node] = addresses_of(frame, node)
+            internal_ids[node] = internal_ids_of(frame, node)
             first_id += frame.height
             inputs += _input(f"--nodes={node.label}", frame, Path(scratch, node.table), [INTERNAL])
         for rel in [table for table in graph if isinstance(table, Relationship)]:
-            frame = addressed(graph[rel], rel, addresses).sort(ENDS)
+            frame = with_internal_ids(graph[rel], rel, internal_ids).sort(ENDS)
             inputs += _input(f"--relationships={rel.type}", frame, Path(scratch, rel.table), list(rel.ends))
         run_admin(
             server.home,
@@ -47,7 +47,7 @@ def import_graph(server: LocalServer, graph: dict[Table, pl.DataFrame]) -> Addre
             f"--report-file={Path(scratch, 'report')}",
             *inputs,
         )
-    return addresses
+    return internal_ids
 
 
 def _input(option: str, frame: pl.DataFrame, path: Path, roles: list[str]) -> list[str]:

@@ -168,10 +168,10 @@ class LocalServer:
             f"--config-dir={self.home / 'conf'}",
             "--console-mode",
         ]
-        keeper = [sys.executable, "-P", "-m", "groundswell.graph.local.keeper", str(self.home)]
+        supervisor = [sys.executable, "-P", "-m", "groundswell.graph.local.supervisor", str(self.home)]
         with self._console.open("wb") as console:
             child = subprocess.Popen(
-                [*keeper, str(bolt_port), str(http_port or 0), *server],
+                [*supervisor, str(bolt_port), str(http_port or 0), *server],
                 cwd=self.home,
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,

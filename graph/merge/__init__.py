@@ -21,11 +21,11 @@ class Merged:
 
 def merge(*parts: Dataset) -> Merged:
     """One dataset in which each thing appears once, under the best id that any part gives it."""
-    stacked = Dataset.of().having(
+    stacked = Dataset.of().with_tables(
         {node: _stack([part[node] for part in parts], node.schema) for node in model.NODES}
         | {rel: _stack([number_repeats(part[rel], rel) for part in parts], rel.schema) for rel in model.RELATIONSHIPS}
     )
-    dataset = stacked.having(
+    dataset = stacked.with_tables(
         {node: combine(stacked[node], node) for node in (model.TWEET, model.UPDATE, model.DELETED)}
     )
     dataset, same_petitions = petitions.identify(dataset)
@@ -33,7 +33,9 @@ def merge(*parts: Dataset) -> Merged:
     dataset, same_tweets = posts.settle(dataset)
     dataset = _drop_orphans(dataset, stacked)
     dataset = petitions.add_shares(_add_missing_ends(dataset))
-    dataset = dataset.having({model.USER: dataset.users.with_columns(handle=pl.col("screen_name").str.to_lowercase())})
+    dataset = dataset.with_tables(
+        {model.USER: dataset.users.with_columns(handle=pl.col("screen_name").str.to_lowercase())}
+    )
     return Merged(dataset, {model.USER: same_users, model.PETITION: same_petitions, model.TWEET: same_tweets})
 
 
@@ -52,7 +54,7 @@ def _drop_orphans(dataset: Dataset, before: Dataset) -> Dataset:
             if not idle.is_empty():
                 orphans = idle.filter(among(node.key, before.referred(node)))[node.key]
                 frames[node] = frame.filter(~among(node.key, orphans))
-    return dataset.having(frames)
+    return dataset.with_tables(frames)
 
 
 def _add_missing_ends(dataset: Dataset) -> Dataset:
@@ -64,4 +66,4 @@ def _add_missing_ends(dataset: Dataset) -> Dataset:
         if node is model.USER:
             missing = missing.with_columns(screen_name=pl.col("id").str.extract(f"^{model.HANDLE}(.+)"))
         frames[node] = pl.concat([known, missing], how="diagonal")
-    return dataset.having(frames)
+    return dataset.with_tables(frames)

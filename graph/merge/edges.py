@@ -5,7 +5,7 @@ import polars as pl
 from groundswell.graph import model
 from groundswell.graph.dataset import Dataset
 from groundswell.graph.merge.sightings import combine
-from groundswell.graph.schema import ENDS, FLAG, Node, Relationship, Table
+from groundswell.graph.schema import ENDS, FLAG, GraphTable, Node, Relationship
 
 REPEAT = "_repeat"
 
@@ -48,10 +48,10 @@ def redirect(dataset: Dataset, node: Node, successors: pl.DataFrame) -> Dataset:
     """Fold each `old` node, with its relationships, into its `new` one."""
     if successors.is_empty():
         return dataset
-    frames: dict[Table, pl.DataFrame] = {
+    frames: dict[GraphTable, pl.DataFrame] = {
         node: combine(dataset[node].with_columns(successor(node.key, successors)), node)
     }
     for rel in model.RELATIONSHIPS:
         if moved := [successor(end, successors) for end, at in rel.ends.items() if at is node]:
             frames[rel] = distinct(dataset[rel].with_columns(moved), rel)
-    return dataset.having(frames)
+    return dataset.with_tables(frames)

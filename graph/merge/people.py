@@ -6,7 +6,7 @@ from groundswell.graph import model
 from groundswell.graph.dataset import Dataset, among
 from groundswell.graph.merge.edges import REPEAT, distinct, identity, successor
 from groundswell.graph.merge.sightings import combine
-from groundswell.graph.schema import End, Relationship, Table
+from groundswell.graph.schema import End, GraphTable, Relationship
 
 
 def identify(dataset: Dataset) -> tuple[Dataset, pl.DataFrame]:
@@ -24,10 +24,10 @@ def identify(dataset: Dataset) -> tuple[Dataset, pl.DataFrame]:
     contested = among("id", owners.filter(shared)["old"])
     users = users.with_columns(screen_name=pl.when(contested).then(pl.col("id").str.slice(1)).otherwise("screen_name"))
 
-    frames: dict[Table, pl.DataFrame] = {model.USER: users}
+    frames: dict[GraphTable, pl.DataFrame] = {model.USER: users}
     for rel in model.RELATIONSHIPS:
         frames[rel] = _resolve(dataset[rel], rel, owners, sole)
-    return dataset.having(frames), joined
+    return dataset.with_tables(frames), joined
 
 
 def _resolve(frame: pl.DataFrame, rel: Relationship, owners: pl.DataFrame, sole: pl.DataFrame) -> pl.DataFrame:

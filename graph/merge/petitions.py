@@ -28,7 +28,7 @@ def identify(dataset: Dataset) -> tuple[Dataset, pl.DataFrame]:
     # The successor keeps its own address.
     own_url = pl.when(~pl.col("id").is_in(successors["old"].implode())).then("url")
     petitions = combine(dataset.petitions.with_columns(url=own_url), model.PETITION)
-    dataset = dataset.having({model.PETITION: petitions})
+    dataset = dataset.with_tables({model.PETITION: petitions})
     return redirect(dataset, model.PETITION, successors), successors
 
 
@@ -38,7 +38,7 @@ def add_shares(dataset: Dataset) -> Dataset:
         return dataset
     matches = urls.match(dataset.links, dataset.petitions)
     linked = dataset.contains.join(matches, left_on="target", right_on="url").select("source", target="petition")
-    return dataset.having({model.SHARES: pl.concat([dataset.shares, linked]).unique()})
+    return dataset.with_tables({model.SHARES: pl.concat([dataset.shares, linked]).unique()})
 
 
 def _refuse_shared_ids(located: pl.DataFrame) -> None:

@@ -6,7 +6,7 @@ from groundswell.graph import model
 from groundswell.graph.dataset import Dataset, among
 from groundswell.graph.merge.edges import redirect
 from groundswell.graph.merge.sightings import CUT_OFF
-from groundswell.graph.schema import Table
+from groundswell.graph.schema import GraphTable
 
 _OPENING_CHARACTERS = 30
 _IS_SHORT_LINK = pl.col("target").str.contains(r"^https?://t\.co/")
@@ -15,9 +15,9 @@ _IS_SHORT_LINK = pl.col("target").str.contains(r"^https?://t\.co/")
 def settle(dataset: Dataset) -> tuple[Dataset, pl.DataFrame]:
     """The dataset with stand-in tweets replaced by real ones where those are known, and the replacements."""
     # One author and one original each: a real id beats a stand-in, and any other clash is settled by order.
-    frames: dict[Table, pl.DataFrame] = {model.POSTS: _one_each(dataset.posts, "target", "source", model.HANDLE)}
+    frames: dict[GraphTable, pl.DataFrame] = {model.POSTS: _one_each(dataset.posts, "target", "source", model.HANDLE)}
     frames |= {rel: _one_each(dataset[rel], "source", "target", model.PLACEHOLDER) for rel in model.RESPONSES.values()}
-    dataset = _find_originals(dataset.having(frames))
+    dataset = _find_originals(dataset.with_tables(frames))
     successors = _real_twins(dataset)
     if not successors.is_empty():
         dataset, _ = settle(redirect(dataset, model.TWEET, successors))
@@ -74,7 +74,9 @@ def _find_originals(dataset: Dataset) -> Dataset:
         .group_by("source")
         .agg(target=pl.col("original").sort_by("posted", "original").last())
     )
-    return dataset.having({model.RETWEETS: pl.concat([dataset.retweets.join(found, on="source", how="anti"), found])})
+    return dataset.with_tables(
+        {model.RETWEETS: pl.concat([dataset.retweets.join(found, on="source", how="anti"), found])}
+    )
 
 
 def _real_twins(dataset: Dataset) -> pl.DataFrame:
@@ -98,7 +100,7 @@ def _strip_copied_content(dataset: Dataset) -> Dataset:
     """Remove what belongs elsewhere: a retweet's content, a reply's opening handles, and short forms of links."""
     retweet_ids = dataset.retweets["source"]
     kept = ("id", "created_at")
-    frames: dict[Table, pl.DataFrame] = {
+    frames: dict[GraphTable, pl.DataFrame] = {
         model.TWEET: pl.concat(
             [
                 dataset.tweets.filter(~among("id", retweet_ids)),
@@ -113,7 +115,7 @@ def _strip_copied_content(dataset: Dataset) -> Dataset:
     frames[model.MENTIONS] = frames[model.MENTIONS].filter(~opens_reply)
     expanded = frames[model.CONTAINS].filter(~_IS_SHORT_LINK)["source"]
     frames[model.CONTAINS] = frames[model.CONTAINS].filter(~(_IS_SHORT_LINK & among("source", expanded)))
-    return dataset.having(frames)
+    return dataset.with_tables(frames)
 
 
 def _drop_deleted(dataset: Dataset) -> Dataset:

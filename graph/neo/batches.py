@@ -7,7 +7,7 @@ from typing import Any
 import polars as pl
 
 from groundswell.graph.neo.connection import Connection, quoted
-from groundswell.graph.neo.read import INTERNAL, THREADS, Addresses
+from groundswell.graph.neo.read import INTERNAL, THREADS, InternalIds
 from groundswell.graph.progress import bar
 from groundswell.graph.schema import ENDS, TIME, Node, Relationship
 
@@ -33,8 +33,10 @@ def set_properties(connection: Connection, node: Node, frame: pl.DataFrame) -> N
     _send(connection, query, f"{node.label} properties", _shared_out(frame))
 
 
-def create_relationships(connection: Connection, rel: Relationship, frame: pl.DataFrame, addresses: Addresses) -> None:
-    frame = without_empty_columns(addressed(frame, rel, addresses)).sort(ENDS)
+def create_relationships(
+    connection: Connection, rel: Relationship, frame: pl.DataFrame, internal_ids: InternalIds
+) -> None:
+    frame = without_empty_columns(with_internal_ids(frame, rel, internal_ids)).sort(ENDS)
     query = (
         f"{_ROWS} MATCH (a) WHERE id(a) = $c0[i] MATCH (b) WHERE id(b) = $c1[i] "
         f"CREATE (a)-[:{rel.type} {_properties(frame, skip=2)}]->(b)"
@@ -66,11 +68,11 @@ def delete_nodes(connection: Connection, node: Node, ids: pl.Series) -> None:
     _send(connection, query, f"Old {node.label} nodes", [[ids.to_frame()]])
 
 
-def addressed(frame: pl.DataFrame, rel: Relationship, addresses: Addresses) -> pl.DataFrame:
+def with_internal_ids(frame: pl.DataFrame, rel: Relationship, internal_ids: InternalIds) -> pl.DataFrame:
     """The frame with internal ids in place of the keys of its ends."""
     for end, node in rel.ends.items():
         frame = (
-            frame.join(addresses[node].rename({"key": end}), on=end)
+            frame.join(internal_ids[node].rename({"key": end}), on=end)
             .with_columns(pl.col(INTERNAL).alias(end))
             .drop(INTERNAL)
         )

@@ -8,11 +8,11 @@ import polars as pl
 
 from groundswell.graph import model
 from groundswell.graph.dataset import Dataset
-from groundswell.graph.neo.read import Snapshot
+from groundswell.graph.neo.read import StoredGraph
 from groundswell.graph.workspace import Workspace
 
 
-class SnapshotCache:
+class GraphCache:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
 
@@ -20,22 +20,22 @@ class SnapshotCache:
         layout = repr([(table.table, table.schema) for table in model.TABLES])
         return self._workspace.folder("cache") / hashlib.sha256((version + layout).encode()).hexdigest()[:24]
 
-    def get(self, version: str) -> Snapshot | None:
+    def get(self, version: str) -> StoredGraph | None:
         folder = self._folder(version)
         with suppress(OSError, pl.exceptions.PolarsError):
             dataset = Dataset.of(
                 **{table.table: pl.read_parquet(folder / table.table, glob=False) for table in model.TABLES}
             )
-            return Snapshot(
+            return StoredGraph(
                 dataset, {node: pl.read_parquet(folder / f"{node.table}.ids", glob=False) for node in model.NODES}
             )
         return None
 
-    def put(self, version: str, snapshot: Snapshot) -> None:
+    def put(self, version: str, stored: StoredGraph) -> None:
         self.clear()
         scratch = self._folder("unfinished")
-        frames = {table.table: snapshot.dataset[table] for table in model.TABLES}
-        frames |= {f"{node.table}.ids": frame for node, frame in snapshot.addresses.items()}
+        frames = {table.table: stored.dataset[table] for table in model.TABLES}
+        frames |= {f"{node.table}.ids": frame for node, frame in stored.internal_ids.items()}
         try:
             scratch.mkdir()
             for name, frame in frames.items():

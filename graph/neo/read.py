@@ -20,23 +20,23 @@ RELATIONSHIPS_PER_QUERY = 2_000_000
 THREADS = 2
 
 Schema = dict[str, pl.DataType]
-Addresses = dict[Node, pl.DataFrame]
+InternalIds = dict[Node, pl.DataFrame]
 
 
 @dataclass(frozen=True)
-class Snapshot:
+class StoredGraph:
     """The stored dataset, with each node's `key` and internal id."""
 
     dataset: Dataset
-    addresses: Addresses
+    internal_ids: InternalIds
 
 
-def read_snapshot(connection: Connection, extras: dict[Node, Schema]) -> Snapshot:
+def read_graph(connection: Connection, extras: dict[Node, Schema]) -> StoredGraph:
     nodes = {node: read_nodes(connection, node, node.schema | extras.get(node, {})) for node in model.NODES}
-    addresses = {node: addresses_of(frame, node) for node, frame in nodes.items()}
+    internal_ids = {node: internal_ids_of(frame, node) for node, frame in nodes.items()}
 
     def read(rel: Relationship) -> pl.DataFrame:
-        frame = read_relationships(connection, rel, addresses)
+        frame = read_relationships(connection, rel, internal_ids)
         return frame if rel.repeats else frame.unique(ENDS, keep="first")
 
     with ThreadPoolExecutor(THREADS) as pool:
@@ -44,12 +44,12 @@ def read_snapshot(connection: Connection, extras: dict[Node, Schema]) -> Snapsho
             rel.table: frame
             for rel, frame in zip(model.RELATIONSHIPS, pool.map(read, model.RELATIONSHIPS), strict=True)
         }
-    return Snapshot(
-        Dataset.of(**frames, **{node.table: frame.drop(INTERNAL) for node, frame in nodes.items()}), addresses
+    return StoredGraph(
+        Dataset.of(**frames, **{node.table: frame.drop(INTERNAL) for node, frame in nodes.items()}), internal_ids
     )
 
 
-def addresses_of(frame: pl.DataFrame, node: Node) -> pl.DataFrame:
+def internal_ids_of(frame: pl.DataFrame, node: Node) -> pl.DataFrame:
     return frame.select(pl.col(node.key).alias("key"), INTERNAL)
 
 
@@ -70,7 +70,7 @@ def read_nodes(connection: Connection, node: Node, schema: Schema, where: str = 
 def read_relationships(
     connection: Connection,
     rel: Relationship,
-    addresses: Addresses,
+    internal_ids: InternalIds,
     *,
     sources: list[int] | None = None,
     where: str = "true",
@@ -98,7 +98,7 @@ def read_relationships(
     frame = pl.concat([pl.DataFrame(schema=schema), *(_frame(record, schema) for record in records)])
     for end, node in rel.ends.items():
         frame = (
-            frame.join(addresses[node].rename({INTERNAL: end}), on=end)
+            frame.join(internal_ids[node].rename({INTERNAL: end}), on=end)
             .with_columns(pl.col("key").alias(end))
             .drop("key")
         )

@@ -11,7 +11,7 @@ from groundswell.graph.neo.connection import Connection
 from groundswell.graph.neo.meta import FORMAT_VERSION, META, read_meta, write_meta
 from groundswell.graph.neo.read import Schema
 from groundswell.graph.records import Analysis, Load
-from groundswell.graph.schema import INTEGER, TEXT, TIME, TYPE_NAMES, Column, Layer, Node, Table
+from groundswell.graph.schema import INTEGER, TEXT, TIME, TYPE_NAMES, Column, GraphTable, Layer, Node
 
 LOAD = Node("groundswell_loads", "GroundswellLoad", (Column("digest", TEXT, "Of a file's content and the options"),))
 ANALYSIS = Node("groundswell_analyses", "GroundswellAnalysis", (Column("name", TEXT, "The layer"),))
@@ -73,7 +73,7 @@ def write_analysis(connection: Connection, name: str, analysis: Analysis) -> Non
     connection.write(query, name=name, record=json.dumps(asdict(analysis)))
 
 
-def as_tables(dataset: Dataset, loads: list[Load], analyses: dict[Layer, Analysis]) -> dict[Table, pl.DataFrame]:
+def as_tables(dataset: Dataset, loads: list[Load], analyses: dict[Layer, Analysis]) -> dict[GraphTable, pl.DataFrame]:
     """These records for the importer, so that they are there whenever the data is. A load is finished once indexed."""
     analysed = {
         "name": [layer.name for layer in analyses],

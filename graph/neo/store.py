@@ -17,17 +17,19 @@ from groundswell.graph.local import bulk
 from groundswell.graph.local.warmup import install
 from groundswell.graph.merge import Merged
 from groundswell.graph.neo import records, results
-from groundswell.graph.neo.cache import SnapshotCache
+from groundswell.graph.neo.cache import GraphCache
 from groundswell.graph.neo.indexes import PREFIX, ensure_indexes, index_names
-from groundswell.graph.neo.read import INTERNAL, Snapshot, read_snapshot
+from groundswell.graph.neo.read import INTERNAL, StoredGraph, read_graph
 from groundswell.graph.neo.write import write_changes
 from groundswell.graph.progress import stage
 from groundswell.graph.records import Analysis, Load
-from groundswell.graph.schema import Layer, Table
+from groundswell.graph.schema import GraphTable, Layer
 from groundswell.graph.store import Store
 
 _JUST_IMPORTED = "just imported"
-_BLANK = Snapshot(Dataset.of(), dict.fromkeys(model.NODES, pl.DataFrame(schema={"key": pl.String, INTERNAL: pl.Int64})))
+_BLANK = StoredGraph(
+    Dataset.of(), dict.fromkeys(model.NODES, pl.DataFrame(schema={"key": pl.String, INTERNAL: pl.Int64}))
+)
 
 
 class Neo4jStore(Store):
@@ -39,16 +41,16 @@ class Neo4jStore(Store):
     def __init__(self, database: Database) -> None:
         super().__init__()
         self.database = database
-        self.cache = SnapshotCache(database.workspace)
+        self.cache = GraphCache(database.workspace)
         # An import that is cut short leaves no database to record that in.
         self._importing = database.workspace.path / "neo4j" / "importing.json"
-        self._snapshot: Snapshot | None = None
+        self._snapshot: StoredGraph | None = None
         self._version = ""  # of the database when the snapshot was last known to match it
         self._in_job = self._checked = self._wrote_data = self._wrote = False
 
     @property
     def _in_memory(self) -> bool:
-        return bool(self._loads) or self.database.is_unborn()
+        return bool(self._loads) or self.database.is_uninitialised()
 
     @contextmanager
     def job(self) -> Iterator[None]:
@@ -88,10 +90,10 @@ class Neo4jStore(Store):
             super().analysis(layer) if self._in_memory else records.read_analysis(self.database.connect(), layer.name)
         )
 
-    def derived(self, layer: Layer, table: Table) -> pl.DataFrame:
+    def derived(self, layer: Layer, table: GraphTable) -> pl.DataFrame:
         if self._in_memory:
             return super().derived(layer, table)
-        return results.read_table(self.database.connect(), layer, table, self._current().addresses)
+        return results.read_table(self.database.connect(), layer, table, self._current().internal_ids)
 
     def _save(self, layer: Layer, tables: dict[str, pl.DataFrame], analysis: Analysis) -> None:
         if self._loads:
@@ -100,13 +102,13 @@ class Neo4jStore(Store):
             with self.job():
                 self._write_layer(layer, tables, analysis)
 
-    def _write(self, merged: Merged, changed: dict[Table, Change], loads: list[Load]) -> None:
+    def _write(self, merged: Merged, changed: dict[GraphTable, Change], loads: list[Load]) -> None:
         if self._loads or (loads and merged.dataset.rows >= bulk.WORTHWHILE_ROWS and self._is_importable()):
             super()._write(merged, changed, loads)
         else:
             self._write_by_bolt(merged, changed, loads)
 
-    def _current(self) -> Snapshot:
+    def _current(self) -> StoredGraph:
         with self.job():
             if self._snapshot and self._checked:
                 return self._snapshot
@@ -116,12 +118,12 @@ class Neo4jStore(Store):
             self._version, self._checked = version, True
             return self._snapshot
 
-    def _read(self, version: str) -> Snapshot:
+    def _read(self, version: str) -> StoredGraph:
         if self._is_blank():
             return _BLANK
         connection = self.database.connect()
         with stage("read", "Reading the graph"):
-            snapshot = read_snapshot(connection, records.read_extras(connection))
+            snapshot = read_graph(connection, records.read_extras(connection))
             self.cache.put(version, snapshot)
         return snapshot
 
@@ -130,7 +132,7 @@ class Neo4jStore(Store):
 
     def _is_importable(self) -> bool:
         server = self.database.server
-        if server is None or self.database.is_unborn():
+        if server is None or self.database.is_uninitialised():
             return server is not None
         return (
             not server.others()
@@ -138,7 +140,7 @@ class Neo4jStore(Store):
             and all(name.startswith(PREFIX) for name in index_names(self.database.connect()))
         )
 
-    def _write_by_bolt(self, merged: Merged, changed: dict[Table, Change], loads: list[Load]) -> None:
+    def _write_by_bolt(self, merged: Merged, changed: dict[GraphTable, Change], loads: list[Load]) -> None:
         before, connection = self._current(), self.database.connect()
         self._wrote = self._wrote_data = True
         with stage("write", "Writing to Neo4j"):
@@ -153,12 +155,12 @@ class Neo4jStore(Store):
             records.write_loads(connection, [replace(load, finished=True) for load in loads])
 
     def _write_layer(self, layer: Layer, tables: dict[str, pl.DataFrame], analysis: Analysis) -> None:
-        addresses, connection = self._current().addresses, self.database.connect()
+        internal_ids, connection = self._current().internal_ids, self.database.connect()
         self._wrote = True
         with stage("store", f"Storing the {layer.name} results in Neo4j"):
             first = records.read_analysis(connection, layer.name) is None
             records.write_analysis(connection, layer.name, replace(analysis, finished=False))
-            results.write_layer(connection, layer, tables, addresses, first=first)
+            results.write_layer(connection, layer, tables, internal_ids, first=first)
             records.write_analysis(connection, layer.name, replace(analysis, finished=True))
 
     def _import(self) -> None:
@@ -178,8 +180,8 @@ class Neo4jStore(Store):
             self.database.disconnect()
             install()
             graph = results.whole_graph(dataset, tables) | records.as_tables(dataset, loads, analyses)
-            addresses = bulk.import_graph(self.database.local("An import"), graph)
-        self._snapshot = Snapshot(dataset, {node: addresses[node] for node in model.NODES})
+            internal_ids = bulk.import_graph(self.database.local("An import"), graph)
+        self._snapshot = StoredGraph(dataset, {node: internal_ids[node] for node in model.NODES})
         self.database.launch()
         # The copy is written while the server starts. It gets its true key when the job ends.
         self._version = _JUST_IMPORTED

@@ -14,8 +14,8 @@ from groundswell.graph.merge import Merged
 from groundswell.graph.merge.edges import successor
 from groundswell.graph.neo import batches
 from groundswell.graph.neo.connection import Connection
-from groundswell.graph.neo.read import INTERNAL, Addresses, Snapshot, read_relationships
-from groundswell.graph.schema import ENDS, Node, Relationship, Table
+from groundswell.graph.neo.read import INTERNAL, InternalIds, StoredGraph, read_relationships
+from groundswell.graph.schema import ENDS, GraphTable, Node, Relationship
 
 _OUR_TYPES = [rel.type for rel in model.RELATIONSHIPS] + [rel.type for layer in LAYERS for rel in layer.relationships]
 
@@ -39,43 +39,47 @@ properties(r)
 """
 
 
-def write_changes(connection: Connection, before: Snapshot, merged: Merged, changes: dict[Table, Change]) -> Snapshot:
-    addresses = {node: write_nodes(connection, node, changes[node], before.addresses[node]) for node in model.NODES}
+def write_changes(
+    connection: Connection, before: StoredGraph, merged: Merged, changes: dict[GraphTable, Change]
+) -> StoredGraph:
+    internal_ids = {
+        node: write_nodes(connection, node, changes[node], before.internal_ids[node]) for node in model.NODES
+    }
     for rel in model.RELATIONSHIPS:
         outdated = _locate(connection, rel, changes[rel].removed, before)
         # Rows that the merge keeps were located too, and are not outdated.
         outdated = relationship_change(outdated, merged.dataset[rel], rel).removed
-        batches.create_relationships(connection, rel, changes[rel].new, addresses)
-        _carry_annotations(connection, rel, outdated, merged, addresses)
+        batches.create_relationships(connection, rel, changes[rel].new, internal_ids)
+        _carry_annotations(connection, rel, outdated, merged, internal_ids)
         batches.delete_relationships(connection, rel, outdated[INTERNAL])
     for node, successors in merged.successors.items():
-        _inherit(connection, node, successors, addresses[node])
+        _inherit(connection, node, successors, internal_ids[node])
     for node in model.NODES:
         removed = among("key", changes[node].removed[node.key])
-        batches.delete_nodes(connection, node, addresses[node].filter(removed)[INTERNAL])
-        addresses[node] = addresses[node].filter(~removed)
-    return Snapshot(merged.dataset, addresses)
+        batches.delete_nodes(connection, node, internal_ids[node].filter(removed)[INTERNAL])
+        internal_ids[node] = internal_ids[node].filter(~removed)
+    return StoredGraph(merged.dataset, internal_ids)
 
 
-def write_nodes(connection: Connection, node: Node, change: Change, addresses: pl.DataFrame) -> pl.DataFrame:
-    """Create and update nodes, and return the addresses with the new ones added."""
+def write_nodes(connection: Connection, node: Node, change: Change, internal_ids: pl.DataFrame) -> pl.DataFrame:
+    """Create and update nodes, and return the internal_ids with the new ones added."""
     for updated in change.updated:
-        addressed = updated.join(addresses.rename({"key": node.key}), on=node.key).drop(node.key)
+        addressed = updated.join(internal_ids.rename({"key": node.key}), on=node.key).drop(node.key)
         batches.set_properties(connection, node, addressed)
-    return pl.concat([addresses, batches.create_nodes(connection, node, change.new)])
+    return pl.concat([internal_ids, batches.create_nodes(connection, node, change.new)])
 
 
-def _locate(connection: Connection, rel: Relationship, removed: pl.DataFrame, before: Snapshot) -> pl.DataFrame:
+def _locate(connection: Connection, rel: Relationship, removed: pl.DataFrame, before: StoredGraph) -> pl.DataFrame:
     """The stored relationships, with internal ids, that start where a removed one does."""
     if removed.is_empty():
         return removed.with_columns(pl.Series(INTERNAL, [], pl.Int64))
-    sources = before.addresses[rel.source].filter(among("key", removed["source"]))[INTERNAL].to_list()
-    located = read_relationships(connection, rel, before.addresses, sources=sources, with_ids=True)
+    sources = before.internal_ids[rel.source].filter(among("key", removed["source"]))[INTERNAL].to_list()
+    located = read_relationships(connection, rel, before.internal_ids, sources=sources, with_ids=True)
     return located.join(removed, on=list(ENDS), how="semi")
 
 
 def _carry_annotations(
-    connection: Connection, rel: Relationship, outdated: pl.DataFrame, merged: Merged, addresses: Addresses
+    connection: Connection, rel: Relationship, outdated: pl.DataFrame, merged: Merged, internal_ids: InternalIds
 ) -> None:
     """Copy a user's own properties from outdated relationships to those that take their place."""
     if outdated.is_empty():
@@ -88,7 +92,7 @@ def _carry_annotations(
     )
     rows = [
         [source, target, old, {key: value for key, value in annotated[old].items() if key not in rel.schema}]
-        for source, target, old in batches.addressed(moved, rel, addresses).iter_rows()
+        for source, target, old in batches.with_internal_ids(moved, rel, internal_ids).iter_rows()
     ]
     if rows:
         same_time = " AND coalesce(r.at = old.at, true)" if rel.repeats else ""
@@ -99,8 +103,10 @@ def _carry_annotations(
         )
 
 
-def _inherit(connection: Connection, node: Node, successors: pl.DataFrame, addresses: pl.DataFrame) -> None:
-    pairs = successors.join(addresses, left_on="old", right_on="key").join(addresses, left_on="new", right_on="key")
+def _inherit(connection: Connection, node: Node, successors: pl.DataFrame, internal_ids: pl.DataFrame) -> None:
+    pairs = successors.join(internal_ids, left_on="old", right_on="key").join(
+        internal_ids, left_on="new", right_on="key"
+    )
     for batch in pairs.select(INTERNAL, f"{INTERNAL}_right").iter_slices(5_000):
         connection.write(
             _INHERIT, pairs=[list(row) for row in batch.iter_rows()], ours=sorted(stored_names(node)), types=_OUR_TYPES

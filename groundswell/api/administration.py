@@ -65,7 +65,7 @@ def reset(session: Session) -> dict[str, Any]:
     from groundswell.graph.neo.removal import remove_ours
 
     with session.workspace.exclusive(), stage("reset", "Deleting"):
-        removed = 0 if session.database.is_unborn() else remove_ours(session.database)
+        removed = 0 if session.database.is_uninitialised() else remove_ours(session.database)
         session.drop_copies()
         (session.workspace.path / "neo4j" / "importing.json").unlink(missing_ok=True)
     return {"removed_nodes": removed}

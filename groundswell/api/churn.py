@@ -12,7 +12,7 @@ from groundswell.api.request import Request
 from groundswell.api.session import Session
 from groundswell.graph.hashtags import fold_hashtag
 from groundswell.graph.predictions import CHURN
-from groundswell.loaders.asides import read_departures
+from groundswell.loaders.option_tables import read_departures
 from groundswell.loaders.options import LoadOptions
 
 

@@ -14,7 +14,7 @@ from groundswell.graph.progress import stage
 from groundswell.graph.workspace import Workspace
 from groundswell.synthetic import FOLDER
 from groundswell.synthetic.campaign import invent
-from groundswell.synthetic.files import write_asides, write_campaign
+from groundswell.synthetic.files import write_campaign, write_option_files
 
 
 def demo(session: Session, request: Request) -> Outcome:
@@ -33,8 +33,8 @@ def demo(session: Session, request: Request) -> Outcome:
         session.workspace.path / ("demo" if (size, seed) == (Demo(), 0) else f"demo-{size.tweets}-{seed}")
     )
     folder = workspace.folder(FOLDER)
-    files, asides = write_campaign(campaign, folder, "v2"), write_asides(campaign, folder)
+    files, option_files = write_campaign(campaign, folder, "v2"), write_option_files(campaign, folder)
     with closing(Session(workspace, None, session.no_db)) as own:
-        outcome = run(own, Request(tuple(files), request.given | asides | {"out": out}))
+        outcome = run(own, Request(tuple(files), request.given | option_files | {"out": out}))
     outcome.summary |= {"synthetic": True, "workspace": None if session.no_db else str(workspace.path)}
     return outcome

@@ -13,7 +13,7 @@ from groundswell.api.publishing import publish
 from groundswell.api.request import Request
 from groundswell.api.session import Session
 from groundswell.graph.predictions import ALIGNMENT, EVENTS, PARTICIPATION, SENTIMENT
-from groundswell.loaders.asides import read_events, read_labels
+from groundswell.loaders.option_tables import read_events, read_labels
 from groundswell.loaders.options import LoadOptions
 from groundswell.loaders.transcripts import read_transcript
 

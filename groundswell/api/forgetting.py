@@ -25,7 +25,7 @@ _NONE = pl.Series(dtype=pl.String)
 def forget(session: Session, names: tuple[str, ...]) -> dict[str, Any]:
     if not names or not all(name.strip() for name in names):
         raise UsageError("Name the users to forget, by id or handle.")
-    if session.database.is_unborn():
+    if session.database.is_uninitialised():
         raise NotEnoughDataError(f"{session.place} has no database to erase anyone from. Check --workspace.")
     if server := session.database.server:
         server.require_sole_use()

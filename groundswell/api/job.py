@@ -12,16 +12,16 @@ import polars as pl
 from threadpoolctl import threadpool_limits
 
 from groundswell.analytics.activity import Activity
-from groundswell.analytics.parallel import workers
+from groundswell.analytics.parallel import use_scheduler
 from groundswell.analytics.result import Result
-from groundswell.analytics.settings import NetworkSettings, TextSettings, Window, spelled
+from groundswell.analytics.settings import NetworkSettings, TextSettings, Window, format_duration
 from groundswell.api import loading
 from groundswell.api.options import Cluster, Output, require_tables
 from groundswell.api.outcome import Outcome
 from groundswell.api.request import Request
 from groundswell.api.session import Session
 from groundswell.exports.catalogue import tidy
-from groundswell.exports.plain import to_json
+from groundswell.exports.json_text import to_json
 from groundswell.exports.pseudonyms import Pseudonyms
 from groundswell.graph import features
 from groundswell.graph.errors import NotEnoughDataError, UsageError
@@ -106,7 +106,7 @@ class Job:
 
         if features.NETWORK not in self.results:
             activity, earlier = self.activity, self.store.derived(features.NETWORK, features.MEMBER_OF)
-            with stage("analyze", f"Analysing {activity.size:,} users"):
+            with stage("analyze", f"Analysing {activity.user_count:,} users"):
                 result = analyze(activity, self.window, self.network_settings, earlier)
             current = self._current(features.NETWORK)
             if always_store or current is None or current.settings != plain(self.window, self.network_settings):
@@ -201,12 +201,12 @@ def job(
     if session.no_db and not may_be_empty and not request.files and not session.store.loads():
         raise UsageError("--no-db works on the files that you name, and there are none.")
     session.finish_forgetting()
-    with timings() as seconds, workers(request[Cluster].scheduler), session.store.job():
+    with timings() as seconds, use_scheduler(request[Cluster].scheduler), session.store.job():
         work = Job(session, request, seconds)
         work.may_be_empty = may_be_empty
         if request.files:
             work.summary["load"] = loading.load(session, request.files, request[LoadOptions])
-        elif not session.no_db and not session.database.is_unborn():
+        elif not session.no_db and not session.database.is_uninitialised():
             session.database.launch()
         for load in session.store.loads():
             if not load.finished:
@@ -218,7 +218,7 @@ def job(
 def plain(*options: Options) -> dict[str, Any]:
     """Options as JSON values that the same options accept."""
     values = {name: value for each in options for name, value in vars(each).items()}
-    values |= {name: spelled(value) for name, value in values.items() if isinstance(value, timedelta)}
+    values |= {name: format_duration(value) for name, value in values.items() if isinstance(value, timedelta)}
     return json.loads(
         to_json(values | {name: "data frame" for name, value in values.items() if hasattr(value, "columns")})
     )

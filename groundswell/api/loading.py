@@ -10,7 +10,7 @@ from typing import Any
 
 import polars as pl
 
-from groundswell.analytics.parallel import each
+from groundswell.analytics.parallel import map_on_workers
 from groundswell.api.session import Session
 from groundswell.exports.tables import write_table
 from groundswell.graph import model
@@ -21,7 +21,7 @@ from groundswell.graph.files import atomic
 from groundswell.graph.forgotten import Forgotten
 from groundswell.graph.progress import bar, log, stage
 from groundswell.graph.records import Load
-from groundswell.graph.schema import Node, Table
+from groundswell.graph.schema import GraphTable, Node
 from groundswell.graph.store import Store
 from groundswell.loaders.ledger import Ledger
 from groundswell.loaders.options import LoadOptions
@@ -44,7 +44,7 @@ def load(session: Session, files: tuple[Any, ...], options: LoadOptions, *, dry_
         sources = [source for file in files if isinstance(file, str | Path) for source in find_sources(file, cleanup)]
         store = Store() if dry_run else session.store
         if not (dry_run or session.no_db) and (
-            sum(source.size for source in sources) < _SMALL_BYTES or not session.database.is_unborn()
+            sum(source.size for source in sources) < _SMALL_BYTES or not session.database.is_uninitialised()
         ):
             session.database.launch()
         digests = {source_digest(source, options): source for source in reversed(sources)}
@@ -55,7 +55,7 @@ def load(session: Session, files: tuple[Any, ...], options: LoadOptions, *, dry_
     readings |= {digest: reading for digest, reading in frames.items() if digest not in done}
     ledgers = [reading.ledger for reading in readings.values()]
     _require_mapped_columns(options, ledgers)
-    has_graph = not (dry_run or session.no_db or session.database.is_unborn())
+    has_graph = not (dry_run or session.no_db or session.database.is_uninitialised())
     forgotten = Forgotten(session.workspace, session.database.connect() if has_graph else None)
     sift = (lambda dataset: erased(dataset, forgotten.traces_in(dataset))) if forgotten else None
     now = datetime.now(UTC)
@@ -94,7 +94,7 @@ def _read(sources: dict[str, Source], options: LoadOptions, *, required: bool) -
         bar("Files", sum(s.size for s in sources.values())) as advance,
     ):
         for (digest, source), reading in zip(
-            sources.items(), each(partial(_try, options), sources.values(), Source.portable), strict=True
+            sources.items(), map_on_workers(partial(_try, options), sources.values(), Source.portable), strict=True
         ):
             if isinstance(reading, Reading):
                 readings[digest] = reading
@@ -135,7 +135,7 @@ def _account(ledger: Ledger) -> dict[str, Any]:
     }
 
 
-def _changes(changed: dict[Table, Change]) -> dict[str, dict[str, dict[str, int]]]:
+def _changes(changed: dict[GraphTable, Change]) -> dict[str, dict[str, dict[str, int]]]:
     counts: dict[str, dict[str, dict[str, int]]] = {"nodes": {}, "edges": {}}
     for table, change in changed.items():
         new, updated, removed = change.new.height, sum(map(len, change.updated)), change.removed.height

@@ -14,7 +14,7 @@ from groundswell.analytics.engagement.model import Model, Predictor
 from groundswell.analytics.learning.linear import Calibration, Logistic, Scaling
 from groundswell.analytics.learning.trees import Trees
 from groundswell.analytics.text.topics import Topics
-from groundswell.exports.plain import to_json
+from groundswell.exports.json_text import to_json
 from groundswell.graph.errors import InputError, newer_format
 from groundswell.graph.files import atomic
 

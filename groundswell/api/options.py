@@ -5,9 +5,9 @@ from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any, Literal
 
-from groundswell.analytics.settings import duration, instant
+from groundswell.analytics.settings import parse_duration, parse_time
 from groundswell.graph.errors import UsageError
-from groundswell.graph.options import Options, option, path, table
+from groundswell.graph.options import Options, option, parse_path, parse_table
 
 DEFAULT_OUT, DEMO_OUT = "groundswell-out", "groundswell-demo"
 
@@ -17,7 +17,7 @@ class Output(Options):
     out: Path | None = option(
         None,
         f"The folder for results. Default: {DEFAULT_OUT}; {DEMO_OUT} for demo; none for analyze.",
-        parse=path,
+        parse=parse_path,
     )
     format: Literal["parquet", "csv", "xlsx", "gexf", "graphml"] = option(
         "parquet", "The tables' format. gexf and graphml write the networks instead."
@@ -34,7 +34,7 @@ class Output(Options):
 @dataclass(frozen=True)
 class Panel(Options):
     every: timedelta | None = option(
-        None, "Also write users' features as of dates this far apart, such as 7d.", parse=duration
+        None, "Also write users' features as of dates this far apart, such as 7d.", parse=parse_duration
     )
 
 
@@ -66,11 +66,11 @@ class Demo(Options):
 @dataclass(frozen=True)
 class Drafts(Options):
     posts: Any = option(
-        None, "A file of posts to score, which is not loaded. Default: the posts in the graph.", parse=table
+        None, "A file of posts to score, which is not loaded. Default: the posts in the graph.", parse=parse_table
     )
     text: str | None = option(None, "One draft to score and improve.")
     author: str | None = option(None, "The draft's author, by id or handle.")
-    at: datetime | None = option(None, "When the draft will be posted.", parse=instant)
+    at: datetime | None = option(None, "When the draft will be posted.", parse=parse_time)
     media: int | None = option(None, "How many pictures or videos the draft has.", least=0, most=100)
     no_advice: bool = option(False, "Only score the draft, which is quicker.")
 

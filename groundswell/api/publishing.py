@@ -15,7 +15,7 @@ from groundswell.api.options import DEFAULT_OUT, Panel
 from groundswell.exports import catalogue, networks
 from groundswell.exports.folder import MANIFEST, staged
 from groundswell.exports.graph_xml import write_network
-from groundswell.exports.plain import to_json
+from groundswell.exports.json_text import to_json
 from groundswell.exports.tables import write_table
 from groundswell.graph import features, predictions
 from groundswell.graph.progress import log, stage
@@ -162,14 +162,14 @@ def is_synthetic(job: Job) -> bool:
 
 def report_page(job: Job, tables: Tables | None = None, only: Sequence[Layer] = ()) -> str:
     from groundswell.report.page import render
-    from groundswell.report.parts import Material
+    from groundswell.report.parts import ReportData
 
     tables = tables or job.presentable(gathered(job))
     with stage("report", "Writing the report"):
         details = job.discreet({layer.name: result.details for layer, result in job.results.items()})
         network = job.results.get(features.NETWORK)
         communities = network.tables["users"]["community"] if network else None
-        material = Material(
+        data = ReportData(
             job.activity,
             tables,
             details,
@@ -179,4 +179,4 @@ def report_page(job: Job, tables: Tables | None = None, only: Sequence[Layer] = 
             job.output.pseudonymise,
             communities,
         )
-        return render(material, synthetic=is_synthetic(job), only=[layer.name for layer in only])
+        return render(data, synthetic=is_synthetic(job), only=[layer.name for layer in only])

@@ -13,7 +13,7 @@ from groundswell.graph.hashtags import fold_hashtag
 from groundswell.graph.neo.answers import Answer, ask
 from groundswell.graph.neo.plans import require_only_reads
 from groundswell.graph.neo.search import TEXT_INDEX, ensure_text_index
-from groundswell.graph.options import pairs
+from groundswell.graph.options import parse_pairs
 
 
 def query(
@@ -67,7 +67,7 @@ def typed_parameters(text: str, given: list[str]) -> dict[str, Any]:
     For free Cypher, JSON is read as JSON; digits that stand beside an id stay text.
     """
     try:
-        values: dict[str, Any] = pairs(given)
+        values: dict[str, Any] = parse_pairs(given)
     except UsageError:
         raise UsageError("--param takes name=value.") from None
     if text.strip().replace("-", "_") in named_queries():

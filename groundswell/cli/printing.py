@@ -8,7 +8,7 @@ from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
 from groundswell.exports import FORMULA_START
-from groundswell.exports.plain import to_json
+from groundswell.exports.json_text import to_json
 from groundswell.graph.progress import log
 
 if TYPE_CHECKING:

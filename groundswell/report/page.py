@@ -12,28 +12,28 @@ from typing import Any
 import polars as pl
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from groundswell.report.parts import Chart, Material, Section
+from groundswell.report.parts import Chart, ReportData, Section
 from groundswell.report.sections import DESCRIPTIVE, PREDICTIVE, closing
 
 _OPENING_FINDINGS = 5
 
 
-def render(material: Material, *, synthetic: bool = False, only: Sequence[str] = ()) -> str:
+def render(data: ReportData, *, synthetic: bool = False, only: Sequence[str] = ()) -> str:
     """The whole report, or `only` the sections of the named analyses."""
     predicted = [
-        build(material) for name, build in PREDICTIVE.items() if name in material.details and (not only or name in only)
+        build(data) for name, build in PREDICTIVE.items() if name in data.details and (not only or name in only)
     ]
-    described = [] if only else [build(material) for build in DESCRIPTIVE]
+    described = [] if only else [build(data) for build in DESCRIPTIVE]
     # A section that only says what is missing goes after those with something to show.
     sections = sorted([*described, *predicted], key=lambda each: all(block.kind == "missing" for block in each.blocks))
-    sections += [] if only else [closing.gaps(material), closing.methods(material)]
+    sections += [] if only else [closing.gaps(data), closing.methods(data)]
     findings = [finding for section in sections for finding in section.findings]
     chosen = sorted(findings, reverse=True)[:_OPENING_FINDINGS]
     title = sections[0].title if only else "Campaign report"
     return page(
         title,
         sections,
-        closing.scope(material),
+        closing.scope(data),
         [finding[1] for finding in findings if finding in chosen],
         synthetic=synthetic,
     )

@@ -10,7 +10,7 @@ from groundswell.analytics.settings import Window
 
 
 @dataclass(frozen=True)
-class Material:
+class ReportData:
     # For totals only: names and text come from `tables`, which are pseudonymised if that was asked.
     activity: Activity
     tables: dict[str, pl.DataFrame]
@@ -44,7 +44,7 @@ class Items:
 
 
 @dataclass(frozen=True)
-class Table:
+class TableBlock:
     """The frame's column names are the headings."""
 
     kind: ClassVar[str] = "table"
@@ -62,7 +62,7 @@ class Chart:
     searchable: bool = False
 
 
-Block = Text | Missing | Items | Table | Chart
+Block = Text | Missing | Items | TableBlock | Chart
 
 
 @dataclass(frozen=True)
@@ -73,7 +73,7 @@ class Section:
     findings: list[tuple[int, str]] = field(default_factory=list)
 
 
-def called(frame: pl.DataFrame) -> pl.Expr:
+def display_name(frame: pl.DataFrame) -> pl.Expr:
     """What to call each user in a table of users."""
     handle = ["@" + pl.col("screen_name")] if "screen_name" in frame.columns else []
     return pl.coalesce(
@@ -89,5 +89,5 @@ def shortened(text: pl.Expr, length: int) -> pl.Expr:
     return pl.when(text.str.len_chars() > length).then(text.str.head(length - 1) + "…").otherwise(text)
 
 
-def listed(names: list[str]) -> str:
+def join_with_and(names: list[str]) -> str:
     return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))

@@ -13,7 +13,7 @@ from starlette.concurrency import run_in_threadpool
 
 from groundswell.api.querying import query
 from groundswell.cypher.catalogue import listing, named_queries
-from groundswell.exports.plain import to_json
+from groundswell.exports.json_text import to_json
 from groundswell.graph import errors
 from groundswell.report.graph_page import MOST_NODES, graph_chart
 from groundswell.report.page import figure, plotly_script, templates

@@ -40,7 +40,7 @@ def write_campaign(campaign: Campaign, folder: Path, version: str) -> list[Path]
     return paths
 
 
-def write_asides(campaign: Campaign, folder: Path) -> dict[str, Path]:
+def write_option_files(campaign: Campaign, folder: Path) -> dict[str, Path]:
     """The meeting's transcript and some of its tweets' sentiment, by the option that takes each."""
     paths = {"transcript": folder / "transcript.csv", "labels": folder / "labels.csv"}
     campaign.transcript.select("start", "text").write_csv(paths["transcript"], datetime_format=_ISO)

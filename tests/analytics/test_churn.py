@@ -16,7 +16,7 @@ from groundswell.analytics.learning.scores import auc
 from groundswell.analytics.network.kernels.csr import Graph
 from groundswell.analytics.settings import ChurnSettings
 from groundswell.analytics.text.lexicon import Lexicon
-from groundswell.analytics.timeline import DAY, milliseconds
+from groundswell.analytics.timeline import DAY, to_milliseconds
 
 from samples import activity_of, day, read, village
 
@@ -30,7 +30,7 @@ POSTS = [
 
 
 def at(number):
-    return milliseconds(day(number))
+    return to_milliseconds(day(number))
 
 
 def labelled(departures=None, **settings):

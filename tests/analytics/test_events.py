@@ -93,7 +93,7 @@ def test_etlda_recovers_its_own_generative_story(seed):
         for about, s in zip(specific, segment, strict=True)
     ]
     corpus = Corpus.of_lists(pl.Series(paragraphs + tweets))
-    event = etlda.Event(
+    event = etlda.EventTexts(
         corpus.take(np.arange(firsts[-1])),
         corpus.take(np.arange(firsts[-1], corpus.size)),
         np.full(firsts[-1], NEVER),

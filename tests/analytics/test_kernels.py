@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 from scipy.stats import spearmanr
 
 from groundswell.analytics.activity import Activity
-from groundswell.analytics.network.centrality import centralities, default_pivots
+from groundswell.analytics.network.centrality import compute_centralities, default_pivots
 from groundswell.analytics.network.kernels import betweenness, cohesion, distances, similar, two_hops
-from groundswell.analytics.network.kernels.communities import communities
+from groundswell.analytics.network.kernels.communities import detect_communities
 from groundswell.analytics.network.kernels.csr import Graph
 from groundswell.analytics.network.ties import Network
 
@@ -33,7 +33,7 @@ def graphs(draw):
 
 def check_against_oracles(graph):
     built = ours(graph)
-    measures, _ = centralities(built, cohesion.overlap(built.undirected), None, 0)
+    measures, _ = compute_centralities(built, cohesion.neighbour_overlap(built.undirected), None, 0)
     plain, size = nx.Graph(graph), len(graph)
     twin = ig.Graph(size, list(graph.edges), directed=True)
     expected = {
@@ -98,7 +98,7 @@ def test_two_hop_counts_and_best_non_neighbours_equal_a_plain_search(graph):
 
 @given(graphs(), st.sampled_from(["leiden", "louvain"]))
 def test_communities_are_connected_and_their_modularity_is_as_stated(graph, method):
-    labels, modularity = communities(ours(graph).undirected, method)
+    labels, modularity = detect_communities(ours(graph).undirected, method)
     plain = nx.MultiGraph(nx.MultiDiGraph(graph).edges(data=True))
     plain.add_nodes_from(graph)
     groups = [set(np.flatnonzero(labels == label).tolist()) for label in set(labels)]
@@ -124,7 +124,7 @@ def test_real_graphs_match_igraph_and_reach_leidenalgs_modularity(data, name):
         leidenalg.find_partition(twin, leidenalg.ModularityVertexPartition, weights="weight", seed=seed)
         for seed in range(5)
     ]
-    assert communities(rows).modularity >= 0.995 * np.median(
+    assert detect_communities(rows).modularity >= 0.995 * np.median(
         [twin.modularity(each.membership, "weight") for each in found]
     )
     pairs = (graph.size - 1) * (graph.size - 2) / 2
@@ -147,7 +147,7 @@ def test_components_match_graphalytics(data, name, memory):
 
 def test_sampled_measures_rank_the_top_of_a_large_graph_as_exact_ones_do(data):
     graph = real_graph(data / "graphs" / "git_edges.csv.gz")
-    measures, methods = centralities(graph, cohesion.overlap(graph.undirected), None, 0)
+    measures, methods = compute_centralities(graph, cohesion.neighbour_overlap(graph.undirected), None, 0)
     assert methods["betweenness"] == {"exact": False, "pivots": default_pivots(graph), "seed": 0}
     exact = {
         "closeness": distances.closeness(graph, graph.size).closeness,

@@ -10,7 +10,7 @@ from sklearn.linear_model import LogisticRegression
 from groundswell.analytics.learning import scores
 from groundswell.analytics.learning.boosting import Shape, fit_trees
 from groundswell.analytics.learning.linear import fit_logistic
-from groundswell.analytics.text.lexicon import Lexicon, sentiment
+from groundswell.analytics.text.lexicon import Lexicon, score_sentiment
 from groundswell.analytics.text.tokens import Corpus
 from groundswell.analytics.timeline import NEVER, Timeline
 from groundswell.loaders.options import LoadOptions
@@ -96,4 +96,4 @@ def test_tokens_categories_and_sentiment():
     shares = dict(zip(lexicon.names, lexicon.shares(corpus).T.tolist(), strict=True))
     assert (shares["own Mood"], shares["cognitive"]) == (pytest.approx([1 / 3, 0, 0]), [0, 0.25, 0])
     # VADER gives happy 2.7 and great 3.1.
-    assert sentiment(corpus) == pytest.approx([-1.998 / (1.998**2 + 15) ** 0.5, 3.1 / (3.1**2 + 15) ** 0.5, 0])
+    assert score_sentiment(corpus) == pytest.approx([-1.998 / (1.998**2 + 15) ** 0.5, 3.1 / (3.1**2 + 15) ** 0.5, 0])

@@ -135,7 +135,7 @@ def analysed(dataset, as_of=None):
 
 @given(datasets(), st.integers(0, 99))
 def test_the_order_of_rows_changes_nothing(dataset, seed):
-    shuffled = dataset.having(
+    shuffled = dataset.with_tables(
         {table: frame.sample(fraction=1, shuffle=True, seed=seed) for table, frame in dataset.tables().items()}
     )
     for one, other in zip(analysed(dataset).values(), analysed(shuffled).values(), strict=True):

@@ -8,7 +8,7 @@ import groundswell
 from groundswell.graph.local import bulk
 from groundswell.graph.merge import merge
 from groundswell.graph.neo import batches
-from groundswell.graph.neo.read import read_snapshot
+from groundswell.graph.neo.read import read_graph
 from groundswell.graph.neo.records import read_extras
 
 from samples import day, tweet, user, village, write
@@ -17,7 +17,7 @@ from strategies import datasets
 
 def stored(opened):
     connection = opened.session.database.connect()
-    return read_snapshot(connection, read_extras(connection)).dataset
+    return read_graph(connection, read_extras(connection)).dataset
 
 
 def everything(opened):

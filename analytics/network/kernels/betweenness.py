@@ -7,7 +7,7 @@ import numpy as np
 from groundswell.analytics.compiled import THREADS, Floats, Ints, kernel, lowest_bit
 from groundswell.analytics.network.kernels.csr import Graph
 from groundswell.analytics.network.kernels.pivots import EXACT_UP_TO, Pivots, choose_pivots
-from groundswell.analytics.parallel import each
+from groundswell.analytics.parallel import map_on_workers
 
 LANES = 64
 
@@ -45,7 +45,7 @@ def betweenness(graph: Graph, count: int, seed: int = 0, exact_up_to: int = EXAC
 
     others = np.bincount(graph.components)[graph.components] - 1
     pairs = leaves * (others - leaves) + leaves * (leaves - 1) / 2
-    pairs[kept] += sum(each(search, pivots.batches(LANES), threads=THREADS), np.zeros(len(kept)))
+    pairs[kept] += sum(map_on_workers(search, pivots.batches(LANES), threads=THREADS), np.zeros(len(kept)))
     return Betweenness(pairs * 2 / max((size - 1) * (size - 2), 1), pivots)
 
 

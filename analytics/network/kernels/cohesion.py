@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from groundswell.analytics.compiled import Floats, Ints, kernel
-from groundswell.analytics.network.kernels.csr import Rows
+from groundswell.analytics.network.kernels.csr import Adjacency
 
 
 class Overlap(NamedTuple):
@@ -15,7 +15,7 @@ class Overlap(NamedTuple):
     adamic_adar: Floats
 
 
-def core_numbers(rows: Rows) -> Ints:
+def core_numbers(rows: Adjacency) -> Ints:
     """The largest k for which each node is in a subgraph where all have at least k neighbours."""
     return _peel(rows.offsets, rows.neighbours)
 
@@ -50,16 +50,16 @@ def _peel(offsets: Ints, neighbours: Ints) -> Ints:
     return degree
 
 
-def overlap(rows: Rows) -> Overlap:
-    return Overlap(*_triangles(rows.offsets, rows.neighbours, rarity(rows)))
+def neighbour_overlap(rows: Adjacency) -> Overlap:
+    return Overlap(*_triangles(rows.offsets, rows.neighbours, adamic_adar_weights(rows)))
 
 
-def rarity(rows: Rows) -> Floats:
+def adamic_adar_weights(rows: Adjacency) -> Floats:
     """What sharing each node adds to Adamic-Adar."""
     return 1 / np.log(np.maximum(rows.degrees(), 2))
 
 
-def clustering(rows: Rows, shared: Overlap) -> Floats:
+def clustering(rows: Adjacency, shared: Overlap) -> Floats:
     """The share of each node's pairs of neighbours that are tied; 0 with fewer than two."""
     degrees = rows.degrees()
     return rows.row_sums(shared.common) / np.maximum(degrees * (degrees - 1), 1)

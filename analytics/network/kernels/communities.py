@@ -5,8 +5,8 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from groundswell.analytics.compiled import THREADS, Floats, Ints, kernel
-from groundswell.analytics.network.kernels.csr import Rows, by_size, connected_parts, starts
-from groundswell.analytics.parallel import in_order
+from groundswell.analytics.network.kernels.csr import Adjacency, by_size, connected_parts, starts
+from groundswell.analytics.parallel import map_on_threads
 
 Method = Literal["leiden", "louvain"]
 # A small graph is cheap and its best split is easy to miss, so it gets more starts and more passes.
@@ -20,8 +20,8 @@ class Partition(NamedTuple):
     modularity: float
 
 
-def communities(
-    rows: Rows, method: Method = "leiden", resolution: float = 1.0, seed: int = 0, *, thorough: bool = True
+def detect_communities(
+    rows: Adjacency, method: Method = "leiden", resolution: float = 1.0, seed: int = 0, *, thorough: bool = True
 ) -> Partition:
     """Connected communities of a weighted undirected graph, numbered from the largest."""
     strengths = rows.strengths()
@@ -39,13 +39,13 @@ def communities(
         return Partition(labels, modularity(rows, labels, resolution))
 
     best = max(
-        in_order(attempt, range(max(2, min(effort, _MOST_STARTS)) if thorough else 1), THREADS),
+        map_on_threads(attempt, range(max(2, min(effort, _MOST_STARTS)) if thorough else 1), THREADS),
         key=lambda found: found.modularity,
     )
     return Partition(by_size(best.labels), best.modularity)
 
 
-def modularity(rows: Rows, labels: Ints, resolution: float = 1.0) -> float:
+def modularity(rows: Adjacency, labels: Ints, resolution: float = 1.0) -> float:
     totals = np.bincount(labels, rows.strengths())
     return float(
         inner_weights(*rows, labels).sum() / totals.sum() - resolution * np.square(totals / totals.sum()).sum()
@@ -63,7 +63,7 @@ def inner_weights(offsets: Ints, neighbours: Ints, weights: Floats, labels: Ints
 
 
 def _one_pass(
-    rows: Rows, strengths: Floats, labels: Ints, penalty: float, random: np.random.Generator, *, refine: bool
+    rows: Adjacency, strengths: Floats, labels: Ints, penalty: float, random: np.random.Generator, *, refine: bool
 ) -> Ints:
     """Move nodes, gather them into larger nodes, and repeat until nothing gathers."""
     place: Ints = np.arange(rows.size, dtype=np.int32)
@@ -76,7 +76,7 @@ def _one_pass(
             return labels[place]
         gathered = np.empty(count, np.int32)
         gathered[groups] = labels
-        rows, strengths = Rows(*_gather(*rows, groups, count)), np.bincount(groups, strengths)
+        rows, strengths = Adjacency(*_gather(*rows, groups, count)), np.bincount(groups, strengths)
         labels, place = gathered, groups[place]
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from groundswell.analytics.compiled import Floats, Ints, kernel
 
 
-class Rows(NamedTuple):
+class Adjacency(NamedTuple):
     """Node v's neighbours are `neighbours[offsets[v]:offsets[v + 1]]`, ascending, each once, and never v itself."""
 
     offsets: Ints
@@ -46,21 +46,21 @@ class Graph:
         )
 
     @cached_property
-    def _unsorted(self) -> Rows:
-        return Rows(*_group(self.size, *self._edges))
+    def _unsorted(self) -> Adjacency:
+        return Adjacency(*_group(self.size, *self._edges))
 
     @cached_property
-    def incoming(self) -> Rows:
-        return Rows(*_sum_repeats(*_transpose(*self._unsorted)))
+    def incoming(self) -> Adjacency:
+        return Adjacency(*_sum_repeats(*_transpose(*self._unsorted)))
 
     @cached_property
-    def outgoing(self) -> Rows:
-        return Rows(*_transpose(*self.incoming))
+    def outgoing(self) -> Adjacency:
+        return Adjacency(*_transpose(*self.incoming))
 
     @cached_property
-    def undirected(self) -> Rows:
+    def undirected(self) -> Adjacency:
         """Each tie in both of its rows, with the weights of its two directions added."""
-        return Rows(*_unite(*self.outgoing, *self.incoming))
+        return Adjacency(*_unite(*self.outgoing, *self.incoming))
 
     @cached_property
     def components(self) -> Ints:
@@ -77,7 +77,7 @@ def by_size(labels: Ints) -> Ints:
     return rank[labels]
 
 
-def positions(rows: Rows, sources: Ints, targets: Ints) -> Ints:
+def positions(rows: Adjacency, sources: Ints, targets: Ints) -> Ints:
     """Where each pair stands in `rows.neighbours`; -1 for a pair that is no edge."""
     return _positions(rows.offsets, rows.neighbours, np.array(sources, np.int32), np.array(targets, np.int32))
 

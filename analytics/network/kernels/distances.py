@@ -7,7 +7,7 @@ import numpy as np
 from groundswell.analytics.compiled import THREADS, Floats, Ints, bit_count, kernel
 from groundswell.analytics.network.kernels.csr import Graph
 from groundswell.analytics.network.kernels.pivots import EXACT_UP_TO, Pivots, choose_pivots
-from groundswell.analytics.parallel import each
+from groundswell.analytics.parallel import map_on_workers
 
 _WORDS = 4
 LANES = 64 * _WORDS
@@ -33,7 +33,7 @@ def closeness(graph: Graph, count: int, seed: int = 0, exact_up_to: int = EXACT_
     def search(batch: slice) -> Floats:
         return _search(rows.offsets, rows.neighbours, components, pivots.nodes[batch], pivots.lanes[batch] % LANES)
 
-    sums = sum(each(search, pivots.batches(LANES), threads=THREADS), np.zeros((graph.size, 2)))
+    sums = sum(map_on_workers(search, pivots.batches(LANES), threads=THREADS), np.zeros((graph.size, 2)))
     sampled = np.bincount(components[pivots.nodes], minlength=graph.size)[components].astype(np.float64)
     sampled[pivots.nodes] -= 1  # a pivot has no distance to itself
     reach = (np.bincount(components)[components] - 1) / max(graph.size - 1, 1)

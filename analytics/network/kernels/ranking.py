@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from groundswell.analytics.compiled import Floats, Ints, kernel
-from groundswell.analytics.network.kernels.csr import Graph, Rows
+from groundswell.analytics.network.kernels.csr import Adjacency, Graph
 
 DAMPING = 0.85
 TOLERANCE = 1e-10
@@ -69,7 +69,7 @@ def hits(graph: Graph) -> tuple[Floats, Iterated]:
     def step(authority: Floats) -> Floats:
         nonlocal steps
         steps += 1
-        return multiply(graph.incoming, multiply(graph.outgoing, authority))
+        return sum_over_neighbours(graph.incoming, sum_over_neighbours(graph.outgoing, authority))
 
     authority, converged = _unit(graph.incoming.strengths()), False
     while not converged and steps < _POWER_STEPS:
@@ -84,14 +84,14 @@ def hits(graph: Graph) -> tuple[Floats, Iterated]:
             restarts = max(10, min(_MOST_RESTARTS, 10**7 // graph.size))
             vector = eigsh(operator, k=1, v0=authority, tol=TOLERANCE, maxiter=restarts, rng=0)[1][:, 0]
             authority, converged = _unit(step(np.abs(vector))), True
-    return _unit(multiply(graph.outgoing, authority)), Iterated(authority, steps, converged)
+    return _unit(sum_over_neighbours(graph.outgoing, authority)), Iterated(authority, steps, converged)
 
 
 def _unit(values: Floats) -> Floats:
     return values / values.sum()
 
 
-def multiply(rows: Rows, values: Floats) -> Floats:
+def sum_over_neighbours(rows: Adjacency, values: Floats) -> Floats:
     """For each node, the weighted sum of its neighbours' values."""
     return _multiply(*rows, np.array(values, np.float64))
 

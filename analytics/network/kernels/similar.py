@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from groundswell.analytics.compiled import Floats, Ints, kernel, on_threads, spans
-from groundswell.analytics.network.kernels.csr import Rows, find
+from groundswell.analytics.compiled import Floats, Ints, kernel, run_on_threads, split_range
+from groundswell.analytics.network.kernels.csr import Adjacency, find
 
 # The search is exact while it takes no more steps than this, in all or for each edge.
 _FREE_STEPS = 100_000_000
@@ -19,7 +19,7 @@ class Similar(NamedTuple):
     breadth: int | None
 
 
-def most_similar(rows: Rows, top: int) -> Similar:
+def most_similar(rows: Adjacency, top: int) -> Similar:
     """Each node's `top` nodes at two hops by Jaccard index, best first; among equals, the lower number.
 
     Past a budget, a hub offers only its neighbours of lowest degree, which are those that sharing it makes most
@@ -37,7 +37,7 @@ def most_similar(rows: Rows, top: int) -> Similar:
     def search(span: tuple[int, int]) -> None:
         _search(rows.offsets, rows.neighbours, offered, breadth or rows.size, span[0], span[1], best)
 
-    on_threads(search, spans(rows.size) if top else [])
+    run_on_threads(search, split_range(rows.size) if top else [])
     return Similar(np.nonzero(best >= 0)[0].astype(np.int32), best[best >= 0], breadth)
 
 
@@ -89,7 +89,7 @@ def _search(offsets: Ints, neighbours: Ints, offered: Ints, breadth: int, start:
                 scores[place], best[v, place] = score, x
 
 
-def shared_entries(rows: Rows, sources: Ints, targets: Ints) -> tuple[Ints, Floats]:
+def shared_entries(rows: Adjacency, sources: Ints, targets: Ints) -> tuple[Ints, Floats]:
     """For each pair of rows: how many entries both have, and the sum over those of the product of their weights."""
     sources, targets = np.array(sources, np.int32), np.array(targets, np.int32)
     counts, products = np.zeros(len(sources), np.int32), np.zeros(len(sources))
@@ -98,7 +98,7 @@ def shared_entries(rows: Rows, sources: Ints, targets: Ints) -> tuple[Ints, Floa
         part = slice(*span)
         _intersect(*rows, sources[part], targets[part], counts[part], products[part])
 
-    on_threads(intersect, spans(len(sources)))
+    run_on_threads(intersect, split_range(len(sources)))
     return counts, products
 
 

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from groundswell.analytics.compiled import Ints, kernel, on_threads, spans
-from groundswell.analytics.network.kernels.csr import Rows
+from groundswell.analytics.compiled import Ints, kernel, run_on_threads, split_range
+from groundswell.analytics.network.kernels.csr import Adjacency
 
 _SHARED_HUBS = 4
 
 
-def two_hop_counts(rows: Rows, known: Ints, flagged: Ints) -> tuple[Ints, Ints]:
+def two_hop_counts(rows: Adjacency, known: Ints, flagged: Ints) -> tuple[Ints, Ints]:
     """Among each node's nodes at distance exactly two: how many are `known`, and how many of those are `flagged`.
 
     Nodes are visited in the order of their largest neighbours, so a hub's row is marked once for all who share it.
@@ -22,7 +22,7 @@ def two_hop_counts(rows: Rows, known: Ints, flagged: Ints) -> tuple[Ints, Ints]:
     def count(span: tuple[int, int]) -> None:
         _count(rows.offsets, rows.neighbours, value, hubs, order[span[0] : span[1]], totals)
 
-    on_threads(count, spans(rows.size))
+    run_on_threads(count, split_range(rows.size))
     return totals & 0xFFFFFFFF, totals >> 32
 
 

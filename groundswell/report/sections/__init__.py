@@ -1,4 +1,4 @@
-"""The report's sections, in order. Each is one function from the material to a `Section`."""
+"""The report's sections, in order. Each is one function from the data to a `Section`."""
 
 from groundswell.report.sections import (
     activity,

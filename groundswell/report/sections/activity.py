@@ -3,7 +3,7 @@
 import polars as pl
 
 from groundswell.report import charts
-from groundswell.report.parts import Material, Missing, Section, Text
+from groundswell.report.parts import Missing, ReportData, Section, Text
 from groundswell.report.sections.shared import bursts, day, step_for
 
 _TITLE = "Activity over time"
@@ -17,8 +17,8 @@ _KINDS = {
 }
 
 
-def over_time(material: Material) -> Section:
-    activity = material.activity
+def over_time(data: ReportData) -> Section:
+    activity = data.activity
     if activity.start is None or activity.end is None:
         return Section(_TITLE, [Missing("Nothing in the data has a time, so activity can't be shown over time.")])
     timed = [
@@ -27,7 +27,7 @@ def over_time(material: Material) -> Section:
         activity.signatures.select("at", kind=pl.lit("signature")),
     ]
     rows = pl.concat(timed).filter(pl.col("at") >= activity.start)
-    things, stretches = "posts" if activity.posts.height >= rows.height / 2 else "actions", bursts(material)
+    things, stretches = "posts" if activity.posts.height >= rows.height / 2 else "actions", bursts(data)
     unit, step = step_for(max(end - start for start, end in stretches or [(activity.start, activity.end)]), 240)
     counts = (
         rows.group_by(pl.col("at").dt.truncate(step), "kind").len().pivot("kind", index="at").fill_null(0).sort("at")

@@ -3,17 +3,17 @@
 import polars as pl
 
 from groundswell.report import charts
-from groundswell.report.parts import Block, Material, Section, Table, Text, called, percent
+from groundswell.report.parts import Block, ReportData, Section, TableBlock, Text, display_name, percent
 from groundswell.report.sections.shared import MEASURES, calibration_chart, score_table
 
 _AT_RISK = 0.5
 
 
-def churn(material: Material) -> Section:
-    details = material.details["churn"]
+def churn(data: ReportData) -> Section:
+    details = data.details["churn"]
     blocks: list[Block] = [
         Text(" ".join(details["says"]).removeprefix("Churn: ").replace("about", "About", 1)),
-        _valuable(material),
+        _valuable(data),
     ]
     drivers = dict(list(details["drivers"].items())[:8])
     blocks.append(
@@ -53,17 +53,17 @@ def churn(material: Material) -> Section:
     return Section("Who may leave", blocks, [(78, finding)])
 
 
-def _valuable(material: Material) -> Table:
-    users = material.tables.get("churn", material.tables.get("users"))
+def _valuable(data: ReportData) -> TableBlock:
+    users = data.tables.get("churn", data.tables.get("users"))
     assert users is not None
-    users = users.with_columns(Account=called(users))
+    users = users.with_columns(Account=display_name(users))
     at_risk = (
         users.filter(pl.col("churn_risk") >= _AT_RISK)
         .sort(pl.col("influence") * pl.col("churn_risk"), descending=True, maintain_order=True)
         .head(10)
     )
     contact = pl.col("contact").replace(users["id"], users["Account"]).alias("Closest active contact")
-    return Table(
+    return TableBlock(
         "Influential people at risk",
         at_risk.select("Account", percent(pl.col("churn_risk")).alias("Risk"), pl.col("reasons").alias("Why"), contact),
     )

@@ -4,7 +4,7 @@ from importlib.metadata import version
 from typing import Any
 
 from groundswell.analytics.activity import TICK
-from groundswell.report.parts import Items, Material, Section, Text, listed
+from groundswell.report.parts import Items, ReportData, Section, Text, join_with_and
 from groundswell.report.sections.shared import day
 
 _SOURCES_NAMED = 12
@@ -18,23 +18,23 @@ _TIES = {
 }
 
 
-def scope(material: Material) -> str:
-    activity, dataset = material.activity, material.activity.dataset
+def scope(data: ReportData) -> str:
+    activity, dataset = data.activity, data.activity.dataset
     counts = {
         "posts": activity.posts.height,
         "interactions": dataset.interactions.height,
-        "accounts": activity.size,
+        "accounts": activity.user_count,
         "petitions": dataset.petitions.height,
     }
-    what = listed([f"{count:,} {name}" for name, count in counts.items() if count]) or "No activity"
+    what = join_with_and([f"{count:,} {name}" for name, count in counts.items() if count]) or "No activity"
     if activity.start is None or activity.end is None:
         return what
     first, last = day(activity.start), day(activity.end - TICK)
     return f"{what}, on {first}" if first == last else f"{what}, from {first} to {last}"
 
 
-def gaps(material: Material) -> Section:
-    activity, dataset = material.activity, material.activity.dataset
+def gaps(data: ReportData) -> Section:
+    activity, dataset = data.activity, data.activity.dataset
     posts = activity.posts
     unknown = {
         "posts have no author": posts["user"].null_count(),
@@ -58,17 +58,17 @@ def gaps(material: Material) -> Section:
             "Follower, retweet and signature totals were read at collection time, "
             "so this view as of an earlier date leaves them out."
         )
-    items += [f"No {name}: {reason}" for name, reason in material.not_predicted.items()]
+    items += [f"No {name}: {reason}" for name, reason in data.not_predicted.items()]
     items.append("The data is what the collector caught. People who read without acting are not in it.")
     return Section("What the data lacks", [Items(items)])
 
 
-def methods(material: Material) -> Section:
-    details = material.details["network"]
+def methods(data: ReportData) -> Section:
+    details = data.details["network"]
     ways, churn = details["methods"], details["churn"]
     sentences = [
-        f"We analysed {scope(material)} with Groundswell {version('groundswell')}.",
-        f"Accounts were tied by {listed([_TIES[kind] for kind in details['edges']])}, "
+        f"We analysed {scope(data)} with Groundswell {version('groundswell')}.",
+        f"Accounts were tied by {join_with_and([_TIES[kind] for kind in details['edges']])}, "
         "directed from the actor and weighted by count, without self-loops.",
         "Communities were found on the undirected weighted network with the "
         f"{ways['communities']['method'].capitalize()} algorithm "
@@ -80,19 +80,19 @@ def methods(material: Material) -> Section:
         "Social closeness is a pair's share of one partner's interactions plus the Jaccard index of their "
         "neighbourhoods.",
     ]
-    if material.tables["ties"].is_empty():
+    if data.tables["ties"].is_empty():
         del sentences[1:]
     if churn["horizon"]:
         chosen = ", a horizon chosen from the gaps between users' own posts" if churn["chosen"] else ""
         sentences.append(f"A user counted as churned who acted earlier but not in the last {churn['horizon']}{chosen}.")
-    sentences += [each["method"] for each in material.details.values() if "method" in each]
-    sources = material.sources[:_SOURCES_NAMED] + [f"{len(material.sources) - _SOURCES_NAMED} more"] * (
-        len(material.sources) > _SOURCES_NAMED
+    sentences += [each["method"] for each in data.details.values() if "method" in each]
+    sources = data.sources[:_SOURCES_NAMED] + [f"{len(data.sources) - _SOURCES_NAMED} more"] * (
+        len(data.sources) > _SOURCES_NAMED
     )
     return Section(
         "Methods",
-        [Text(" ".join(sentences)), Text(f"The graph holds these loads: {listed(sources)}.")],
-        [(5, f"The data holds {scope(material)}.")],
+        [Text(" ".join(sentences)), Text(f"The graph holds these loads: {join_with_and(sources)}.")],
+        [(5, f"The data holds {scope(data)}.")],
     )
 
 

@@ -4,7 +4,7 @@ import polars as pl
 
 from groundswell.exports.networks import drawing, network_tables
 from groundswell.report import charts
-from groundswell.report.parts import Block, Material, Missing, Section, Table, Text, called, percent
+from groundswell.report.parts import Block, Missing, ReportData, Section, TableBlock, Text, display_name, percent
 from groundswell.report.sections.shared import main_communities, per_post, usual_engagement, written_posts
 
 NO_TIES = "The data has no retweets, replies, mentions, follows or other ties between users."
@@ -14,11 +14,11 @@ _SIZEABLE = 10
 _FEWEST_POSTS = 10
 
 
-def communities(material: Material) -> Section:
-    main, users = main_communities(material), material.tables["users"]
+def communities(data: ReportData) -> Section:
+    main, users = main_communities(data), data.tables["users"]
     if main.is_empty():
         return Section("Communities", [Missing(f"{NO_TIES} Communities need them.")])
-    sizes = material.tables["communities"]["size"]
+    sizes = data.tables["communities"]["size"]
     count, label, size = int((sizes >= _SIZEABLE).sum()), main["label"][0], main["size"][0]
     many = (
         f"{count:,} communities of {_SIZEABLE} or more"
@@ -26,7 +26,7 @@ def communities(material: Material) -> Section:
         else f"{(sizes > 1).sum():,} group{'s' * (main.height > 1)}"
     )
     summary = f"People fall into {many}. The largest, {label}, has {size:,} accounts ({size / users.height:.0%})."
-    posts, counted = written_posts(material)
+    posts, counted = written_posts(data)
     rates = (
         posts.join(users.select("community", author="id"), on="author")
         .group_by(id="community")
@@ -34,7 +34,7 @@ def communities(material: Material) -> Section:
     )
     names = dict(
         users.join(main.select(id="leaders").explode("id"), on="id", how="semi")
-        .select("id", called(users).alias("called"))
+        .select("id", display_name(users).alias("called"))
         .iter_rows()
     )
     main = main.join(rates, on="id", how="left", maintain_order="left").with_columns(
@@ -53,7 +53,7 @@ def communities(material: Material) -> Section:
     )
     blocks: list[Block] = [
         Text(f"{summary} {explanation}"),
-        Table(
+        TableBlock(
             "The largest communities", table.select(column for column in table if column.null_count() < table.height)
         ),
     ]
@@ -80,11 +80,11 @@ def communities(material: Material) -> Section:
     return Section("Communities", blocks, findings)
 
 
-def network(material: Material) -> Section:
-    main = main_communities(material)
+def network(data: ReportData) -> Section:
+    main = main_communities(data)
     if main.is_empty():
         return Section("The network", [Missing(NO_TIES)])
-    users, ties = network_tables(material.tables, "interaction")
+    users, ties = network_tables(data.tables, "interaction")
     tied = users.filter(pl.col("in_degree") + pl.col("out_degree") > 0)
     # By ties rather than by PageRank alone, or the people who link the well-known accounts would be missing.
     shown = tied.filter(pl.col("component") == 0) if (tied["component"] == 0).sum() > _DRAWN else tied
@@ -96,9 +96,9 @@ def network(material: Material) -> Section:
     )
     if among.height:
         shown = shown.filter(pl.col("id").is_in(pl.concat([among["source"], among["target"]]).implode()))
-    names = material.tables["communities"].select(community="id", group="name")
+    names = data.tables["communities"].select(community="id", group="name")
     nodes = (
-        shown.with_columns(label=called(shown))
+        shown.with_columns(label=display_name(shown))
         .join(names, on="community")
         .sort("pagerank", "id", descending=[True, False])
     )
@@ -107,7 +107,7 @@ def network(material: Material) -> Section:
     )
     chart = charts.network(
         f"{nodes.height:,} of the best-connected among {tied.height:,} accounts",
-        drawing(nodes, among, seed=material.window.seed),
+        drawing(nodes, among, seed=data.window.seed),
         dict(main.select("id", "label").iter_rows()),
     )
     return Section(

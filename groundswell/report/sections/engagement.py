@@ -3,7 +3,7 @@
 import polars as pl
 
 from groundswell.report import charts
-from groundswell.report.parts import Block, Material, Section, Table, Text, called, shortened
+from groundswell.report.parts import Block, ReportData, Section, TableBlock, Text, display_name, shortened
 from groundswell.report.sections.shared import (
     MEASURES,
     calibration_chart,
@@ -19,12 +19,12 @@ _TARGETS = {"p_retweet": "a retweet", "p_reply": "a reply", "p_response": "a ret
 _FEWEST = 20
 
 
-def engagement(material: Material) -> Section:
-    details = material.details["engagement"]
+def engagement(data: ReportData) -> Section:
+    details = data.details["engagement"]
     main = _TARGETS[next(iter(details["tests"]))]
     says = [line.removeprefix("Engagement: ") for line in details["says"]]
     blocks: list[Block] = []
-    zone = "the author's where known, else UTC" if material.activity.users["utc_offset"].count() else "UTC"
+    zone = "the author's where known, else UTC" if data.activity.users["utc_offset"].count() else "UTC"
     hours, days = ([row for row in details["by_time"][unit] if row["posts"] >= _FEWEST] for unit in ("hour", "weekday"))
     if len(hours) > 1:
         labels = [f"{row['hour']:02.0f}:00 to {row['hour'] + 3:02.0f}:00" for row in hours]
@@ -48,8 +48,8 @@ def engagement(material: Material) -> Section:
             )
         )
     findings: list[tuple[int, str]] = []
-    if "tweets" in material.tables:
-        shown, findings = _in_this_campaign(material)
+    if "tweets" in data.tables:
+        shown, findings = _in_this_campaign(data)
         blocks = shown + blocks
     blocks.append(Text(" ".join(line[0].upper() + line[1:] for line in says)))
     for target, test in details["tests"].items():
@@ -62,11 +62,13 @@ def engagement(material: Material) -> Section:
     return Section("What gets shared", blocks, findings)
 
 
-def _in_this_campaign(material: Material) -> tuple[list[Block], list[tuple[int, str]]]:
-    (posts, counted), users = written_posts(material), material.tables["users"]
-    posts = posts.join(users.select(author="id", Account=called(users)), on="author", how="left", maintain_order="left")
+def _in_this_campaign(data: ReportData) -> tuple[list[Block], list[tuple[int, str]]]:
+    (posts, counted), users = written_posts(data), data.tables["users"]
+    posts = posts.join(
+        users.select(author="id", Account=display_name(users)), on="author", how="left", maintain_order="left"
+    )
     names = (
-        material.tables["topics"]
+        data.tables["topics"]
         .filter(kind="topic")
         .select(topic="number", name=pl.col("terms").list.head(4).list.join(", "))
     )
@@ -88,7 +90,7 @@ def _in_this_campaign(material: Material) -> tuple[list[Block], list[tuple[int, 
         .agg(pl.len().alias("Posts"), usual_engagement().alias(f"Usual {counted} per post"))
     )
     blocks.append(
-        Table(
+        TableBlock(
             "Whose posts go furthest, of those with five or more",
             authors.filter(pl.col("Posts") >= 5).sort(pl.nth(2), "Account", descending=True).head(8),
         )
@@ -103,14 +105,16 @@ def _in_this_campaign(material: Material) -> tuple[list[Block], list[tuple[int, 
             ("Far better than expected", ranked.head(5)),
             ("Far worse than expected", ranked.tail(5).reverse()),
         ):
-            blocks.append(Table(title, rows.select("Account", Post=words, Retweets=got, Expected="expected_retweets")))
+            blocks.append(
+                TableBlock(title, rows.select("Account", Post=words, Retweets=got, Expected="expected_retweets"))
+            )
     return blocks, [
         (58, f"Posts about {topics['name'][0]} went furthest: usually {topics['engagement'][0]:,.1f} {counted} each.")
     ] if topics.height else []
 
 
-def explanation(material: Material) -> Section:
-    details = material.details["explanation"]
+def explanation(data: ReportData) -> Section:
+    details = data.details["explanation"]
     weights, colours = details["weights"], {True: charts.COLOURS[0], False: charts.COLOURS[5]}
     labels = [f"{'helps' if row['weight'] > 0 else 'hurts'}: {row['name']}" for row in weights]
     blocks: list[Block] = [Text(" ".join([*details["says"], "These are associations in past posts, not causes."]))]

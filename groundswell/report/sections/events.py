@@ -5,7 +5,7 @@ from datetime import timedelta
 import polars as pl
 
 from groundswell.report import charts
-from groundswell.report.parts import Block, Chart, Material, Missing, Section, Table, Text, shortened
+from groundswell.report.parts import Block, Chart, Missing, ReportData, Section, TableBlock, Text, shortened
 from groundswell.report.sections.shared import MEASURES, bursts, day, records_table, score_table
 
 _SHOWN = 60
@@ -13,15 +13,15 @@ _EVERYWHERE = 0.3
 _MOODS = {"positive": charts.COLOURS[0], "mixed": charts.GREY, "negative": charts.COLOURS[5]}
 
 
-def timeline(material: Material) -> Section:
+def timeline(data: ReportData) -> Section:
     events, says = (
-        material.tables["events"].sort("novelty", "id", descending=[True, False]),
-        material.details["events"]["says"][0],
+        data.tables["events"].sort("novelty", "id", descending=[True, False]),
+        data.details["events"]["says"][0],
     )
     if events.is_empty():
         return Section("Events", [Missing("No group of terms rose clearly above its usual rhythm.")])
     # The hashtags that the posts were collected by rise with every event, so they name none.
-    activity = material.activity
+    activity = data.activity
     uses = activity.tags.group_by("hashtag").len().join(activity.hashtags, on="hashtag")
     common = uses.filter(pl.col("len") > _EVERYWHERE * activity.tags["tweet"].n_unique())
     everywhere = pl.element().is_in(common["name"].to_list())
@@ -52,7 +52,7 @@ def timeline(material: Material) -> Section:
 
     panels = {
         f"The timeline from {day(start)}": shown.filter(pl.col("start").is_between(start, end, "left"))
-        for start, end in bursts(material)
+        for start, end in bursts(data)
     } or {"The timeline": shown}
     blocks: list[Block] = [
         Text(
@@ -60,7 +60,7 @@ def timeline(material: Material) -> Section:
             "suddenly use, beyond their daily and weekly rhythm."
         ),
         *(chart(title, frame) for title, frame in panels.items() if frame.height),
-        Table(
+        TableBlock(
             "The most novel events, in order (UTC)",
             events.head(12)
             .sort("id")
@@ -93,8 +93,8 @@ def timeline(material: Material) -> Section:
     )
 
 
-def joining(material: Material) -> Section:
-    details = material.details["participation"]
+def joining(data: ReportData) -> Section:
+    details = data.details["participation"]
     weights = details["weights"][:8]
     labels = [f"{'more' if row['weight'] > 0 else 'less'} likely: {row['feature']}" for row in weights]
     blocks: list[Block] = [
@@ -125,11 +125,11 @@ def joining(material: Material) -> Section:
     return Section("Who joins events", blocks)
 
 
-def transcript(material: Material) -> Section:
+def transcript(data: ReportData) -> Section:
     details, feeling, segments = (
-        material.details["alignment"],
-        material.details.get("sentiment"),
-        material.tables["segments"].sort("id"),
+        data.details["alignment"],
+        data.details.get("sentiment"),
+        data.tables["segments"].sort("id"),
     )
     says = [
         text.removeprefix("Alignment: ").removeprefix("Sentiment: ")
@@ -146,9 +146,9 @@ def transcript(material: Material) -> Section:
         About=pl.col("terms").list.head(5),
         **{"Tweets clearly about it": "tweets"},
     )
-    if (typical := _typical(material)) is not None:
+    if (typical := _typical(data)) is not None:
         table = table.join(typical, on="id", how="left", maintain_order="left")
-    blocks: list[Block] = [Text(" ".join(says)), Table("The segments", table.drop("id").head(_SHOWN))]
+    blocks: list[Block] = [Text(" ".join(says)), TableBlock("The segments", table.drop("id").head(_SHOWN))]
     if feeling and (felt := [row for row in feeling["segments"] if row["p_positive"] is not None][:_SHOWN]):
         blocks.append(
             charts.bars(
@@ -172,15 +172,15 @@ def transcript(material: Material) -> Section:
     return Section("The event and its crowd", blocks)
 
 
-def _typical(material: Material) -> pl.DataFrame | None:
+def _typical(data: ReportData) -> pl.DataFrame | None:
     """For each segment, the tweet most surely about it. Pseudonymised reports quote nobody."""
-    aligned = material.tables.get("alignment", material.tables.get("tweets"))
-    if aligned is None or material.pseudonymised or "segment" not in aligned.columns:
+    aligned = data.tables.get("alignment", data.tables.get("tweets"))
+    if aligned is None or data.pseudonymised or "segment" not in aligned.columns:
         return None
     texts = (
         aligned.select("id", "segment", "p_specific")
         .drop_nulls()
-        .join(material.activity.posts.select("id", "text"), on="id")
+        .join(data.activity.posts.select("id", "text"), on="id")
     )
     best = texts.sort(
         pl.col("p_specific").round(2), pl.col("text").str.len_chars(), "id", descending=[True, False, False]

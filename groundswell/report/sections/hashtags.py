@@ -4,7 +4,7 @@ import polars as pl
 
 from groundswell.exports.networks import drawing, network_tables
 from groundswell.report import charts
-from groundswell.report.parts import Block, Material, Missing, Section, Table, Text, listed
+from groundswell.report.parts import Block, Missing, ReportData, Section, TableBlock, Text, join_with_and
 from groundswell.report.sections.shared import per_post, usual_engagement, written_posts
 
 _MAPPED = 160
@@ -13,14 +13,14 @@ _COMMON = 40
 _FEWEST_USES = 5
 
 
-def hashtags(material: Material) -> Section:
-    tags, ties = network_tables(material.tables, "hashtags")
+def hashtags(data: ReportData) -> Section:
+    tags, ties = network_tables(data.tables, "hashtags")
     tags = tags.filter(pl.col("uses") > 0).sort("users", "uses", "id", descending=[True, True, False])
     if tags.is_empty():
         return Section("Hashtags", [Missing("No post in the data has a hashtag.")])
     summary = (
         f"{tags.height:,} hashtags were used. Those that most people used are "
-        f"{listed(tags['label'].head(3).to_list())}."
+        f"{join_with_and(tags['label'].head(3).to_list())}."
     )
     trend = (
         pl.when(pl.col("trend") > 0.2)
@@ -32,11 +32,13 @@ def hashtags(material: Material) -> Section:
     )
     blocks: list[Block] = [
         Text(summary),
-        Table("Most widely used", tags.head(10).select(Hashtag="label", People="users", Posts="uses", Trend=trend)),
+        TableBlock(
+            "Most widely used", tags.head(10).select(Hashtag="label", People="users", Posts="uses", Trend=trend)
+        ),
     ]
     findings = [(20, summary)]
 
-    posts, counted = written_posts(material)
+    posts, counted = written_posts(data)
     common = tags.filter(pl.col("uses") >= _FEWEST_USES).head(_COMMON).select("label", hashtags="id")
     rates = (
         posts.select("hashtags", "engagement")
@@ -63,7 +65,7 @@ def hashtags(material: Material) -> Section:
                 f"against {posts.select(usual_engagement()).item():,.1f} overall.",
             )
         )
-    return Section("Hashtags", blocks + _map(tags.head(_MAPPED), ties, material.window.seed), findings)
+    return Section("Hashtags", blocks + _map(tags.head(_MAPPED), ties, data.window.seed), findings)
 
 
 def _map(tags: pl.DataFrame, ties: pl.DataFrame, seed: int) -> list[Block]:

@@ -2,7 +2,17 @@
 
 import polars as pl
 
-from groundswell.report.parts import Block, Material, Missing, Section, Table, Text, called, listed, shortened
+from groundswell.report.parts import (
+    Block,
+    Missing,
+    ReportData,
+    Section,
+    TableBlock,
+    Text,
+    display_name,
+    join_with_and,
+    shortened,
+)
 from groundswell.report.sections.communities import NO_TIES
 from groundswell.report.sections.shared import written_posts
 
@@ -12,13 +22,13 @@ _ROWS = 10
 _SPREAD = 0.3
 
 
-def influence(material: Material) -> Section:
-    users = material.tables["users"]
-    names = material.tables["communities"].select(community="id", Community=shortened(pl.col("name"), 40))
-    users = users.with_columns(Account=called(users)).join(names, on="community", maintain_order="left")
+def influence(data: ReportData) -> Section:
+    users = data.tables["users"]
+    names = data.tables["communities"].select(community="id", Community=shortened(pl.col("name"), 40))
+    users = users.with_columns(Account=display_name(users)).join(names, on="community", maintain_order="left")
     leaders = users.filter(pl.col("in_degree") > 0).sort("pagerank", descending=True, maintain_order=True).head(_ROWS)
     if leaders.is_empty():
-        return Section(_TITLE, [Missing(f"{NO_TIES} Influence is measured on them."), *_top_posts(material, users)])
+        return Section(_TITLE, [Missing(f"{NO_TIES} Influence is measured on them."), *_top_posts(data, users)])
     brokers = (
         users.filter(pl.col("betweenness") > 0, pl.col("participation") > _SPREAD)
         .sort("betweenness", descending=True, maintain_order=True)
@@ -27,7 +37,7 @@ def influence(material: Material) -> Section:
     first = leaders.head(3)
     share = first["pagerank"].sum()
     attention = (
-        f"{listed(first['Account'].to_list())} {'are' if first.height > 1 else 'is'} the most influential, with "
+        f"{join_with_and(first['Account'].to_list())} {'are' if first.height > 1 else 'is'} the most influential, with "
         f"{share:.0%} of all influence."
     )
     findings = [(85, attention)]
@@ -48,7 +58,7 @@ def influence(material: Material) -> Section:
             "Influence (PageRank) is attention from accounts that themselves get attention. "
             "Brokers connect communities that would otherwise seldom hear each other."
         ),
-        Table(
+        TableBlock(
             "Most influential",
             leaders.select(
                 "Account",
@@ -58,7 +68,7 @@ def influence(material: Material) -> Section:
                 Posts="posts",
             ),
         ),
-        Table(
+        TableBlock(
             "Brokers",
             brokers.select(
                 "Account",
@@ -68,17 +78,17 @@ def influence(material: Material) -> Section:
             ),
         ),
     ]
-    return Section(_TITLE, blocks + _top_posts(material, users), findings)
+    return Section(_TITLE, blocks + _top_posts(data, users), findings)
 
 
-def _top_posts(material: Material, users: pl.DataFrame) -> list[Block]:
-    posts, counted = written_posts(material)
+def _top_posts(data: ReportData, users: pl.DataFrame) -> list[Block]:
+    posts, counted = written_posts(data)
     if "text" not in posts.columns:
         return []
     best = posts.drop_nulls("text").sort("engagement", descending=True, maintain_order=True).head(5)
     best = best.join(users.select("Account", author="id"), on="author", how="left", maintain_order="left")
     return [
-        Table(
+        TableBlock(
             "The posts that went furthest",
             best.select(
                 "Account",

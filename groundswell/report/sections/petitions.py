@@ -2,16 +2,16 @@
 
 import polars as pl
 
-from groundswell.report.parts import Block, Material, Missing, Section, Table, Text, percent, shortened
+from groundswell.report.parts import Block, Missing, ReportData, Section, TableBlock, Text, percent, shortened
 from groundswell.report.sections.shared import MEASURES, calibration_chart, records_table, score_table
 
 
-def success(material: Material) -> Section:
+def success(data: ReportData) -> Section:
     details, issues = (
-        material.details["petitions"],
-        material.tables["issues"].select(issue="id", Issue=pl.col("terms").list.head(4)),
+        data.details["petitions"],
+        data.tables["issues"].select(issue="id", Issue=pl.col("terms").list.head(4)),
     )
-    petitions = material.tables["petitions"].join(issues, on="issue", how="left", maintain_order="left")
+    petitions = data.tables["petitions"].join(issues, on="issue", how="left", maintain_order="left")
     petitions = petitions.with_columns(Petition=shortened(pl.coalesce("title", "id"), 110))
     won = pl.col("outcome")
     by_issue = (
@@ -25,9 +25,9 @@ def success(material: Material) -> Section:
             Undecided=won.null_count(),
         )
     )
-    overview = Table("Issues", by_issue.sort("Petitions", "issue", descending=[True, False]).drop("issue"))
+    overview = TableBlock("Issues", by_issue.sort("Petitions", "issue", descending=[True, False]).drop("issue"))
     largest = petitions.drop_nulls("signatures").sort("signatures", descending=True, maintain_order=True).head(10)
-    signed = Table("Most signed", largest.select("Petition", Signatures="signatures", Goal="goal", Succeeded=won))
+    signed = TableBlock("Most signed", largest.select("Petition", Signatures="signatures", Goal="goal", Succeeded=won))
     leading = [
         (40, f"The most signed petition is “{name}”, with {count:,}.")
         for name, count in largest.select("Petition", "signatures").head(1).rows()
@@ -42,7 +42,7 @@ def success(material: Material) -> Section:
     measures = {key: MEASURES[key] for key in ("auc", "average_precision", "brier")}
     blocks: list[Block] = [
         Text(" ".join(details["says"]).removeprefix("Petitions: ")),
-        Table(
+        TableBlock(
             "Undecided petitions that are likeliest to succeed",
             hopeful.select("Petition", Signatures="signatures", Chance=percent(pl.col("success_probability"))),
         ),
@@ -74,8 +74,8 @@ def success(material: Material) -> Section:
     return Section("Petitions", blocks, findings + leading)
 
 
-def recommendations(material: Material) -> Section:
-    details = material.details["recommendations"]
+def recommendations(data: ReportData) -> Section:
+    details = data.details["recommendations"]
     blocks: list[Block] = [Text(" ".join(details["says"]).removeprefix("Recommendations: "))]
     if "hit_rates" in details:
         blocks.append(records_table("How often a user's next petition was recommended", details["hit_rates"]))

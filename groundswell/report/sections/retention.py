@@ -6,7 +6,7 @@ from itertools import pairwise
 import polars as pl
 
 from groundswell.report import charts
-from groundswell.report.parts import Block, Material, Missing, Section, Table, Text, percent
+from groundswell.report.parts import Block, Missing, ReportData, Section, TableBlock, Text, percent
 from groundswell.report.sections.shared import bursts, day, main_communities
 
 _STEPS = {
@@ -22,10 +22,10 @@ _SAMPLE = (
 _BANDS = {"none": 0.0, "up to a third": 0.34, "up to two thirds": 0.67, "more": 1.0}
 
 
-def retention(material: Material) -> Section:
-    activity, churn = material.activity, material.details["network"]["churn"]
+def retention(data: ReportData) -> Section:
+    activity, churn = data.activity, data.details["network"]["churn"]
     if churn["horizon"] is None or activity.start is None or activity.end is None:
-        return _between_bursts(material) or Section("Who stays", [Missing(churn["reason"])])
+        return _between_bursts(data) or Section("Who stays", [Missing(churn["reason"])])
     span = activity.end - activity.start
     unit, step = next(
         ((unit, step) for unit, step in _STEPS.items() if span / step <= _MOST_STEPS), ("month", _STEPS["month"])
@@ -57,21 +57,21 @@ def retention(material: Material) -> Section:
         Text(f"{summary} {_SAMPLE}"),
         *_curves("Retention by when people first took part", cohorts, unit),
     ]
-    if (by_user := material.communities) is not None:
+    if (by_user := data.communities) is not None:
         people = people.with_columns(community=by_user.gather(people["user"]))
         groups = {
             label: _curve(people.filter(community=number), acts)
-            for number, label in main_communities(material).head(_COHORTS).select("id", "label").iter_rows()
+            for number, label in main_communities(data).head(_COHORTS).select("id", "label").iter_rows()
         }
         blocks += _curves("Retention by community", groups, unit)
     return Section("Who stays", blocks, [(75, summary)])
 
 
-def _between_bursts(material: Material) -> Section | None:
+def _between_bursts(data: ReportData) -> Section | None:
     """Where silence says nothing, coming back for the next burst still does."""
     crowds = [
-        (day(start), set(material.activity.actions.filter(pl.col("at").is_between(start, end, "left"))["user"]))
-        for start, end in bursts(material)
+        (day(start), set(data.activity.actions.filter(pl.col("at").is_between(start, end, "left"))["user"]))
+        for start, end in bursts(data)
     ]
     rows = [
         {"Burst from": began, "People": len(people), "Back for the next": len(people & later), "Next from": then}
@@ -83,7 +83,7 @@ def _between_bursts(material: Material) -> Section | None:
     began, people, back, then, share = table.row(-1)
     summary = f"Of the {people:,} people in the burst from {began}, {back:,} ({share}) came back for that from {then}."
     return Section(
-        "Who stays", [Text(f"{summary} {_SAMPLE}"), Table("From one burst to the next", table)], [(75, summary)]
+        "Who stays", [Text(f"{summary} {_SAMPLE}"), TableBlock("From one burst to the next", table)], [(75, summary)]
     )
 
 
@@ -127,8 +127,8 @@ def _words(horizon: str) -> str:
     return horizon.replace("d", " days") if horizon.endswith("d") and horizon != "1d" else horizon
 
 
-def neighbourhood(material: Material) -> Section:
-    title, churn, users = "Neighbourhood churn", material.details["network"]["churn"], material.tables["users"]
+def neighbourhood(data: ReportData) -> Section:
+    title, churn, users = "Neighbourhood churn", data.details["network"]["churn"], data.tables["users"]
     if churn["horizon"] is None:
         return Section(title, [Missing("This needs to know who has left, which the data can't tell.")])
     known = users.filter(pl.col("churned").is_not_null(), pl.col("neighbour_churn_share").is_not_null())

@@ -6,7 +6,7 @@ from typing import Any
 import polars as pl
 
 from groundswell.report.charts import COLOURS, lines, share_axis
-from groundswell.report.parts import Chart, Material, Table, shortened
+from groundswell.report.parts import Chart, ReportData, TableBlock, shortened
 
 MEASURES = {
     "auc": "AUC",
@@ -34,9 +34,9 @@ def day(time: datetime) -> str:
     return f"{time.day} {time:%B %Y}"
 
 
-def written_posts(material: Material) -> tuple[pl.DataFrame, str]:
+def written_posts(data: ReportData) -> tuple[pl.DataFrame, str]:
     """Posts other than retweets with their `engagement`, and what that counts: the platform's figure, if usual."""
-    posts = material.tables["tweets"].filter(pl.col("kind") != "retweet")
+    posts = data.tables["tweets"].filter(pl.col("kind") != "retweet")
     if (
         posts["retweets"].null_count() < posts.height / 2
         and posts["retweets"].sum() >= posts["retweets_received"].sum() / 2
@@ -58,9 +58,9 @@ def per_post(counted: str) -> str:
     return f"{counted} per post, leaving out the best twentieth"
 
 
-def bursts(material: Material) -> list[tuple[datetime, datetime]]:
+def bursts(data: ReportData) -> list[tuple[datetime, datetime]]:
     """The starts and ends of the bursts, if the collection is a few of those with next to nothing between."""
-    days = material.activity.actions.group_by(day=pl.col("at").dt.truncate("1d")).len().sort("day")
+    days = data.activity.actions.group_by(day=pl.col("at").dt.truncate("1d")).len().sort("day")
     busy = days.filter(pl.col("len") > _QUIET * pl.col("len").max())
     found = (
         busy.group_by(burst=(pl.col("day").diff() > _LENGTHS["week"]).fill_null(False).cum_sum(), maintain_order=True)
@@ -73,10 +73,10 @@ def bursts(material: Material) -> list[tuple[datetime, datetime]]:
     return found.select("start", "end").rows() if is_sparse else []
 
 
-def main_communities(material: Material) -> pl.DataFrame:
+def main_communities(data: ReportData) -> pl.DataFrame:
     """The largest communities, as many as there are colours, each with a `label` of its own."""
     largest = (
-        material.tables["communities"]
+        data.tables["communities"]
         .filter(pl.col("size") > 1)
         .sort("size", "id", descending=[True, False])
         .head(len(COLOURS))
@@ -91,7 +91,7 @@ def interval(score: dict[str, Any] | None) -> str | None:
     return score and f"{score['value']:.3f} ({score['low']:.3f}–{score['high']:.3f})"  # type: ignore[return-value]
 
 
-def score_table(title: str, rows: dict[str, dict[str, Any]], first: str, measures: dict[str, str]) -> Table:
+def score_table(title: str, rows: dict[str, dict[str, Any]], first: str, measures: dict[str, str]) -> TableBlock:
     """A row for each model, with each measure's 95% interval."""
     frame = pl.DataFrame(
         [
@@ -99,7 +99,7 @@ def score_table(title: str, rows: dict[str, dict[str, Any]], first: str, measure
             for name, scores in rows.items()
         ]
     )
-    return Table(title, frame)
+    return TableBlock(title, frame)
 
 
 def calibration_chart(points: dict[str, list[float]]) -> Chart:
@@ -109,7 +109,7 @@ def calibration_chart(points: dict[str, list[float]]) -> Chart:
     )
 
 
-def records_table(title: str, rows: list[dict[str, Any]]) -> Table:
+def records_table(title: str, rows: list[dict[str, Any]]) -> TableBlock:
     """Rows from an analysis's details, in which a score comes with its interval."""
     shown = [
         {
@@ -118,4 +118,4 @@ def records_table(title: str, rows: list[dict[str, Any]]) -> Table:
         }
         for row in rows
     ]
-    return Table(title, pl.DataFrame(shown, strict=False, infer_schema_length=None))
+    return TableBlock(title, pl.DataFrame(shown, strict=False, infer_schema_length=None))

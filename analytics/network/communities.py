@@ -4,16 +4,16 @@ import numpy as np
 import polars as pl
 
 from groundswell.analytics.activity import Activity
-from groundswell.analytics.compiled import Ints, ratio
+from groundswell.analytics.compiled import Ints, safe_divide
 from groundswell.analytics.network.kernels.communities import inner_weights
-from groundswell.analytics.network.kernels.csr import Rows
+from groundswell.analytics.network.kernels.csr import Adjacency
 
 _LISTED = 5
 _IN_NAME = 3
 _EVERYWHERE, _MANY = 0.3, 100
 
 
-def lasting_ids(labels: Ints, earlier: pl.DataFrame) -> Ints:
+def match_community_ids(labels: Ints, earlier: pl.DataFrame) -> Ints:
     """An id for each label. Largest overlap first, a community takes the id of an earlier one; the rest get new ids.
 
     `earlier` holds `user` and `community`.
@@ -34,7 +34,7 @@ def lasting_ids(labels: Ints, earlier: pl.DataFrame) -> Ints:
     return ids
 
 
-def describe(activity: Activity, rows: Rows, labels: Ints, users: pl.DataFrame) -> pl.DataFrame:
+def describe_communities(activity: Activity, rows: Adjacency, labels: Ints, users: pl.DataFrame) -> pl.DataFrame:
     """A row for each community. `users` holds each user's `id`, `community`, `clustering`, `pagerank` and `churned`."""
     sizes, volumes = np.bincount(labels), np.bincount(labels, rows.strengths())
     inner_ties = np.bincount(labels, inner_weights(rows.offsets, rows.neighbours, np.ones(len(rows.weights)), labels))
@@ -43,8 +43,8 @@ def describe(activity: Activity, rows: Rows, labels: Ints, users: pl.DataFrame) 
         {
             "label": np.arange(len(sizes), dtype=labels.dtype),
             "size": sizes,
-            "density": ratio(inner_ties, sizes * (sizes - 1)),
-            "conductance": ratio(leaving, np.minimum(volumes, volumes.sum() - volumes)),
+            "density": safe_divide(inner_ties, sizes * (sizes - 1)),
+            "conductance": safe_divide(leaving, np.minimum(volumes, volumes.sum() - volumes)),
             "clustering": np.bincount(labels, users["clustering"].to_numpy()) / sizes,
         }
     ).fill_nan(None)

@@ -36,7 +36,7 @@ def one_source(path: Path, cleanup: ExitStack) -> Source:
     return sources[0]
 
 
-def read_aside(given: Any, kind: str, options: LoadOptions) -> tuple[pl.DataFrame, Ledger]:
+def read_option_table(given: Any, kind: str, options: LoadOptions) -> tuple[pl.DataFrame, Ledger]:
     """The kind's fields as text, from a file or a frame. The ledger is strict: a row left out would go unnoticed."""
     ledger = Ledger(
         str(given) if isinstance(given, Path) else "data frame", replace(options, strict=True, map={}, kind=None)
@@ -86,7 +86,7 @@ def _with_exact_ids(frame: pl.DataFrame, name: str, ledger: Ledger) -> pl.DataFr
 
 def read_departures(given: Any, options: LoadOptions) -> pl.DataFrame:
     """`user`, an id or handle, and when they left `at`. A row without a date is someone who hasn't."""
-    frame, ledger = read_aside(given, "departures", options)
+    frame, ledger = read_option_table(given, "departures", options)
     return (
         fields.with_event_time(_with_exact_ids(frame, "user", ledger), "at", ledger).select("user", "at").drop_nulls()
     )
@@ -94,7 +94,7 @@ def read_departures(given: Any, options: LoadOptions) -> pl.DataFrame:
 
 def read_labels(given: Any, options: LoadOptions) -> pl.DataFrame:
     """`id` and whether it is `positive`. Neutral, mixed and blank labels are passed over, as are two that disagree."""
-    frame, ledger = read_aside(given, "labels", options)
+    frame, ledger = read_option_table(given, "labels", options)
     word = filled(pl.col("sentiment")).str.normalize("NFKC").str.to_lowercase().str.strip_chars_end(".!")
     frame = _with_exact_ids(frame, "id", ledger).with_columns(
         word=word.str.replace("−", "-").str.replace(r"[.,]0+$", "")
@@ -116,7 +116,7 @@ def read_labels(given: Any, options: LoadOptions) -> pl.DataFrame:
 
 def read_events(given: Any, options: LoadOptions) -> pl.DataFrame:
     """`hashtag`, `start` and `end`. An event with no end lasts a day, and an end that is a date includes that day."""
-    frame, ledger = read_aside(given, "events", options)
+    frame, ledger = read_option_table(given, "events", options)
     frame = fields.with_event_time(fields.with_event_time(frame, "start", ledger), "end", ledger)
     frame = frame.with_columns(
         hashtag=pl.Series([fold_hashtag((tag or "").strip()) for tag in frame["hashtag"]], dtype=pl.String)
