@@ -13,7 +13,7 @@ from groundswell.analytics.text.word_lists import EMOTIONS
 from groundswell.analytics.timeline import DAY, NEVER, Timeline, epoch_ms
 
 MONTH, _OWN_POSTS = 30 * DAY, 10
-_COUNTED = ("characters", "words", "lines", "words per sentence")
+_COUNTED = ("characters", "words", "lines", "words_per_sentence")
 _SMOOTHING = 0.2
 
 
@@ -51,7 +51,7 @@ class Language:
         answers = history.answers.join(row_of, on="tweet", maintain_order="left")
         rows = answers["row"].to_numpy()
         heard = {"sentiment": tone["sentiment"], "length": form["words"]} | {
-            name: tone[f"{name.replace('_', ' ')} words"] for name in ("you", "thanks", *EMOTIONS[:3])
+            name: tone[f"{name} words"] for name in ("you", "thanks", *EMOTIONS[:3])
         }
         threads = answers["parent"].is_in(posts.filter(kind="original")["tweet"].implode()).to_numpy()
         self._answers = Timeline(

@@ -38,9 +38,7 @@ class Candidates:
         self.stream, activity = stream, stream.activity
         self.size, corpus, posts = activity.user_count, stream.corpus, stream.posts
         shares = dict(zip(lexicon.names, lexicon.shares(corpus).T, strict=True))
-        intimacy = {
-            name: shares[name] for name in (*PRONOUNS, *(emotion.replace("_", " ") for emotion in EMOTIONS[:6]))
-        }
+        intimacy = {name: shares[name] for name in (*PRONOUNS, *EMOTIONS[:6])}
         marks = {
             name: corpus.count_prefixed(sign) > 0
             for name, sign in (("hashtags", "#"), ("links", "http"), ("mentions", "@"))

@@ -22,7 +22,7 @@ class Lexicon:
     def __init__(self, own: Categories | None = None) -> None:
         """`own` holds a user's categories, in which a star stands for any ending."""
         self.own = {name: list(words) for name, words in (own or {}).items()}
-        categories = _built_in() | {f"own {name}": words for name, words in self.own.items()}
+        categories = _built_in() | {f"own_{name}": words for name, words in self.own.items()}
         self.names = list(categories)
         self._whole: dict[str, set[int]] = defaultdict(set)
         self._beginnings: dict[str, set[int]] = defaultdict(set)
@@ -119,5 +119,5 @@ def _built_in() -> dict[str, list[str]]:
             "negative": [word for word, value in valences().items() if value < 0],
         }
         | {name: words.split() for name, words in word_lists.CATEGORIES.items()}
-        | {name.replace("_", " "): empath[name] for name in word_lists.EMOTIONS + word_lists.CONCERNS}
+        | {name: empath[name] for name in word_lists.EMOTIONS + word_lists.CONCERNS}
     )

@@ -22,10 +22,10 @@ def style_features(texts: pl.Series, corpus: Corpus) -> dict[str, Floats]:
         "characters": characters,
         "words": words,
         "lines": texts.str.count_matches("\n", literal=True).to_numpy() + 1,
-        "long words": share(corpus.map_vocabulary(len, np.int32) >= _LONG_WORD),
-        "words per sentence": words / (texts.str.count_matches(r"[.!?]\s+[A-Za-z]").to_numpy() + 1),
-        "stop words": share(corpus.map_vocabulary(STOP_WORDS.__contains__)),
-        "non-English words": share(
+        "long_words": share(corpus.map_vocabulary(len, np.int32) >= _LONG_WORD),
+        "words_per_sentence": words / (texts.str.count_matches(r"[.!?]\s+[A-Za-z]").to_numpy() + 1),
+        "stop_words": share(corpus.map_vocabulary(STOP_WORDS.__contains__)),
+        "non_english_words": share(
             corpus.map_vocabulary(lambda word: word not in english and word.removesuffix("s") not in english)
         ),
         "questions": corpus.sum_per_text(corpus.map_vocabulary("?".__eq__)),

@@ -4,7 +4,7 @@ PRONOUNS = {
     "i": "i me my mine myself i'm i've i'll i'd im ive",
     "we": "we us our ours ourselves we're we've we'll we'd let's",
     "you": "you your yours yourself yourselves you're you've you'll you'd u ur y'all",
-    "he or she": "he him his himself she her hers herself he's she's he'll she'll he'd she'd",
+    "he_or_she": "he him his himself she her hers herself he's she's he'll she'll he'd she'd",
     "they": "they them their theirs themselves they're they've they'll they'd",
 }
 CATEGORIES = PRONOUNS | {

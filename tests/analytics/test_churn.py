@@ -107,7 +107,7 @@ def test_features_by_hand():
         ("share of answers from newcomers", ann): 1,
         ("share of retweets", bob): 0.5,
         ("words", ann): log1p(6),
-        ("long words", bob): 0.5,
+        ("long_words", bob): 0.5,
         ("questions", bob): 1,
         ("first post asks", bob): 1,
         ("first post was answered", ann): 1,

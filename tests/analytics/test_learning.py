@@ -94,6 +94,6 @@ def test_tokens_categories_and_sentiment():
     ]
     lexicon = Lexicon(read_dic(write("own.dic", "%\r\n01  Mood\r\n%\r\nhapp*\t\t01\r\nkind of\t01\r\n"), LoadOptions()))
     shares = dict(zip(lexicon.names, lexicon.shares(corpus).T.tolist(), strict=True))
-    assert (shares["own Mood"], shares["cognitive"]) == (pytest.approx([1 / 3, 0, 0]), [0, 0.25, 0])
+    assert (shares["own_Mood"], shares["cognitive"]) == (pytest.approx([1 / 3, 0, 0]), [0, 0.25, 0])
     # VADER gives happy 2.7 and great 3.1.
     assert score_sentiment(corpus) == pytest.approx([-1.998 / (1.998**2 + 15) ** 0.5, 3.1 / (3.1**2 + 15) ** 0.5, 0])
