@@ -11,6 +11,7 @@ import polars as pl
 from groundswell.graph import model
 from groundswell.graph.dataset import Dataset, among
 from groundswell.graph.schema import ENDS
+from groundswell.graph.user_index import UserIndex
 
 PARENT = {"retweet": "retweet_of", "reply": "reply_to", "quote": "quote_of"}
 TICK = timedelta(milliseconds=1)
@@ -19,7 +20,7 @@ TICK = timedelta(milliseconds=1)
 class Activity:
     def __init__(self, dataset: Dataset) -> None:
         self.dataset = dataset
-        self.users = dataset.users.sort("id").with_row_index("user")
+        self.users = dataset.users.sort(_first_known_ids(dataset)).with_row_index("user")
         self.user_count = self.users.height
 
     def with_user_numbers(self, frame: pl.DataFrame, *columns: str) -> pl.DataFrame:
@@ -32,21 +33,15 @@ class Activity:
         """The frame with users' ids in place of their numbers."""
         return frame.with_columns(self.users["id"].gather(frame[column]).alias(column) for column in columns)
 
+    @cached_property
+    def user_index(self) -> UserIndex:
+        """The index that finds a user's id from an id or handle."""
+        return UserIndex.from_table(self.users)
+
     def find_users(self, names: pl.Series) -> pl.Series:
-        """The number of the user with each id, else with that handle; null if there is none, or two have used it."""
-        handles = pl.concat(
-            [self.users.select("user", "handle"), self.users.select("user", handle="handles").explode("handle")]
-        )
-        handles = handles.drop_nulls().unique().unique("handle", keep="none")
-        by_id = pl.first().replace_strict(self.users["id"], self.users["user"], default=None)
-        by_handle = (
-            pl.first()
-            .str.strip_chars()
-            .str.strip_prefix(model.HANDLE)
-            .str.to_lowercase()
-            .replace_strict(handles["handle"], handles["user"], default=None)
-        )
-        return names.cast(pl.String).to_frame().select(pl.coalesce(by_id, by_handle).cast(pl.UInt32)).to_series()
+        """Return the number of the user whom each id or handle names, or null where it names nobody."""
+        ids = pl.Series([self.user_index.find(name) for name in names.cast(pl.String)], dtype=pl.String)
+        return ids.replace_strict(self.users["id"], self.users["user"], default=None, return_dtype=pl.UInt32)
 
     def align_to_users(self, frame: pl.DataFrame) -> pl.DataFrame:
         """The frame's row for each user, in order, with nulls for those it lacks."""
@@ -187,6 +182,21 @@ class Activity:
         if first is None or (self.posts["at"] < first).sum() > self.posts["at"].count() / 2:
             first = self.posts["at"].min()
         return first if isinstance(first, datetime) else None
+
+
+def _first_known_ids(dataset: Dataset) -> pl.Expr:
+    """Give each user's id as the window knew it, so that an id which was learned later changes nobody's number."""
+    if dataset.as_of is None:
+        return pl.col("id")
+    references = pl.concat(
+        dataset[relationship].select(id=end, handle=f"{end}_handle")
+        for relationship in model.RELATIONSHIPS
+        for end, node in relationship.ends.items()
+        if node is model.USER
+    )
+    only_by_handle = references.filter(pl.col("handle").is_not_null().all().over("id"))
+    handles = only_by_handle.group_by("id").agg(pl.col("handle").min())
+    return pl.col("id").replace(handles["id"], model.HANDLE + handles["handle"])
 
 
 def _recoded(frame: pl.DataFrame, column: str, codes: pl.DataFrame) -> pl.DataFrame:

@@ -1,10 +1,15 @@
 """How inner loops are compiled, and how their work is shared between threads."""
 
+import hashlib
 from collections.abc import Callable, Iterable
+from pathlib import Path
+from types import CodeType
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from numba.core.caching import FunctionCache
+from numba.core.dispatcher import Dispatcher
 from numba.cpython.unsafe.numbers import trailing_zeros
 from numba.extending import intrinsic
 from numpy.typing import NDArray
@@ -21,9 +26,47 @@ THREADS: int = numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
 lowest_bit: Any = trailing_zeros
 
 
+class _DependencyAwareCache(FunctionCache):
+    """numba's cache on disk, which also notices a change to a kernel or constant that comes from another file."""
+
+    def _index_key(self, signature: Any, codegen: Any) -> tuple[Any, ...]:
+        return (*super()._index_key(signature, codegen), _hash_dependencies(self._py_func))
+
+
+def _hash_dependencies(function: Callable[..., Any]) -> str:
+    """Hash the kernels and constants that are compiled into a function, at any depth."""
+    digest = hashlib.sha256()
+    pending = [function]
+    visited = set()
+    while pending:
+        caller = pending.pop()
+        for name in _list_global_names(caller.__code__):
+            value = caller.__globals__.get(name)
+            if isinstance(value, Dispatcher) and value.py_func not in visited:
+                visited.add(value.py_func)
+                pending.append(value.py_func)
+                digest.update(Path(value.py_func.__code__.co_filename).read_bytes())
+            elif isinstance(value, np.ndarray):
+                digest.update(value.tobytes())
+            elif isinstance(value, int | float | tuple | np.number):
+                digest.update(repr(value).encode())
+    return digest.hexdigest()
+
+
+def _list_global_names(code: CodeType) -> list[str]:
+    names = list(code.co_names)
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            names += _list_global_names(constant)
+    return names
+
+
 def kernel(function: Function) -> Function:
-    """Compile on first use, keep the result on disk, and run without the interpreter's lock."""
-    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+    """Compile a function with numba on first use, keep the result on disk, and run it without the GIL."""
+    compiled: Any = numba.njit(nogil=True, error_model="numpy")(function)
+    # This is what `cache=True` does, but numba has no setting for the class of the cache.
+    compiled._cache = _DependencyAwareCache(function)
+    return cast(Function, compiled)
 
 
 @intrinsic

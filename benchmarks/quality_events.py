@@ -10,7 +10,7 @@ from groundswell.analytics.activity import Activity
 from groundswell.analytics.events import checks
 from groundswell.analytics.events.alignment import Alignment
 from groundswell.analytics.events.crowd import Crowd
-from groundswell.analytics.events.segmenting import equal_windows, lexical_cohesion, pk
+from groundswell.analytics.events.segmenting import pk_error, segment_by_cohesion, segment_equally
 from groundswell.analytics.events.sentiment import compare
 from groundswell.analytics.events.stream import Stream
 from groundswell.analytics.learning.scores import spoken
@@ -114,11 +114,11 @@ def alignment():
     )
     cuts = {
         "ET-LDA": debate.fit.firsts,
-        "equal windows, told how many": equal_windows(size, len(truth)),
+        "equal windows, told how many": segment_equally(size, len(truth)),
         "TextTiling": _text_tiling(debate.paragraphs["text"].to_list()),
-        "lexical cohesion, its starting point": lexical_cohesion(event.paragraphs),
+        "lexical cohesion, its starting point": segment_by_cohesion(event.paragraphs),
     }
-    rows = [(f"Debate, Pk: {name}", pk(truth, cut, size)) for name, cut in cuts.items()]
+    rows = [(f"Debate, Pk: {name}", pk_error(truth, cut, size)) for name, cut in cuts.items()]
 
     words = np.r_[0, debate.paragraphs["text"].str.count_matches(r"\S+").cum_sum()]
     starts = (ON_AIR[0] + words[:-1] / words[-1] * (ON_AIR[1] - ON_AIR[0]))[debate.fit.firsts]
@@ -147,7 +147,7 @@ def alignment():
             pl.DataFrame({"text": [line for lines in parts for line in lines]}), None, LoadOptions()
         )
         errors.append(
-            pk(
+            pk_error(
                 np.cumsum([0, *map(len, parts[:-1])]),
                 Alignment.of(Activity(Dataset.of()), transcript, None, 0).fit.firsts,
                 transcript.height,

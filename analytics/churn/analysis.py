@@ -10,10 +10,10 @@ from groundswell.analytics.churn import reasons
 from groundswell.analytics.churn.backtest import BLEND, Backtest, backtest, cutoffs_to_test
 from groundswell.analytics.churn.history import History
 from groundswell.analytics.churn.labels import Labels
-from groundswell.analytics.churn.language import Language
 from groundswell.analytics.churn.model import FEWEST_OF_A_CLASS, NETWORK, RECENCY, Examples, feature_sets, fit
-from groundswell.analytics.churn.snapshots import Snapshot, plan_cutoffs, take_snapshots
-from groundswell.analytics.churn.surroundings import Surroundings
+from groundswell.analytics.churn.network_features import NetworkAtCutoff
+from groundswell.analytics.churn.samples import CutoffSample, plan_cutoffs, sample_cutoffs
+from groundswell.analytics.churn.text_features import TextFeatures
 from groundswell.analytics.compiled import Floats, Ints
 from groundswell.analytics.learning.linear import Calibration
 from groundswell.analytics.learning.scores import spoken
@@ -46,8 +46,8 @@ def predict_churn(
     # On their own clocks, the users at risk are those whose watch ended less than a horizon ago.
     now = (end, end) if settings.clock == "calendar" else (end - history.horizon, end + 1)
     spans = [*((cutoff, cutoff + step) for cutoff in cutoffs), now]
-    *past, present = take_snapshots(
-        labels, Language(history, lexicon) if has_text else None, spans, [*tests, end], window.seed
+    *past, present = sample_cutoffs(
+        labels, TextFeatures(history, lexicon) if has_text else None, spans, [*tests, end], window.seed
     )
     if (examples := Examples.known_at(end, past, history.horizon)) is None:
         raise NotEnoughDataError(
@@ -72,12 +72,12 @@ def predict_churn(
     risk = calibration(np.mean([model.logits(present.columns) for model in models], axis=0))
     credit = reasons.by_theme(present, np.mean([model.contributions(present.columns) for model in models], axis=0))
 
-    users, surroundings = present.cases.users, Surroundings(history, end, window.seed)
+    users, network_at_cutoff = present.cases.users, NetworkAtCutoff(history, end, window.seed)
     table = activity.users.select("id", "screen_name")[users].with_columns(
         churn_risk=risk,
         reasons=reasons.reasons(history, present, credit),
-        contact=activity.users["id"].gather(_contacts(surroundings, users, risk)),
-        influence=pagerank(surroundings.network.graph).values[users],
+        contact=activity.users["id"].gather(_contacts(network_at_cutoff, users, risk)),
+        influence=pagerank(network_at_cutoff.network.graph).values[users],
     )
     details = {
         "horizon": format_duration(horizon),
@@ -93,17 +93,17 @@ def predict_churn(
             )
         ),
         "by_neighbours": _by_neighbours(present, examples),
-        "loyal_share": _loyal_share(surroundings),
+        "loyal_share": _loyal_share(network_at_cutoff),
         "uses_collected_counts": activity.users["followers"].null_count() < activity.user_count,
     }
     table = table.sort("churn_risk", "id", descending=[True, False])
     return Result({"users": table, "churn": table}, details | _in_words(details, tested))
 
 
-def _contacts(surroundings: Surroundings, users: Ints, risk: Floats) -> pl.Series:
+def _contacts(network_at_cutoff: NetworkAtCutoff, users: Ints, risk: Floats) -> pl.Series:
     """For each user, the closest tie who is active and at lower risk."""
     risks = pl.DataFrame({"source": users.astype(np.int32), "risk": risk})
-    ties = closest_ties(surroundings.network, social_closeness(surroundings.network), _CONTACTS_TRIED)
+    ties = closest_ties(network_at_cutoff.network, social_closeness(network_at_cutoff.network), _CONTACTS_TRIED)
     ties = ties.join(risks, on="source", maintain_order="left").join(
         risks.rename({"source": "target"}), on="target", maintain_order="left"
     )
@@ -111,15 +111,15 @@ def _contacts(surroundings: Surroundings, users: Ints, risk: Floats) -> pl.Serie
     return risks.join(best, on="source", how="left", maintain_order="left")["target"]
 
 
-def _by_neighbours(present: Snapshot, examples: Examples) -> list[dict[str, Any]]:
+def _by_neighbours(present: CutoffSample, examples: Examples) -> list[dict[str, Any]]:
     """How often users left, by the share of their neighbours who had, for all and at equal activity."""
     columns = dict(zip((feature.name for feature in present.features), examples.columns.T, strict=True))
-    if "neighbour churn share" not in columns:
+    if "neighbour_churn_share" not in columns:
         return []
-    days = np.expm1(columns["active days in 1 horizons"]).round()
+    days = np.expm1(columns["active_days_in_last_horizon"]).round()
     level = np.select([days <= 1, days <= 3], ["active on 1 day", "on 2 or 3 days"], "on 4 days or more")
     cases = pl.DataFrame(
-        {"share": columns["neighbour churn share"], "activity": level, "churned": examples.churned}, nan_to_null=True
+        {"share": columns["neighbour_churn_share"], "activity": level, "churned": examples.churned}, nan_to_null=True
     ).drop_nulls()
     groups = pl.concat([cases.with_columns(activity=pl.lit("everyone")), cases]).group_by(
         "activity", band=(pl.col("share") * 4).ceil()
@@ -128,8 +128,8 @@ def _by_neighbours(present: Snapshot, examples: Examples) -> list[dict[str, Any]
     return rates.sort("activity", "band").drop("band").to_dicts()
 
 
-def _loyal_share(surroundings: Surroundings) -> float | None:
-    had_group, loyal = surroundings.loyalty(surroundings.cutoff - 2 * surroundings.history.horizon)
+def _loyal_share(network_at_cutoff: NetworkAtCutoff) -> float | None:
+    had_group, loyal = network_at_cutoff.loyalty(network_at_cutoff.cutoff - 2 * network_at_cutoff.history.horizon)
     return float(loyal.sum() / had_group.sum()) if had_group.any() else None
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import expit
 
 from groundswell.analytics.churn.model import NETWORK, RECENCY, Examples, feature_sets, fit
-from groundswell.analytics.churn.snapshots import Snapshot, instant
+from groundswell.analytics.churn.samples import CutoffSample, to_datetime
 from groundswell.analytics.compiled import THREADS, Floats, Ints
 from groundswell.analytics.learning import scores
 from groundswell.analytics.parallel import map_on_workers
@@ -35,7 +35,7 @@ class Backtest:
 
     def summary(self, chosen: str) -> dict[str, Any]:
         return {
-            "cutoffs": [instant(cutoff) for cutoff in self.cutoffs],
+            "cutoffs": [to_datetime(cutoff) for cutoff in self.cutoffs],
             "models": {
                 name: scores.scored(self.churned, expit(logits), self.users) for name, logits in self.logits.items()
             },
@@ -53,12 +53,12 @@ def cutoffs_to_test(cutoffs: list[int], horizon: int) -> list[int]:
     return chosen[::-1]
 
 
-def backtest(snapshots: list[Snapshot], cutoffs: list[int], horizon: int, end: int, seed: int) -> Backtest | None:
-    tests = [snapshot for snapshot in snapshots if snapshot.cutoff in cutoffs and len(snapshot.churned.get(end, ()))]
+def backtest(samples: list[CutoffSample], cutoffs: list[int], horizon: int, end: int, seed: int) -> Backtest | None:
+    tests = [sample for sample in samples if sample.cutoff in cutoffs and len(sample.churned.get(end, ()))]
     done = [
         (test, logits)
         for test, logits in zip(
-            tests, map_on_workers(partial(_predict, snapshots, horizon, seed), tests, threads=THREADS), strict=True
+            tests, map_on_workers(partial(_predict, samples, horizon, seed), tests, threads=THREADS), strict=True
         )
         if logits
     ]
@@ -72,8 +72,8 @@ def backtest(snapshots: list[Snapshot], cutoffs: list[int], horizon: int, end: i
     )
 
 
-def _predict(snapshots: list[Snapshot], horizon: int, seed: int, test: Snapshot) -> dict[str, Floats]:
-    examples = Examples.known_at(test.cutoff, snapshots, horizon)
+def _predict(samples: list[CutoffSample], horizon: int, seed: int, test: CutoffSample) -> dict[str, Floats]:
+    examples = Examples.known_at(test.cutoff, samples, horizon)
     return (
         {name: fit(examples, used, seed).logits(test.columns) for name, used in feature_sets(test.features).items()}
         if examples

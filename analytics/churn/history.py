@@ -10,7 +10,7 @@ from groundswell.analytics.compiled import Floats, Ints
 from groundswell.analytics.timeline import DAY, Timeline, epoch_ms, to_milliseconds
 
 # Features by theme, then by name. A theme is what a reason speaks of.
-Themes = dict[str, dict[str, Floats]]
+FeaturesByTheme = dict[str, dict[str, Floats]]
 
 
 class History:

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from groundswell.analytics.churn.history import History
-from groundswell.analytics.churn.surroundings import Surroundings
+from groundswell.analytics.churn.network_features import NetworkAtCutoff
 from groundswell.analytics.compiled import Ints
 from groundswell.analytics.settings import ChurnSettings
 from groundswell.analytics.timeline import ALWAYS, Timeline, epoch_ms
@@ -54,9 +54,9 @@ class Labels:
             )
         return acts
 
-    def cases(self, surroundings: Surroundings, until: int) -> Cases:
+    def cases(self, network_at_cutoff: NetworkAtCutoff, until: int) -> Cases:
         """Who can leave at the cutoff. On a user's own clock: those whose watch ends from then until `until`."""
-        cutoff, settings = surroundings.cutoff, self.settings
+        cutoff, settings = network_at_cutoff.cutoff, self.settings
         if settings.clock != "calendar":
             watched = (
                 self.acts.earliest(self._everyone, until, settings.observe - 1) + 1
@@ -67,10 +67,10 @@ class Labels:
             return Cases(users, watched[users].astype(np.int64))
         eligible = (self.acts.count(self._everyone, cutoff - self.horizon, cutoff) > 0) & (self._left_at >= cutoff)
         if settings.label == "loyalty":
-            eligible &= surroundings.main_groups(cutoff - self.horizon) >= 0
+            eligible &= network_at_cutoff.main_groups(cutoff - self.horizon) >= 0
         return Cases(np.flatnonzero(eligible), np.full(eligible.sum(), cutoff))
 
-    def churned(self, cases: Cases, surroundings: Surroundings, known_until: int) -> Ints:
+    def churned(self, cases: Cases, network_at_cutoff: NetworkAtCutoff, known_until: int) -> Ints:
         """For cases whose horizon has passed by `known_until`."""
         rules: dict[str, Callable[[], Ints]] = {
             "drop": lambda: (
@@ -78,7 +78,7 @@ class Labels:
                 < self.settings.fraction * self.acts.count(cases.users, cases.at - self.horizon, cases.at)
             ),
             "rate": lambda: self._under_the_median_rate(cases),
-            "loyalty": lambda: ~surroundings.loyalty(surroundings.cutoff - self.horizon)[1][cases.users],
+            "loyalty": lambda: ~network_at_cutoff.loyalty(network_at_cutoff.cutoff - self.horizon)[1][cases.users],
             "departure": lambda: self._left_at[cases.users] < cases.at + self.horizon,
         }
         return rules.get(self.settings.label, lambda: self._next(cases, known_until) <= self.settings.threshold)()

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from groundswell.analytics.churn.snapshots import Feature, Snapshot
+from groundswell.analytics.churn.samples import CutoffSample, Feature
 from groundswell.analytics.compiled import Floats, Ints
 from groundswell.analytics.learning.boosting import Shape, fit_trees
 from groundswell.analytics.learning.linear import Logistic, fit_logistic
@@ -26,14 +26,14 @@ class Examples:
     weights: Floats
 
     @classmethod
-    def known_at(cls, time: int, snapshots: list[Snapshot], horizon: int) -> "Examples | None":
+    def known_at(cls, time: int, samples: list[CutoffSample], horizon: int) -> "Examples | None":
         """The cases whose outcome could be told by then; None if either outcome is too rare."""
-        known = [snapshot for snapshot in snapshots if time in snapshot.churned]
-        churned = np.concatenate([np.empty(0, bool), *(snapshot.churned[time] for snapshot in known)])
+        known = [sample for sample in samples if time in sample.churned]
+        churned = np.concatenate([np.empty(0, bool), *(sample.churned[time] for sample in known)])
         if min(churned.sum(), (~churned).sum()) < FEWEST_OF_A_CLASS:
             return None
-        weights = 0.5 ** ((time - np.concatenate([snapshot.cases.at for snapshot in known])) / horizon / _HALF_LIFE)
-        return cls(np.vstack([snapshot.columns for snapshot in known]), churned, weights / weights.mean())
+        weights = 0.5 ** ((time - np.concatenate([sample.cases.at for sample in known])) / horizon / _HALF_LIFE)
+        return cls(np.vstack([sample.columns for sample in known]), churned, weights / weights.mean())
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ def feature_sets(features: list[Feature]) -> dict[str, Ints]:
     """The sets that the data allows, each holding the one before."""
     families = np.array([feature.family for feature in features])
     sets = {
-        RECENCY: np.array([feature.name == "days since last activity" for feature in features]),
+        RECENCY: np.array([feature.name == "days_since_last_activity" for feature in features]),
         ACTIVITY: families == "activity",
     }
     sets |= {TEXT: families != "network"} if "text" in families else {}

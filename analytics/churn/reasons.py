@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 
 from groundswell.analytics.churn.history import History
-from groundswell.analytics.churn.snapshots import Snapshot
+from groundswell.analytics.churn.samples import CutoffSample
 from groundswell.analytics.compiled import Floats, Ints
 from groundswell.analytics.timeline import DAY
 
@@ -18,17 +18,17 @@ _PLAIN = {
     "style": "the form of their posts",
     "tone": "the tone of their posts",
     "wording": "their wording beside others'",
-    "first post": "how they began",
-    "tone of answers": "the tone of the answers they get",
+    "first_post": "how they began",
+    "tone_of_answers": "the tone of the answers they get",
     "neighbours": "few active neighbours",
     "position": "their place in the network",
     "community": "the size and pace of their community",
 }
 
 
-def by_theme(snapshot: Snapshot, contributions: Floats) -> dict[str, Floats]:
+def by_theme(sample: CutoffSample, contributions: Floats) -> dict[str, Floats]:
     """Related features share their credit at random, so it is summed by theme."""
-    themes = np.array([feature.theme for feature in snapshot.features])
+    themes = np.array([feature.theme for feature in sample.features])
     return {theme: contributions[:, themes == theme].sum(axis=1) for theme in dict.fromkeys(themes.tolist())}
 
 
@@ -41,17 +41,17 @@ def _active_days(history: History, users: Ints, at: Ints) -> Ints:
     )
 
 
-def reasons(history: History, snapshot: Snapshot, credit: dict[str, Floats]) -> pl.Series:
-    users, at = snapshot.cases.users, snapshot.cases.at
+def reasons(history: History, sample: CutoffSample, credit: dict[str, Floats]) -> pl.Series:
+    users, at = sample.cases.users, sample.cases.at
     start = at - history.horizon
-    named = {feature.name: column for feature, column in zip(snapshot.features, snapshot.columns.T, strict=True)}
+    named = {feature.name: column for feature, column in zip(sample.features, sample.columns.T, strict=True)}
 
     def counted(values: Floats, thing: str) -> pl.Expr:
         number = pl.lit(pl.Series(np.nan_to_num(values).round().astype(np.int64)))
         return pl.format("{} {}", number, pl.when(number == 1).then(pl.lit(thing)).otherwise(pl.lit(f"{thing}s")))
 
     lately = f"in the last {history.horizon / DAY:.3g} days"
-    silent = pl.lit(pl.Series(named.get("neighbour churn share", np.zeros(len(users))), nan_to_null=True))
+    silent = pl.lit(pl.Series(named.get("neighbour_churn_share", np.zeros(len(users))), nan_to_null=True))
     phrases = {theme: pl.lit(text) for theme, text in _PLAIN.items()} | {
         "recency": pl.when(pl.Series(at - history.acts.latest(users, at) >= 2 * DAY))
         .then(pl.format("last active {} ago", counted((at - history.acts.latest(users, at)) / DAY, "day")))

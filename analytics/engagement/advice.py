@@ -16,8 +16,8 @@ _HASHTAGS_TRIED = 12
 _BY_GROUP = {
     "user": "the author's profile",
     "history": "how earlier posts did",
-    "ratio buckets": "its phrases and hashtags",
-    "word model": "its words",
+    "ratio_buckets": "its phrases and hashtags",
+    "word_model": "its words",
     "network": "the author's place in the network",
 }
 
@@ -58,7 +58,7 @@ def advise(model: Model, draft: pl.DataFrame) -> dict[str, Any]:
 def _named(model: Model, group: str, name: str, value: float) -> str | None:
     if group in model.subjects.terms:
         return (
-            f"its subject ({', '.join(model.subjects.terms[group][int(name.rpartition(':')[2])][:3])})"
+            f"its subject ({', '.join(model.subjects.terms[group][int(name.rpartition('_')[2])][:3])})"
             if value > 0.2
             else None
         )

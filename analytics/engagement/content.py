@@ -17,12 +17,12 @@ from groundswell.analytics.text.topics import Topics, learn_topics, with_bigrams
 from groundswell.analytics.timeline import DAY, NEVER, epoch_ms, weekday
 
 # Features by group, then by name.
-Groups = dict[str, dict[str, Floats]]
+FeaturesByGroup = dict[str, dict[str, Floats]]
 _TOPICS, _CLUSTERS = 15, 10
 _MOST_FOR_CLUSTERS = 50_000
 
 
-class Batch:
+class PostBatch:
     """Posts, each read once."""
 
     def __init__(self, posts: pl.DataFrame) -> None:
@@ -51,7 +51,7 @@ class Subjects:
     terms: dict[str, list[list[str]]]
 
     @classmethod
-    def learn(cls, batch: Batch, rows: int, seed: int) -> "Subjects":
+    def learn(cls, batch: PostBatch, rows: int, seed: int) -> "Subjects":
         """From the batch's first `rows` posts."""
         chosen = np.arange(rows)[:: rows // _MOST_FOR_CLUSTERS + 1]
         words, tags = batch.corpus.take(chosen), batch.tags.take(chosen)
@@ -79,7 +79,7 @@ class Subjects:
     def _lookups(self) -> tuple[set[str], dict[str, int]]:
         return set(self.topics.vocabulary), dict(zip(self.hashtags, self.hard.tolist(), strict=True))
 
-    def mixtures(self, batch: Batch) -> dict[str, Floats]:
+    def mixtures(self, batch: PostBatch) -> dict[str, Floats]:
         known, cluster_of = self._lookups
         count = len(self.terms["hard_cluster"])
         clusters = batch.tags.map_vocabulary(lambda tag: cluster_of.get(tag, count), np.int64)[batch.tags.ids]
@@ -93,32 +93,29 @@ class Subjects:
         }
 
 
-def content_features(batch: Batch, lexicon: Lexicon, mixtures: dict[str, Floats]) -> Groups:
+def compute_content_features(batch: PostBatch, lexicon: Lexicon, mixtures: dict[str, Floats]) -> FeaturesByGroup:
     corpus, tags, local = batch.corpus, batch.tags, batch.local_times
     profile = {name: np.log1p(batch.numbers(name).clip(0)) for name in PROFILE[:-1]}
     joined = epoch_ms(batch.posts["joined"])
     return {
         "user": profile
         | {
-            "followers per followed": profile["followers"] - profile["following"],
-            "account age": np.where(joined == NEVER, np.nan, np.log1p(((local - joined) / DAY).clip(0))),
+            "followers_per_followed": profile["followers"] - profile["following"],
+            "account_age": np.where(joined == NEVER, np.nan, np.log1p(((local - joined) / DAY).clip(0))),
         },
-        "fine content": style_features(batch.posts["text"], corpus)
+        "fine_content": style_features(batch.posts["text"], corpus)
+        | {name: batch.numbers(name) for name in ("links", "media", "mentions", "is_reply", "is_quote")}
         | {
-            name.replace("is_", "is a "): batch.numbers(name)
-            for name in ("links", "media", "mentions", "is_reply", "is_quote")
-        }
-        | {
-            "opens with a handle": batch.posts["text"].str.starts_with("@").to_numpy(),
+            "opens_with_a_handle": batch.posts["text"].str.starts_with("@").to_numpy(),
             "hashtags": tags.lengths,
-            "hashtags' mean length": safe_divide(tags.sum_per_text(tags.map_vocabulary(len, np.float64)), tags.lengths),
+            "hashtags_mean_length": safe_divide(tags.sum_per_text(tags.map_vocabulary(len, np.float64)), tags.lengths),
             "hour": local % DAY / DAY * 24,
             "weekday": weekday(local),
         },
         "lexicon": {"sentiment": score_sentiment(corpus)}
-        | {f"{name} words": column for name, column in zip(lexicon.names, lexicon.shares(corpus).T, strict=True)},
+        | {f"{name}_words": column for name, column in zip(lexicon.names, lexicon.shares(corpus).T, strict=True)},
         **{
-            kind: {f"{kind}:{number}": column for number, column in enumerate(shares.T)}
+            kind: {f"{kind}_{number}": column for number, column in enumerate(shares.T)}
             for kind, shares in mixtures.items()
         },
     }

@@ -9,10 +9,10 @@ import polars as pl
 
 from groundswell.analytics.activity import Activity
 from groundswell.analytics.compiled import Floats, Ints
-from groundswell.analytics.engagement import standing
-from groundswell.analytics.engagement.content import Batch, Groups, Subjects, content_features
-from groundswell.analytics.engagement.memory import Memory
-from groundswell.analytics.engagement.posts import post_table, with_outcomes
+from groundswell.analytics.engagement import network_position
+from groundswell.analytics.engagement.content import FeaturesByGroup, PostBatch, Subjects, compute_content_features
+from groundswell.analytics.engagement.posts import add_outcomes, build_post_table
+from groundswell.analytics.engagement.response_history import ResponseHistory
 from groundswell.analytics.text.lexicon import Lexicon
 from groundswell.analytics.timeline import to_milliseconds
 from groundswell.graph.errors import NotEnoughDataError
@@ -26,7 +26,7 @@ class Examples:
     """The first four fifths of the posts with a known outcome are for training; topics and clusters know only those."""
 
     def __init__(self, activity: Activity, lexicon: Lexicon, within: timedelta | None, seed: int) -> None:
-        posts, self.sources, delay = with_outcomes(post_table(activity), activity, within)
+        posts, self.sources, delay = add_outcomes(build_post_table(activity), activity, within)
         retweets, replies = pl.col("retweets"), pl.col("replies")
         targets = {"p_retweet": retweets > 0, "p_reply": replies > 0, "p_response": retweets + replies > 0}
         self.outcomes = posts.select(**targets, **COUNTS).cast(pl.Float64)
@@ -39,10 +39,10 @@ class Examples:
         self.targets = [name for name in self.outcomes.columns if name not in self.left_out]
         known = np.flatnonzero(self.outcomes[self.targets[0]].is_not_null())
         self.split = int(known[int(len(known) * TRAINING_SHARE)])
-        self.activity, self.lexicon, self.batch = activity, lexicon, Batch(posts)
+        self.activity, self.lexicon, self.batch = activity, lexicon, PostBatch(posts)
         self.subjects = Subjects.learn(self.batch, self.split, seed)
         self.mixtures = self.subjects.mixtures(self.batch)
-        self.memory = Memory.blank(activity.users["id"].to_list())
+        self.memory = ResponseHistory.blank(activity.users["id"].to_list())
         self.groups: dict[str, list[str]] = {}
         self.columns, self.held_out, self.kept_up = self._features(to_milliseconds(delay))
 
@@ -65,16 +65,19 @@ class Examples:
         authors = (
             self.activity.tweets["user"].gather(batch.posts["tweet"]).fill_null(self.activity.user_count).to_numpy()
         )
-        early = as_columns(self.memory.recall(batch, taught, slice(0, split)))
-        frozen = self.memory.recall(batch, rows=slice(split, None))
-        kept_up = as_columns(deepcopy(self.memory).recall(batch, taught, slice(split, None), delay))
-        late = as_columns(self.memory.recall(batch, taught, slice(split, None)))
-        content = content_features(batch, self.lexicon, self.mixtures)
+        early = as_columns(self.memory.compute_features(batch, taught, slice(0, split)))
+        frozen = self.memory.compute_features(batch, rows=slice(split, None))
+        kept_up = as_columns(deepcopy(self.memory).compute_features(batch, taught, slice(split, None), delay))
+        late = as_columns(self.memory.compute_features(batch, taught, slice(split, None)))
+        content = compute_content_features(batch, self.lexicon, self.mixtures)
         self.groups = {group: list(features) for group, features in (content | frozen).items()} | {
-            "network": list(standing.NAMES)
+            "network": list(network_position.POSITION_FEATURES)
         }
-        own, places = as_columns(content), standing.standing_before(self.activity, authors, batch.times)
-        then = standing.standing_at(self.activity, int(batch.times[split]))[authors[split:]]
+        own, places = (
+            as_columns(content),
+            network_position.measure_positions_before_posts(self.activity, authors, batch.times),
+        )
+        then = network_position.measure_positions(self.activity, int(batch.times[split]))[authors[split:]]
         return (
             np.hstack([own, np.vstack([early, late]), places]),
             np.hstack([own[split:], as_columns(frozen), then]),
@@ -96,5 +99,5 @@ class Examples:
         return chosen, values[chosen]
 
 
-def as_columns(groups: Groups) -> Floats:
+def as_columns(groups: FeaturesByGroup) -> Floats:
     return np.array([values for features in groups.values() for values in features.values()], np.float32).T

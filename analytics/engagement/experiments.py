@@ -16,18 +16,18 @@ from groundswell.analytics.result import Result
 
 _COARSE = ("lexicon", "topic", "soft_cluster", "hard_cluster")
 SCHEMES = {
-    "All": ("user", "fine content", *_COARSE),
-    "Content-All": ("fine content", *_COARSE),
+    "All": ("user", "fine_content", *_COARSE),
+    "Content-All": ("fine_content", *_COARSE),
     "Content-Coarse": _COARSE,
     "Content-Hashtags": ("soft_cluster", "hard_cluster"),
     "Content-Topics": ("topic",),
     "Content-Sentiments": ("lexicon",),
-    "Content-Fine": ("fine content",),
+    "Content-Fine": ("fine_content",),
     "User": ("user",),
 }
 _IN_WORDS = {"User": "the author alone", "Content-All": "the content alone", "All": "both"}
 _SUBJECTS = {"topic": "the topic", "soft_cluster": "the mix of", "hard_cluster": "hashtags such as"}
-_LOCAL_CONTENT, _AGGREGATE = ("fine content", *_COARSE), ("history", "ratio buckets", "word model")
+_LOCAL_CONTENT, _AGGREGATE = ("fine_content", *_COARSE), ("history", "ratio_buckets", "word_model")
 # An SVM's cost grows with the square of its cases.
 _MOST_OF_A_CLASS, _MOST_FOR_TUNING, _MOST_ROWS = 2500, 1000, 20_000
 _TREES = Shape(rounds=60, rate=0.12, depth=5, penalty=10, share_of_columns=0.4)
@@ -204,7 +204,7 @@ def _weights(examples: Examples, rows: Ints, outcome: Floats) -> pl.DataFrame:
     used = np.isin(examples.group_of, SCHEMES["All"])
     model = fit_logistic(examples.columns[rows][:, used], outcome, 5)
     terms = {
-        f"{kind}:{number}": f"{_SUBJECTS[kind]} {', '.join(each)}"
+        f"{kind}_{number}": f"{_SUBJECTS[kind]} {', '.join(each)}"
         for kind, lists in examples.subjects.terms.items()
         for number, each in enumerate(lists)
     }

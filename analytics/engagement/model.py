@@ -8,10 +8,10 @@ import numpy as np
 import polars as pl
 
 from groundswell.analytics.compiled import Floats, Ints
-from groundswell.analytics.engagement.content import Batch, Subjects, content_features
+from groundswell.analytics.engagement.content import PostBatch, Subjects, compute_content_features
 from groundswell.analytics.engagement.examples import as_columns
-from groundswell.analytics.engagement.memory import Memory
 from groundswell.analytics.engagement.posts import PROFILE
+from groundswell.analytics.engagement.response_history import ResponseHistory
 from groundswell.analytics.learning.boosting import Shape, fit_trees
 from groundswell.analytics.learning.linear import Calibration, Logistic, fit_logistic
 from groundswell.analytics.learning.trees import Trees
@@ -25,7 +25,7 @@ _COUNTING_TREES = _TREES._replace(rounds=80, rate=0.08, depth=5)
 _LINEAR_SHARE = 0.3
 # Some training rows lose their author or their time, as a draft may, so the trees learn what to do then.
 _BLANKED = 0.06
-_BY_TIME = ("hour", "weekday", "account age", "hours since their last post", "days since their first")
+_BY_TIME = ("hour", "weekday", "account_age", "hours_since_their_last_post", "days_since_their_first")
 _WINSOR = 0.998
 
 
@@ -65,7 +65,7 @@ def fit_predictor(
         [group in ("user", "network", "history") and not name.startswith("campaign") for group, name in features]
     )
     draw = np.random.default_rng(seed).random((3, len(outcome))) < _BLANKED
-    zero_if_new = np.array([name.endswith(("posts known", "posts so far")) for _, name in features])
+    zero_if_new = np.array([name.endswith(("posts_known", "posts_so_far")) for _, name in features])
     columns[np.ix_(draw[0], by_author)] = np.where(zero_if_new, 0, np.nan)[by_author]
     columns[np.ix_(draw[1], [name in _BY_TIME for _, name in features])] = np.nan
     columns[np.ix_(draw[2], [name == "media" for _, name in features])] = np.nan
@@ -83,7 +83,7 @@ class Model:
     groups: dict[str, list[str]]
     own_words: dict[str, list[str]]
     subjects: Subjects
-    memory: Memory
+    memory: ResponseHistory
     # These two have a row for each of the memory's authors, and a last for an unknown one.
     # A profile is `PROFILE` and when they joined.
     profiles: Floats
@@ -118,7 +118,7 @@ class Model:
             orient="row",
             nan_to_null=True,
         )
-        batch = Batch(
+        batch = PostBatch(
             posts.with_columns(
                 *known[:, :-1],
                 known["joined"].cast(pl.Int64, strict=False).cast(TIME),
@@ -128,7 +128,9 @@ class Model:
         mixtures = self.subjects.mixtures(batch)
         return np.hstack(
             [
-                as_columns(content_features(batch, self.lexicon, mixtures) | self.memory.recall(batch)),
+                as_columns(
+                    compute_content_features(batch, self.lexicon, mixtures) | self.memory.compute_features(batch)
+                ),
                 self.standing[places],
             ]
         ), mixtures

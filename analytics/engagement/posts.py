@@ -9,7 +9,6 @@ import polars as pl
 from groundswell.analytics.activity import Activity
 from groundswell.analytics.compiled import Ints, kernel
 from groundswell.analytics.network.counts import count_occurrences
-from groundswell.analytics.settings import format_duration
 from groundswell.analytics.text.tokens import URL
 from groundswell.graph.schema import TIME
 
@@ -20,7 +19,7 @@ _USUAL_DELAY = timedelta(days=1)
 _FEWEST_RESPONSES = 10
 
 
-def post_table(activity: Activity, *, with_copied: bool = False) -> pl.DataFrame:
+def build_post_table(activity: Activity, *, with_copied: bool = False) -> pl.DataFrame:
     """The posts that have text, in order of time. None of a post's own counts is among these columns.
 
     `with_copied` adds the originals that are known only from their retweets.
@@ -55,12 +54,13 @@ def post_table(activity: Activity, *, with_copied: bool = False) -> pl.DataFrame
 class Outcomes(NamedTuple):
     # With `retweets`, `replies` and `thread`, null where unknown.
     posts: pl.DataFrame
+    # For retweets and replies: `platform_counts` or `responses_in_data`.
     sources: dict[str, str]
     # How long after a post its outcome can be known.
     delay: timedelta
 
 
-def with_outcomes(posts: pl.DataFrame, activity: Activity, within: timedelta | None) -> Outcomes:
+def add_outcomes(posts: pl.DataFrame, activity: Activity, within: timedelta | None) -> Outcomes:
     """The platform's count is used where most posts have one.
 
     Otherwise responses in the data count, within a fixed time, and a post too young for that is unknown. So is one from
@@ -81,7 +81,7 @@ def with_outcomes(posts: pl.DataFrame, activity: Activity, within: timedelta | N
             timed["parent"].n_unique() / 2, 1
         )
         if believable and not ((within or activity.dataset.as_of) and timed.height >= _FEWEST_RESPONSES):
-            posts, sources[name] = posts.with_columns(reported), "the platform's counts, as collected"
+            posts, sources[name] = posts.with_columns(reported), "platform_counts"
         elif wait and timed.height >= _FEWEST_RESPONSES:
             prompt = timed.filter(pl.col("at") - tweets["at"].gather(timed["parent"]) < wait)
             posts = posts.with_columns(
@@ -89,7 +89,7 @@ def with_outcomes(posts: pl.DataFrame, activity: Activity, within: timedelta | N
                 .then(count_occurrences(prompt["parent"], tweets.height).gather(posts["tweet"]))
                 .alias(name)
             )
-            sources[name], delay = f"{name} in the data within {format_duration(wait)}", wait
+            sources[name], delay = "responses_in_data", wait
         else:
             posts = posts.with_columns(pl.lit(None, pl.Int64).alias(name))
     below = pl.Series(_descendants(tweets["reply_to"].cast(pl.Int64).fill_null(-1).to_numpy().copy())).gather(

@@ -10,8 +10,8 @@ from scipy.special import expit
 from groundswell.analytics.compiled import THREADS, Floats
 from groundswell.analytics.engagement.examples import Examples
 from groundswell.analytics.engagement.model import Model, Predictor, fit_predictor, score_table
+from groundswell.analytics.engagement.network_position import measure_positions
 from groundswell.analytics.engagement.posts import PROFILE
-from groundswell.analytics.engagement.standing import standing_at
 from groundswell.analytics.learning import scores
 from groundswell.analytics.learning.linear import Calibration, fit_logistic
 from groundswell.analytics.parallel import map_on_threads
@@ -55,7 +55,7 @@ def train(examples: Examples, seed: int) -> tuple[Model, Result]:
         examples.subjects,
         examples.memory,
         np.vstack([profiles, np.full(profiles.shape[1], np.nan)]),
-        standing_at(examples.activity),
+        measure_positions(examples.activity),
         dict(users.select("handle", "id").drop_nulls().unique("handle", keep="none").sort("id").iter_rows()),
         predictors,
         [tags.vocabulary[tag] for tag in np.argsort(-np.bincount(tags.ids), kind="stable")[:_COMMON_HASHTAGS]],
@@ -83,7 +83,7 @@ def _test(examples: Examples, target: str, seed: int) -> tuple[Calibration, dict
         return Calibration(), None
     predictor: Predictor = fit_predictor(examples.columns, early, taught, target, examples.groups, seed)
     truth, logits = outcome == 1, predictor.raw(examples.held_out[late - split])
-    plain = np.isin(examples.group_of, ("user", "fine content"))
+    plain = np.isin(examples.group_of, ("user", "fine_content"))
     baseline = fit_logistic(examples.columns[early[-50_000:]][:, plain], taught[-50_000:]).logits(
         examples.held_out[late - split][:, plain]
     )

@@ -20,7 +20,7 @@ _LOCAL_DEGREES = 0.5
 
 
 @dataclass(frozen=True)
-class Occasion:
+class TargetEvent:
     number: int
     start: int
     # When the prediction is made. Those who have posted by then are known, and are no candidates.
@@ -71,17 +71,20 @@ class Candidates:
             .to_series()
             .to_numpy()
         )
+        if activity.dataset.as_of:
+            # A name is the latest seen, so in a view of the past it is for display only.
+            self._news = np.zeros(self.size, bool)
         self._counts = np.log1p(activity.users.select("followers", "following").cast(pl.Float64).to_numpy().clip(0))
 
-    def posts_by(self, occasion: Occasion, start: int, end: int) -> Ints:
+    def posts_by(self, event: TargetEvent, start: int, end: int) -> Ints:
         """How many posts about the event each user made in the time."""
-        times, authors = self.stream.times[occasion.posts], self.stream.authors[occasion.posts]
+        times, authors = self.stream.times[event.posts], self.stream.authors[event.posts]
         return np.bincount(authors[(times >= start) & (times < end) & (authors < self.size)], minlength=self.size)
 
-    def describe(self, occasion: Occasion, earlier: list[Occasion]) -> tuple[Ints, dict[str, dict[str, Floats]]]:
+    def describe(self, event: TargetEvent, earlier: list[TargetEvent]) -> tuple[Ints, dict[str, dict[str, Floats]]]:
         """The users who were active lately and haven't joined yet, and their features by group."""
-        everyone, now, since = np.arange(self.size), occasion.asked, occasion.asked - _MEMORY
-        joined = self.posts_by(occasion, occasion.start, now) > 0
+        everyone, now, since = np.arange(self.size), event.asked, event.asked - _MEMORY
+        joined = self.posts_by(event, event.start, now) > 0
         volume = self._kinds.count(everyone, since, now)
         users = np.flatnonzero((volume > 0) & ~joined)
         hours = (
@@ -91,7 +94,7 @@ class Candidates:
         )
         peak, active_hours = self.stream.activity.align_to_users(hours).fill_null(0).to_numpy()[users].T
         written = self._written.means(users, since, now)
-        early = occasion.posts[self.stream.times[occasion.posts] < now]
+        early = event.posts[self.stream.times[event.posts] < now]
         centre = (
             self.stream.posts[early].select(pl.col("latitude", "longitude").median()).cast(pl.Float64).to_numpy()[0]
         )
@@ -100,38 +103,38 @@ class Candidates:
             "involvement": {
                 "posts": np.log1p(volume[users]),
                 **{
-                    f"posts in {days} days": np.log1p(self._kinds.count(users, now - days * DAY, now))
+                    f"posts_in_{days}_days": np.log1p(self._kinds.count(users, now - days * DAY, now))
                     for days in (1, 7, 28)
                 },
-                "hours since last post": np.log1p((now - self._kinds.latest(users, now)) / HOUR),
-                "peak per hour": np.log1p(peak),
-                "mean per active hour": np.log1p(safe_divide(volume[users], active_hours)),
+                "hours_since_last_post": np.log1p((now - self._kinds.latest(users, now)) / HOUR),
+                "peak_per_hour": np.log1p(peak),
+                "mean_per_active_hour": np.log1p(safe_divide(volume[users], active_hours)),
             },
             "interaction": {
-                f"share with {name}": values
+                f"share_with_{name}": values
                 for name, values in (
                     {name: written[name] for name in ("hashtags", "links", "mentions")}
                     | self._kinds.means(users, since, now)
                 ).items()
             },
-            "interest": {name: values[users] for name, values in self._interest(occasion, early, earlier).items()},
-            "intimacy": {f"{name} words": written[name] for name in self._intimate},
+            "interest": {name: values[users] for name, values in self._interest(event, early, earlier).items()},
+            "intimacy": {f"{name}_words": written[name] for name in self._intimate},
             "influence": {name: values[users] for name, values in self._influence(joined, now).items()},
-            "place": {"event is local": np.where(np.isnan(distance), np.nan, distance < _LOCAL_DEGREES)},
+            "place": {"event_is_local": np.where(np.isnan(distance), np.nan, distance < _LOCAL_DEGREES)},
         }
 
-    def _subject(self, occasion: Occasion, posts: Ints) -> Floats:
+    def _subject(self, event: TargetEvent, posts: Ints) -> Floats:
         """The event as a unit vector of terms: its own, and those that its posts have more than earlier ones."""
         stream = self.stream
-        before = stream.present[stream.between(occasion.start - _MEMORY, occasion.start)]
+        before = stream.present[stream.between(event.start - _MEMORY, event.start)]
         rarity = np.log((before.shape[0] + 2) / (np.bincount(before.indices, minlength=before.shape[1]) + 1))
         vector = np.bincount(stream.present[posts].indices, minlength=before.shape[1]) / max(len(posts), 1)
-        vector[occasion.terms] = 1
+        vector[event.terms] = 1
         return vector * rarity / max(np.linalg.norm(vector * rarity), 1e-9)
 
-    def _interest(self, occasion: Occasion, early: Ints, earlier: list[Occasion]) -> dict[str, Floats]:
-        stream, subject = self.stream, self._subject(occasion, early)
-        span = stream.between(occasion.asked - _MEMORY, occasion.asked)
+    def _interest(self, event: TargetEvent, early: Ints, earlier: list[TargetEvent]) -> dict[str, Floats]:
+        stream, subject = self.stream, self._subject(event, early)
+        span = stream.between(event.asked - _MEMORY, event.asked)
         present, authors = stream.present[span], np.minimum(stream.authors[span], self.size)
 
         def per_user(values: Floats) -> Floats:
@@ -139,28 +142,26 @@ class Candidates:
 
         taken, likeness, closest = np.zeros(self.size), np.zeros(self.size), np.zeros(self.size)
         for other in reversed(earlier[-60:]):
-            known = other.posts[stream.times[other.posts] < occasion.asked]
+            known = other.posts[stream.times[other.posts] < event.asked]
             alike = (stream.present[known] @ subject).mean() if len(known) else 0
-            there = self.posts_by(other, other.start, occasion.asked) > 0
+            there = self.posts_by(other, other.start, event.asked) > 0
             likeness, closest, taken = (
                 likeness + alike * (there & (taken < _LAST_EVENTS)),
                 np.maximum(closest, alike * there),
                 taken + there,
             )
-        uses = per_user(np.diff(present[:, occasion.terms].indptr) > 0)
+        uses = per_user(np.diff(present[:, event.terms].indptr) > 0)
         return {
-            "similarity to the last five events joined": safe_divide(likeness, np.minimum(taken, _LAST_EVENTS)),
-            "similarity to the most alike event joined": closest,
-            "events joined": np.log1p(taken),
-            "earlier posts with its terms": np.log1p(uses),
-            "share of posts with its terms": safe_divide(uses, per_user(np.ones(len(authors)))),
-            "similarity of their posts": safe_divide(
+            "similarity_to_the_last_five_events_joined": safe_divide(likeness, np.minimum(taken, _LAST_EVENTS)),
+            "similarity_to_the_most_alike_event_joined": closest,
+            "events_joined": np.log1p(taken),
+            "earlier_posts_with_its_terms": np.log1p(uses),
+            "share_of_posts_with_its_terms": safe_divide(uses, per_user(np.ones(len(authors)))),
+            "similarity_of_their_posts": safe_divide(
                 per_user(present @ subject), per_user(np.sqrt(np.diff(present.indptr)))
             ),
-            "early participants": np.full(self.size, np.log1p(len(early))),
-            "length of the event": np.full(
-                self.size, np.log((occasion.end - occasion.start) / HOUR) * occasion.is_planned
-            ),
+            "early_participants": np.full(self.size, np.log1p(len(early))),
+            "length_of_the_event": np.full(self.size, np.log((event.end - event.start) / HOUR) * event.is_planned),
         }
 
     def _influence(self, joined: Ints, now: int) -> dict[str, Floats]:
@@ -171,10 +172,10 @@ class Candidates:
         friends = sum_over_neighbours(rows, joined)
         counts = {
             "ties": rows.degrees(),
-            "friends who have posted": friends,
-            "hubs among them": sum_over_neighbours(rows, joined & hubs),
-            "news accounts among them": sum_over_neighbours(rows, joined & self._news),
-            "neighbours in common with participants": sum_over_neighbours(rows, friends),
+            "friends_who_have_posted": friends,
+            "hubs_among_them": sum_over_neighbours(rows, joined & hubs),
+            "news_accounts_among_them": sum_over_neighbours(rows, joined & self._news),
+            "neighbours_in_common_with_participants": sum_over_neighbours(rows, friends),
         }
         return {name: np.log1p(values) for name, values in counts.items()} | {
             "followers": self._counts[:, 0],

@@ -8,7 +8,7 @@ import numpy as np
 from groundswell.analytics.compiled import Floats, Ints
 from groundswell.analytics.events import etlda
 from groundswell.analytics.events.grouping import jensen_shannon
-from groundswell.analytics.events.segmenting import equal_windows, lexical_cohesion, pk
+from groundswell.analytics.events.segmenting import pk_error, segment_by_cohesion, segment_equally
 from groundswell.analytics.text.tokens import Corpus
 from groundswell.analytics.text.topics import Topics, learn_topics
 from groundswell.analytics.timeline import NEVER
@@ -51,8 +51,8 @@ def check(event: etlda.EventTexts, fit: etlda.Fit, seed: int) -> dict[str, Any]:
     found: dict[str, Any] = {
         "coherence": {"ET-LDA": coherence(fit.topics, texts), "LDA": coherence(lda, texts)},
         "pk_from_ours": {
-            "equal windows": float(pk(fit.firsts, equal_windows(size, len(fit.firsts)), size)),
-            "lexical cohesion": float(pk(fit.firsts, lexical_cohesion(event.paragraphs), size)),
+            "equal windows": float(pk_error(fit.firsts, segment_equally(size, len(fit.firsts)), size)),
+            "lexical cohesion": float(pk_error(fit.firsts, segment_by_cohesion(event.paragraphs), size)),
         },
     }
     if event.tweets.size < _FEWEST_TWEETS or size < 4:
@@ -64,7 +64,7 @@ def check(event: etlda.EventTexts, fit: etlda.Fit, seed: int) -> dict[str, Any]:
         "agreement_with_lda": float((by_lda(event, lda, fit.firsts) == about.argmax(axis=1))[sure].mean())
         if sure.any() and lda.count
         else None,
-        "pk_with_a_quarter_of_the_tweets": float(pk(fit.firsts, fewer.firsts, size)),
+        "pk_with_a_quarter_of_the_tweets": float(pk_error(fit.firsts, fewer.firsts, size)),
         "same_kind_with_half_the_transcript": float(
             ((etlda.fit(shorter, count, seed).align(shorter)[0] > 0.5) == sure).mean()
         ),

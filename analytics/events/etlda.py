@@ -7,7 +7,7 @@ from scipy.special import logsumexp, softmax
 
 from groundswell.analytics.compiled import THREADS, Floats, Ints
 from groundswell.analytics.events import gibbs
-from groundswell.analytics.events.segmenting import lexical_cohesion, segment_of
+from groundswell.analytics.events.segmenting import segment_by_cohesion, segment_of
 from groundswell.analytics.parallel import map_on_threads
 from groundswell.analytics.text.tokens import Corpus
 from groundswell.analytics.text.topics import Topics
@@ -100,7 +100,7 @@ class Fit:
 
 def fit(event: EventTexts, topics: int | None, seed: int) -> Fit:
     """The chain starts from the cut that lexical cohesion gives: from a random one it would mix far more slowly."""
-    start = lexical_cohesion(event.paragraphs)
+    start = segment_by_cohesion(event.paragraphs)
     most = min(_MOST_TWEETS, _MOST_REFERENCES // event.paragraphs.size)
     event = event.part(np.arange(event.paragraphs.size), np.arange(event.tweets.size)[:: event.tweets.size // most + 1])
     if topics is None:

@@ -8,7 +8,7 @@ import polars as pl
 from scipy.special import expit
 
 from groundswell.analytics.compiled import Floats, Ints
-from groundswell.analytics.events.candidates import Candidates, Occasion
+from groundswell.analytics.events.candidates import Candidates, TargetEvent
 from groundswell.analytics.events.detection import KEY_TERMS, posts_about
 from groundswell.analytics.events.stream import Stream
 from groundswell.analytics.learning import scores
@@ -38,7 +38,7 @@ class _Cases:
     weights: Floats
 
 
-def occasions_of(stream: Stream, events: pl.DataFrame, width: int | None) -> list[Occasion]:
+def occasions_of(stream: Stream, events: pl.DataFrame, width: int | None) -> list[TargetEvent]:
     """From detected events, found in bins of `width`; or, with no width, from a user's list of hashtags and dates."""
     places, found = {term: place for place, term in enumerate(stream.terms.vocabulary)}, []
     if width:
@@ -55,7 +55,7 @@ def occasions_of(stream: Stream, events: pl.DataFrame, width: int | None) -> lis
     ):
         terms = [places[name] for name in names[:KEY_TERMS] if name in places]
         found.append(
-            Occasion(
+            TargetEvent(
                 number,
                 start,
                 start + min((width or end - start) // 4, 2 * HOUR),
@@ -68,7 +68,7 @@ def occasions_of(stream: Stream, events: pl.DataFrame, width: int | None) -> lis
     return found
 
 
-def predict_joining(stream: Stream, occasions: list[Occasion], lexicon: Lexicon, seed: int) -> Result:
+def predict_joining(stream: Stream, occasions: list[TargetEvent], lexicon: Lexicon, seed: int) -> Result:
     if stream.posts["user"].null_count() == stream.posts.height:
         raise NotEnoughDataError("Who joins an event is learned from the posts' authors, and the data names none.")
     data_ends = int(stream.times[-1]) + 1

@@ -11,7 +11,7 @@ _SMOOTHING, _PENALTY = 0.25, 1.5
 _LONGEST = 1500
 
 
-def lexical_cohesion(paragraphs: Corpus) -> Ints:
+def segment_by_cohesion(paragraphs: Corpus) -> Ints:
     """The first paragraph of each segment, such that each segment's own words explain it best (Utiyama and Isahara).
 
     A word counts once in a paragraph, since a speaker who repeats a word has not changed the subject.
@@ -50,7 +50,7 @@ def _best_cut(offsets: Ints, words: Ints, vocabulary: int, smoothing: float, cos
     return np.array(firsts[::-1])
 
 
-def equal_windows(size: int, count: int) -> Ints:
+def segment_equally(size: int, count: int) -> Ints:
     return np.arange(count) * size // count
 
 
@@ -58,7 +58,7 @@ def segment_of(firsts: Ints, size: int) -> Ints:
     return np.searchsorted(firsts, np.arange(size), "right") - 1
 
 
-def pk(reference: Ints, found: Ints, size: int) -> float:
+def pk_error(reference: Ints, found: Ints, size: int) -> float:
     """How often two paragraphs, half a mean segment apart, are together in one cut and apart in the other."""
     apart = max(round(size / len(reference) / 2), 1)
     one, other = segment_of(reference, size), segment_of(found, size)

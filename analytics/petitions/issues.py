@@ -12,15 +12,15 @@ _TERMS_EACH = 20
 _LONGEST = 5000
 
 
-def titles(petitions: pl.DataFrame) -> pl.Series:
+def extract_titles(petitions: pl.DataFrame) -> pl.Series:
     """A petition known only by its address often has its title there."""
     slug = pl.col("url").str.replace(r"(?i)^(https?://)?[^/]*", "").str.replace_all(r"[\W\d_]+", " ")
     return petitions.select(pl.coalesce("title", pl.when(pl.col("text").is_null()).then(slug), pl.lit(""))).to_series()
 
 
-def wording(petitions: pl.DataFrame) -> pl.Series:
+def join_wording(petitions: pl.DataFrame) -> pl.Series:
     """Tags, title and text together."""
-    parts = (pl.col("tags").list.join(". "), pl.lit(titles(petitions)), pl.col("text").str.head(_LONGEST))
+    parts = (pl.col("tags").list.join(". "), pl.lit(extract_titles(petitions)), pl.col("text").str.head(_LONGEST))
     return petitions.select(pl.concat_str(parts, separator="\n", ignore_nulls=True)).to_series()
 
 

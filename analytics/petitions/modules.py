@@ -16,7 +16,7 @@ def min_max(value: pl.Expr) -> pl.Expr:
     return ((value - value.min()) / (value.max() - value.min())).fill_nan(0)
 
 
-def mentions(activity: Activity) -> pl.DataFrame:
+def find_mentions(activity: Activity) -> pl.DataFrame:
     """The posts, retweets included, that give a petition's link, or a hashtag that only its title has."""
     own = activity.dataset.petitions.select(petition="id", name=pl.col("title").str.extract_all(HASHTAG)).explode(
         "name"
@@ -34,12 +34,14 @@ def mentions(activity: Activity) -> pl.DataFrame:
     return pl.concat([activity.shares, tagged]).unique(["tweet", "petition"]).sort("tweet", "petition")
 
 
-def social(activity: Activity, petitions: pl.DataFrame, first: timedelta | None = None) -> pl.DataFrame:
+def score_social_module(activity: Activity, petitions: pl.DataFrame, first: timedelta | None = None) -> pl.DataFrame:
     """For each petition, in order.
 
     `first` keeps only what came so soon after its opening, or else its first mention.
     """
-    posts = mentions(activity).join(petitions.select("created_at", petition="id"), on="petition", maintain_order="left")
+    posts = find_mentions(activity).join(
+        petitions.select("created_at", petition="id"), on="petition", maintain_order="left"
+    )
     posts = posts.with_columns(opened=pl.coalesce("created_at", pl.col("at").min().over("petition")))
     tweets = activity.tweets
     if first:
@@ -79,7 +81,7 @@ def social(activity: Activity, petitions: pl.DataFrame, first: timedelta | None 
     )
 
 
-def case_analysis(activity: Activity, petitions: pl.DataFrame, corpus: Corpus, lexicon: Lexicon) -> pl.DataFrame:
+def score_case_module(activity: Activity, petitions: pl.DataFrame, corpus: Corpus, lexicon: Lexicon) -> pl.DataFrame:
     shares = dict(zip(lexicon.names, lexicon.shares(corpus).T.astype(float), strict=True))
     updates = activity.dataset.updates.join(
         activity.dataset.petition_updates, left_on="id", right_on="source"

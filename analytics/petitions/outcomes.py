@@ -23,7 +23,7 @@ def _stated() -> pl.Expr:
     return pl.when(_status(_WON)).then(True).when(pl.col("successful") | ~_status(_OPEN)).then("successful")
 
 
-def outcome(settings: PetitionSettings) -> pl.Expr:
+def decide_outcome(settings: PetitionSettings) -> pl.Expr:
     """As stated; else true at its goal, false short of it once the count is final, and null until then."""
     reached = pl.col("signatures") >= pl.coalesce("goal", pl.lit(settings.success_at, pl.Int64))
     # A count that was read while the petition was open isn't its last.
@@ -33,7 +33,14 @@ def outcome(settings: PetitionSettings) -> pl.Expr:
 
 
 def is_open(now: datetime, *, in_the_past: bool) -> pl.Expr:
-    """A status is as collected, so for a time in the past a deadline says more."""
-    ended = _status(_CLOSED) | _stated().is_not_null()
-    in_time = pl.col("deadline") > now
-    return pl.coalesce(in_time, ~ended) if in_the_past else in_time.fill_null(True) & ~ended
+    """Say whether each petition can still be signed.
+
+    Args:
+        now: The time of asking.
+        in_the_past: Whether `now` is before the collection ended. A status may be from later, so it is then ignored.
+    """
+    before_deadline = (pl.col("deadline") > now).fill_null(True)
+    if in_the_past:
+        return before_deadline
+    has_ended = _status(_CLOSED) | _stated().is_not_null()
+    return before_deadline & ~has_ended

@@ -23,21 +23,23 @@ def judge(recommender: Recommender) -> dict[str, Any]:
     scores: dict[str, Floats] = {}
     details: dict[str, Any] = {
         "tests": tests,
-        "weights": dict(zip(replay.NAMES, recommender.weights.round(3).tolist(), strict=True)),
+        "weights": dict(zip(replay.FEATURES, recommender.weights.round(3).tolist(), strict=True)),
     }
     if tests >= _FEWEST_TESTS:
-        liking, success = (replay.NAMES.index(name) for name in ("preference", "success"))
+        liking, success = (replay.FEATURES.index(name) for name in ("preference", "success"))
         scores = {
             name: choices.features[:, :, liking] * weights[liking] + chances * weights[success]
             for name, (weights, chances) in blends.items()
             if name != LEARNED
         }
-        scores |= {LEARNED: replay.learned_scores(choices)}
-        late = replay.replay(recommender.fresh_signals(), recommender.contacts_at, DAY, recommender.scoring.seed)
+        scores |= {LEARNED: replay.score_with_earlier_weights(choices)}
+        late = replay.replay_choices(
+            recommender.fresh_signals(), recommender.contacts_at, DAY, recommender.scoring.seed
+        )
         rows = [_hit_rates(name, "none", choices, each) for name, each in (scores | _baselines(choices)).items()]
         rows += [
             _hit_rates(name, "the last day", late, each)
-            for name, each in ({LEARNED: replay.learned_scores(late)} | _baselines(late)).items()
+            for name, each in ({LEARNED: replay.score_with_earlier_weights(late)} | _baselines(late)).items()
         ]
         # The last of the paper's blends has the most modules that the data allows.
         used = [name for name in scores if name != LEARNED][-1] if recommender.settings.blend == "paper" else LEARNED
@@ -88,14 +90,14 @@ def _blends(recommender: Recommender) -> dict[str, tuple[Floats, Floats]]:
 
 def _baselines(choices: replay.Choices) -> dict[str, Floats]:
     return {
-        name: choices.features[:, :, replay.NAMES.index(feature)]
-        for name, feature in ((DECAYED, "trend 1"), ("most taken up so far", "ever"))
+        name: choices.features[:, :, replay.FEATURES.index(feature)]
+        for name, feature in ((DECAYED, "trend"), ("most taken up so far", "ever"))
     }
 
 
 def _hit_rates(blend: str, withheld: str, choices: replay.Choices, scores: Floats) -> dict[str, Any]:
     return {"blend": blend, "withheld": withheld} | {
-        f"hit_at_{top}": mean_of(replay.hits(choices, scores, top)) for top in (1, 10)
+        f"hit_at_{top}": mean_of(replay.compute_hits(choices, scores, top)) for top in (1, 10)
     }
 
 
@@ -120,7 +122,9 @@ def _list_quality(
                 "successful": float(np.nanmean(outcomes)) if np.isfinite(outcomes).any() else None,
                 "coverage": len(np.unique(top[top >= 0])) / recommender.scoring.petitions.height,
                 "diversity": float(1 - alike.mean()) if len(alike) else None,
-                "hit_rate": None if scores is None else float(replay.hits(recommender.choices, scores, length).mean()),
+                "hit_rate": None
+                if scores is None
+                else float(replay.compute_hits(recommender.choices, scores, length).mean()),
             }
         )
     return rows

@@ -7,16 +7,18 @@ import polars as pl
 
 from groundswell.analytics.compiled import Floats, Ints, kernel, run_on_threads, split_range
 from groundswell.analytics.network.kernels.csr import Adjacency
-from groundswell.analytics.petitions.signals import COMMON, PERSONAL, Signals, State, describe
+from groundswell.analytics.petitions.signals import (
+    COMMON_FEATURES,
+    PERSONAL_FEATURES,
+    Signals,
+    State,
+    compute_personal_features,
+)
 
-_NUMBERS = "one two three four five six seven eight nine".split()
-_WORTH_SAYING = 0.3
-_PHRASES = {
-    "preference": "its issue is one that they or their contacts post about",
-    "shared together": "people who took up the same petitions took up this one",
-    "came next": "people often take it up after their latest one",
-    "similar text": "it is like one that they shared or signed",
-}
+_LEAST_CONTRIBUTION = 0.3
+_CONTACT_REASONS = ("contacts_shared", "contacts_signed")
+_REASONS = ("preference", "shared_together", "came_next", "similar_text", *_CONTACT_REASONS)
+_ABOVE_ALL_OTHERS = 1000
 
 
 class Ranked(NamedTuple):
@@ -26,7 +28,7 @@ class Ranked(NamedTuple):
     log_totals: Floats  # for each user, the log of the sum of exp(score) over all that are open and new to them
 
 
-def rank(
+def rank_petitions(
     signals: Signals,
     contacts: Adjacency,
     weights: Floats,
@@ -43,10 +45,10 @@ def rank(
     ranked = Ranked(
         np.full((len(users), top), -1),
         np.full((len(users), top), -np.inf),
-        np.zeros((len(users), top, len(PERSONAL)), np.float32),
+        np.zeros((len(users), top, len(PERSONAL_FEATURES)), np.float32),
         np.zeros(len(users)),
     )
-    pool, personal = signals.pool, weights[len(COMMON) :].astype(np.float32)
+    pool, personal = signals.pool, weights[len(COMMON_FEATURES) :].astype(np.float32)
 
     def fill(span: tuple[int, int]) -> None:
         part = slice(*span)
@@ -85,7 +87,7 @@ def _rank(
 ) -> None:
     found, top = np.empty((len(weights), len(issues)), np.float32), ranked.petitions.shape[1]
     for row, user in enumerate(users):
-        describe(state, contacts, issues, similarity, own_weight, user, time, found)
+        compute_personal_features(state, contacts, issues, similarity, own_weight, user, time, found)
         scores = common.copy()
         for feature in range(len(weights)):
             for petition in range(len(issues)):
@@ -106,21 +108,29 @@ def _rank(
             ranked.personal[row, place] = found[:, best[place]]
 
 
-def reasons(personal: Floats, weights: Floats, otherwise: pl.Series) -> pl.Series:
-    """The personal signal that adds most to each score, in words."""
-    spoken = [PERSONAL.index(name) for name in (*_PHRASES, "contacts shared", "contacts signed")]
-    amounts = personal[:, spoken] * weights[len(COMMON) :][spoken]
+def find_main_reasons(personal: Floats, weights: Floats) -> pl.DataFrame:
+    """Find the personal feature that adds most to each recommendation's score.
+
+    Args:
+        personal: Recommendations by `PERSONAL_FEATURES`.
+        weights: The weights of the common features, then of the personal ones.
+
+    Returns:
+        `reason`, the feature's name or null if none adds enough, and `contacts`, the count behind a reason of contacts.
+    """
+    columns = [PERSONAL_FEATURES.index(name) for name in _REASONS]
+    personal_weights = weights[len(COMMON_FEATURES) :]
+    values = personal[:, columns]
+    contributions = values * personal_weights[columns]
     # Contacts are the most telling reason whenever there are any.
-    amounts[:, -2:] = np.where(personal[:, spoken[-2:]] > 0, 1000 + personal[:, spoken[-2:]], 0) * (
-        weights[len(COMMON) :][spoken[-2:]] > 0
+    for name in _CONTACT_REASONS:
+        place = _REASONS.index(name)
+        counts_for_it = (values[:, place] > 0) & (personal_weights[columns[place]] > 0)
+        contributions[:, place] = np.where(counts_for_it, _ABOVE_ALL_OTHERS + values[:, place], 0)
+    main = contributions.argmax(axis=1)
+    threshold = _LEAST_CONTRIBUTION * min(personal_weights[PERSONAL_FEATURES.index("preference")], 1)
+    adds_enough = pl.Series(contributions.max(axis=1) > threshold)
+    return pl.select(
+        reason=pl.when(adds_enough).then(pl.Series(_REASONS).gather(main)),
+        contacts=pl.Series(values[np.arange(len(main)), main].astype(np.int64)),
     )
-    main = amounts.argmax(axis=1)
-    count = personal[np.arange(len(main)), np.array(spoken)[main]].astype(int).clip(1, len(_NUMBERS))
-    phrases = [phrase for phrase in _PHRASES.values() for _ in _NUMBERS]
-    phrases += [
-        f"{number} close contact{'s' * (number != 'one')} {verb} it"
-        for verb in ("shared", "signed")
-        for number in _NUMBERS
-    ]
-    said = pl.Series(phrases).gather(main * len(_NUMBERS) + count - 1)
-    return said.zip_with(pl.Series(amounts.max(axis=1) > _WORTH_SAYING * min(weights[len(COMMON)], 1)), otherwise)

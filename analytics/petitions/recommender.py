@@ -15,7 +15,16 @@ from groundswell.analytics.petitions import ranking, replay
 from groundswell.analytics.petitions.outcomes import is_open
 from groundswell.analytics.petitions.scoring import FULL, TEXT_ALONE, Scoring
 from groundswell.analytics.petitions.seeds import choose_seeds
-from groundswell.analytics.petitions.signals import COMMON, POST, SHARE, SIGNATURE, Events, Pool, Signals, preference
+from groundswell.analytics.petitions.signals import (
+    COMMON_FEATURES,
+    POST,
+    SHARE,
+    SIGNATURE,
+    Actions,
+    Pool,
+    Signals,
+    preference,
+)
 from groundswell.analytics.settings import RecommendSettings
 from groundswell.analytics.text.tokens import Corpus
 from groundswell.analytics.text.topics import likeliest_topic
@@ -26,7 +35,7 @@ from groundswell.graph.errors import NotEnoughDataError, UsageError
 
 # Pairs of petitions are held in memory, so beyond this many only the most shared and most promising are recommended.
 MOST_PETITIONS = 6000
-ONLY_ACTIVE = "nothing but having been active lately"
+ONLY_ACTIVE = "active_lately"
 _CONTACTS = 9
 _SEEDS = 10
 
@@ -81,7 +90,7 @@ class Recommender:
         return likeliest_topic(self.scoring.issues.mixtures(Corpus.of(texts).stems))
 
     @cached_property
-    def _history(self) -> tuple[Events, Floats]:
+    def _history(self) -> tuple[Actions, Floats]:
         activity = self.activity
         places = self.scoring.petitions.select(petition="id", issue=self.scoring.issue).join(
             self.petitions.select(petition="id").with_row_index("place"), on="petition", how="left"
@@ -97,7 +106,7 @@ class Recommender:
             .drop_nulls("user")
             .sort("at", "user", "place", "kind", "issue")
         )
-        events = Events(
+        events = Actions(
             epoch_ms(table["at"]).copy(),
             *(
                 table[name].cast(pl.Int64).fill_null(-1).to_numpy().copy()
@@ -111,7 +120,7 @@ class Recommender:
     def fresh_signals(self) -> Signals:
         """For a replay, in which what has no time has no place."""
         events, profiles = self._history
-        timed = Events(*(column[events.times != NEVER] for column in events))
+        timed = Actions(*(column[events.times != NEVER] for column in events))
         return Signals(timed, self.pool, profiles, self.settings.own_weight)
 
     def _network_at(self, time: int) -> Network:
@@ -132,13 +141,13 @@ class Recommender:
 
     @cached_property
     def choices(self) -> replay.Choices:
-        return replay.replay(self.fresh_signals(), self.contacts_at, 0, self.scoring.seed)
+        return replay.replay_choices(self.fresh_signals(), self.contacts_at, 0, self.scoring.seed)
 
     def paper_weights(self, preference_weight: float) -> Floats:
         return np.array(
             [
                 {"preference": preference_weight, "success": 1 - preference_weight}.get(name, 0.0)
-                for name in replay.NAMES
+                for name in replay.FEATURES
             ]
         )
 
@@ -152,10 +161,10 @@ class Recommender:
         self, users: Ints, top: int, weights: Floats, success: Floats, offered: Ints, listed: Ints | None = None
     ) -> ranking.Ranked:
         common = self.signals.common(self.now)
-        common[:, COMMON.index("success")] = success
-        scores = np.where(offered, common @ weights[: len(COMMON)], -np.inf)
+        common[:, COMMON_FEATURES.index("success")] = success
+        scores = np.where(offered, common @ weights[: len(COMMON_FEATURES)], -np.inf)
         listed = np.array(offered if listed is None else listed)
-        return ranking.rank(
+        return ranking.rank_petitions(
             self.signals, self.contacts_at(ALWAYS), weights, scores, listed, users, self.now, min(top, len(self.rows))
         )
 
@@ -177,14 +186,8 @@ class Recommender:
         common = np.select(
             [(lately >= 1) & (not is_paper), (ever >= 3) & (not is_paper), success > success.mean()], [0, 1, 2], 3
         )
-        phrases = pl.Series(
-            [
-                "it is being taken up now",
-                "many have taken it up",
-                "it is likelier than most to succeed",
-                "it is open and new to them",
-            ]
-        )
+        phrases = pl.Series(["trending", "popular", "likely_to_succeed", "open_and_new"])
+        main = ranking.find_main_reasons(ranked.personal[row, place], self.weights)
         otherwise = (
             phrases.gather(common[petition]) if listed is None else pl.Series([ONLY_ACTIVE] * len(row), dtype=pl.String)
         )
@@ -194,7 +197,8 @@ class Recommender:
                 "petition": self.petitions["id"].gather(petition),
                 "rank": place + 1,
                 "score": scores,
-                "reason": ranking.reasons(ranked.personal[row, place], self.weights, otherwise),
+                "reason": main["reason"].fill_null(otherwise),
+                "contacts": main["contacts"],
             }
         )
 

@@ -9,22 +9,22 @@ from scipy.special import logsumexp, softmax
 
 from groundswell.analytics.compiled import Floats, Ints
 from groundswell.analytics.network.kernels.csr import Adjacency
-from groundswell.analytics.petitions.signals import COMMON, PERSONAL, Signals
+from groundswell.analytics.petitions.signals import COMMON_FEATURES, PERSONAL_FEATURES, Signals
 from groundswell.analytics.timeline import NEVER
 
-NAMES = COMMON + PERSONAL
+FEATURES = COMMON_FEATURES + PERSONAL_FEATURES
 # What is assumed until the data says otherwise.
 PRIOR = np.array(
     [
         {
-            "trend 1": 0.9,
+            "trend": 0.9,
             "success": 0.3,
             "preference": 0.5,
-            "contacts shared": 0.7,
-            "contacts signed": 0.7,
-            "similar text": 0.5,
+            "contacts_shared": 0.7,
+            "contacts_signed": 0.7,
+            "similar_text": 0.5,
         }.get(name, 0.0)
-        for name in NAMES
+        for name in FEATURES
     ]
 )
 BLOCKS = 5
@@ -47,7 +47,7 @@ class Choices:
         return [block for block in np.array_split(np.arange(len(self.times)), BLOCKS) if len(block)]
 
 
-def replay(signals: Signals, contacts_at: Callable[[int], Adjacency], lag: int, seed: int) -> Choices:
+def replay_choices(signals: Signals, contacts_at: Callable[[int], Adjacency], lag: int, seed: int) -> Choices:
     """Each user's last new petition is a test, unless it is their first; a sample of the others is for learning."""
     events, pool = signals.events, signals.pool
     firsts = pl.DataFrame({"time": events.times, "user": events.users, "petition": events.petitions}).filter(
@@ -72,7 +72,7 @@ def replay(signals: Signals, contacts_at: Callable[[int], Adjacency], lag: int, 
         times,
         chosen,
         moments["is_test"].to_numpy(),
-        np.zeros((len(times), len(pool.issues), len(NAMES)), np.float32),
+        np.zeros((len(times), len(pool.issues), len(FEATURES)), np.float32),
         np.zeros((len(times), len(pool.issues)), bool),
     )
     own = firsts.group_by("user").agg("petition", "time")
@@ -96,7 +96,7 @@ def learn_weights(choices: Choices, rows: Ints) -> Floats:
     """The conditional logit that makes the chosen petitions likeliest, by Newton's method."""
     rows = rows[choices.available[rows, choices.chosen[rows]]]
     features, chosen, weights = choices.features[rows], (np.arange(len(rows)), choices.chosen[rows]), PRIOR.copy()
-    closed, flat = np.where(choices.available[rows], 0, -np.inf).astype(np.float32), features.reshape(-1, len(NAMES))
+    closed, flat = np.where(choices.available[rows], 0, -np.inf).astype(np.float32), features.reshape(-1, len(FEATURES))
 
     def logits(candidate: Floats) -> Floats:
         return (flat @ candidate.astype(np.float32)).reshape(closed.shape) + closed
@@ -114,7 +114,7 @@ def learn_weights(choices: Choices, rows: Ints) -> Floats:
         likely = np.nonzero(chance > 1e-4)
         spread = ((features[likely] - expected[likely[0]]) * np.sqrt(chance[likely])[:, None]).astype(np.float64)
         gradient = (features[chosen] - expected).sum(axis=0, dtype=np.float64) - _PRIOR_STRENGTH * (weights - PRIOR)
-        step = np.linalg.solve(spread.T @ spread + _PRIOR_STRENGTH * np.eye(len(NAMES)), gradient)
+        step = np.linalg.solve(spread.T @ spread + _PRIOR_STRENGTH * np.eye(len(FEATURES)), gradient)
         tried = next(
             (
                 (value, weights + step * size)
@@ -129,7 +129,7 @@ def learn_weights(choices: Choices, rows: Ints) -> Floats:
     return weights
 
 
-def learned_scores(choices: Choices) -> Floats:
+def score_with_earlier_weights(choices: Choices) -> Floats:
     """Each block of time is scored with weights learned from the blocks before it."""
     return np.concatenate(
         [
@@ -139,7 +139,7 @@ def learned_scores(choices: Choices) -> Floats:
     )
 
 
-def hits(choices: Choices, scores: Floats, top: int) -> Floats:
+def compute_hits(choices: Choices, scores: Floats, top: int) -> Floats:
     """For each test, the chance that the chosen petition is in the top, with ties broken at random."""
     tests = np.flatnonzero(choices.is_test)
     own, available = scores[tests, choices.chosen[tests]][:, None], choices.available[tests]

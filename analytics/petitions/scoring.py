@@ -12,7 +12,7 @@ from groundswell.analytics.compiled import Floats
 from groundswell.analytics.learning import scores
 from groundswell.analytics.petitions import issues, modules, success
 from groundswell.analytics.petitions.comparison import compare
-from groundswell.analytics.petitions.outcomes import outcome
+from groundswell.analytics.petitions.outcomes import decide_outcome
 from groundswell.analytics.result import Result
 from groundswell.analytics.settings import PetitionSettings
 from groundswell.analytics.text.lexicon import Lexicon, score_sentiment
@@ -34,12 +34,12 @@ class Scoring:
         if activity.dataset.petitions.is_empty():
             raise NotEnoughDataError("No petitions are loaded.")
         self.activity, self.settings, self.lexicon, self.seed = activity, settings, lexicon, seed
-        self.petitions = activity.dataset.petitions.sort("id").with_columns(outcome=outcome(settings))
-        self.corpus = Corpus.of(issues.wording(self.petitions))
+        self.petitions = activity.dataset.petitions.sort("id").with_columns(outcome=decide_outcome(settings))
+        self.corpus = Corpus.of(issues.join_wording(self.petitions))
         self.issues = issues.learn_issues(self.corpus.stems, np.arange(self.petitions.height), settings.issues, seed)
         self.issue = likeliest_topic(self.issues.mixtures(self.corpus.stems))
-        self.social = modules.social(activity, self.petitions)
-        self.case = modules.case_analysis(activity, self.petitions, self.corpus, lexicon)
+        self.social = modules.score_social_module(activity, self.petitions)
+        self.case = modules.score_case_module(activity, self.petitions, self.corpus, lexicon)
         self.outcome = self.petitions["outcome"].cast(pl.Float64).to_numpy()
         self.counts = {
             "successful": int((self.outcome == 1).sum()),
@@ -54,7 +54,7 @@ class Scoring:
             self._predict()
 
     def _predict(self) -> None:
-        petitions, titles = self.petitions, issues.titles(self.petitions)
+        petitions, titles = self.petitions, issues.extract_titles(self.petitions)
         title_words = Corpus.of(titles)
         terms = hstack(
             [
@@ -89,7 +89,7 @@ class Scoring:
             self.chances["the goal alone"] = predicted(goal, with_words=False)
         if self.social["mentions"].sum():
             self.chances |= {
-                name: predicted(text, _numbers(modules.social(self.activity, petitions, first)))
+                name: predicted(text, _numbers(modules.score_social_module(self.activity, petitions, first)))
                 for name, first in _EARLY.items()
             }
         more = (

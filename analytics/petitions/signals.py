@@ -16,22 +16,32 @@ POST, SHARE, SIGNATURE = 0, 1, 2
 # Rates of forgetting, per minute. Sums of these give any power of a share's age.
 _RATES = 2.0 / 3.0 ** np.arange(17)
 _POWERS = (0.5, 1.0, 2.0)
-COMMON = (*(f"trend {power:g}" for power in _POWERS), "last hour", "last day", "ever", "never shared", "age", "success")
-PERSONAL = (
+COMMON_FEATURES = (
+    "trend_slow",
+    "trend",
+    "trend_fast",
+    "last_hour",
+    "last_day",
+    "ever",
+    "never_shared",
+    "age",
+    "success",
+)
+PERSONAL_FEATURES = (
     "preference",
-    "contacts shared",
-    "contacts signed",
-    "shared together",
-    "came next",
-    "came next just now",
-    "similar text",
-    "similar just now",
+    "contacts_shared",
+    "contacts_signed",
+    "shared_together",
+    "came_next",
+    "came_next_just_now",
+    "similar_text",
+    "similar_just_now",
 )
 _JUST_NOW = 60 * MINUTE
 _REMEMBERED = 20
 
 
-class Events(NamedTuple):
+class Actions(NamedTuple):
     """In order of time. A petition of -1 is a post, or a petition outside the pool."""
 
     times: Ints
@@ -69,7 +79,7 @@ class Pool:
 
 
 class Signals:
-    def __init__(self, events: Events, pool: Pool, profile_issues: Floats, own_weight: float) -> None:
+    def __init__(self, events: Actions, pool: Pool, profile_issues: Floats, own_weight: float) -> None:
         """`profile_issues` is users by issues: a profile's text counts as one post."""
         self.events, self.pool, self.own_weight, self._absorbed = events, pool, own_weight, 0
         size, users = len(pool.issues), len(profile_issues)
@@ -107,8 +117,10 @@ class Signals:
 
     def personal(self, user: int, time: int, contacts: Adjacency) -> tuple[Floats, Ints]:
         """`PERSONAL` by petitions, and which petitions the user has already."""
-        found = np.zeros((len(PERSONAL), len(self.pool.issues)), np.float32)
-        describe(self.state, contacts, self.pool.issues, self.pool.similarity, self.own_weight, user, time, found)
+        found = np.zeros((len(PERSONAL_FEATURES), len(self.pool.issues)), np.float32)
+        compute_personal_features(
+            self.state, contacts, self.pool.issues, self.pool.similarity, self.own_weight, user, time, found
+        )
         return found, self.state.taken[self.state.starts[user] : self.state.ends[user]]
 
 
@@ -128,7 +140,7 @@ def _faded(faded: Floats, touched: Ints, rates: Floats, time: int) -> Floats:
 
 
 @kernel
-def _absorb(state: State, events: Events, rates: Floats, start: int, end: int) -> None:
+def _absorb(state: State, events: Actions, rates: Floats, start: int, end: int) -> None:
     for event in range(start, end):
         user, petition, time = events.users[event], events.petitions[event], events.times[event]
         if events.issues[event] >= 0:
@@ -174,7 +186,7 @@ def preference(issue_counts: Floats, contacts: Adjacency, own_weight: float, use
 
 
 @kernel
-def describe(
+def compute_personal_features(
     state: State,
     contacts: Adjacency,
     issues: Ints,

@@ -14,7 +14,7 @@ from groundswell.analytics.engagement import experiments, training
 from groundswell.analytics.engagement.advice import advise
 from groundswell.analytics.engagement.examples import Examples
 from groundswell.analytics.engagement.model import Model
-from groundswell.analytics.engagement.posts import PROFILE, post_table
+from groundswell.analytics.engagement.posts import PROFILE, build_post_table
 from groundswell.analytics.result import Result
 from groundswell.analytics.settings import EngagementSettings, TextSettings, Window
 from groundswell.analytics.text.tokens import URL
@@ -137,7 +137,7 @@ def _read_posts(given: Any, options: LoadOptions) -> tuple[pl.DataFrame, pl.Data
     if fault := next((reading.ledger.first_fault for reading in readings if reading.ledger.first_fault), None):
         raise InputError(fault)
     activity = Activity(merge(*(part for reading in readings for part in reading.parts)).dataset)
-    posts = post_table(activity, with_copied=True)
+    posts = build_post_table(activity, with_copied=True)
     if posts.is_empty():
         raise InputError("--posts holds no post with text.")
     return posts, activity.posts.select("id", content=activity.tweets["id"].gather(activity.posts["content"]))

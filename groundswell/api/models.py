@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from groundswell.analytics.engagement.content import Subjects
-from groundswell.analytics.engagement.memory import Memory
 from groundswell.analytics.engagement.model import Model, Predictor
+from groundswell.analytics.engagement.response_history import ResponseHistory
 from groundswell.analytics.learning.linear import Calibration, Logistic, Scaling
 from groundswell.analytics.learning.trees import Trees
 from groundswell.analytics.text.topics import Topics
@@ -20,8 +20,9 @@ from groundswell.graph.files import atomic
 
 FORMAT_VERSION = 1
 _PARTS = {
-    part.__name__: part for part in (Model, Predictor, Subjects, Memory, Topics, Trees, Logistic, Scaling, Calibration)
-}
+    part.__name__: part
+    for part in (Model, Predictor, Subjects, ResponseHistory, Topics, Trees, Logistic, Scaling, Calibration)
+} | {"Memory": ResponseHistory}
 
 
 def save_model(model: Model, path: Path) -> None:

@@ -12,6 +12,7 @@ from groundswell.api.request import Request
 from groundswell.api.session import Session
 from groundswell.graph.predictions import PETITIONS, RECOMMENDATIONS
 from groundswell.graph.progress import stage
+from groundswell.report.reasons import describe_recommendation_reasons
 
 
 def score(session: Session, request: Request) -> Outcome:
@@ -38,6 +39,7 @@ def recommend(session: Session, request: Request) -> Outcome:
                 reasoned = (asked["reason"] != ONLY_ACTIVE).sum()
                 says = f"These lean to whoever was active last; {reasoned} of {asked.height} have a further reason."
                 work.summary["people_to_ask"] = {"says": [says]}
+            answer = {name: describe_recommendation_reasons(table) for name, table in answer.items()}
             tables = publish(work, "recommendations", answer)
         else:
             predict_success(work)
@@ -63,7 +65,9 @@ def predict_recommendations(work: Job) -> Result:
     def compute() -> Result:
         recommender = Recommender(_scoring(work), work.request[RecommendSettings])
         tables = {
-            "recommendations": recommender.for_everyone().rename({"user": "source", "petition": "target"}),
+            "recommendations": describe_recommendation_reasons(recommender.for_everyone()).rename(
+                {"user": "source", "petition": "target"}
+            ),
             "users": recommender.activity.users.select("id", recommender.preferred_issues()),
         }
         return Result(tables, judge(recommender))

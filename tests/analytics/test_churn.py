@@ -7,11 +7,11 @@ from polars.testing import assert_frame_equal
 
 import groundswell
 from groundswell.analytics.activity import Activity
-from groundswell.analytics.churn.habits import habits
+from groundswell.analytics.churn.activity_features import compute_activity_features
 from groundswell.analytics.churn.history import History
 from groundswell.analytics.churn.labels import Labels
-from groundswell.analytics.churn.language import Language
-from groundswell.analytics.churn.surroundings import Surroundings, diffuse
+from groundswell.analytics.churn.network_features import NetworkAtCutoff, diffuse_influence
+from groundswell.analytics.churn.text_features import TextFeatures
 from groundswell.analytics.learning.scores import auc
 from groundswell.analytics.network.kernels.csr import Graph
 from groundswell.analytics.settings import ChurnSettings
@@ -44,7 +44,7 @@ def labelled(departures=None, **settings):
     history = History(activity_of(rows), 5 * DAY)
     labels, surroundings = (
         Labels(history, ChurnSettings(departures=departures, **settings), departures),
-        Surroundings(history, at(10), 0),
+        NetworkAtCutoff(history, at(10), 0),
     )
     cases = labels.cases(surroundings, at(12))
     return {
@@ -83,44 +83,44 @@ def test_labels(settings, eligible, churned):
 def test_features_by_hand():
     history = History(Activity(read(*village())), 7 * DAY)
     users, now = np.arange(6), np.full(6, at(4))
-    surroundings = Surroundings(history, at(4), 0)
+    surroundings = NetworkAtCutoff(history, at(4), 0)
     themes = (
-        habits(history, users, now)
-        | Language(history, Lexicon()).features(users, now, at(4), surroundings.communities)
+        compute_activity_features(history, users, now)
+        | TextFeatures(history, Lexicon()).features(users, now, at(4), surroundings.communities)
         | surroundings.features(users)
     )
     found = {name: values for features in themes.values() for name, values in features.items()}
     ann, bob, dee, fay = 0, 1, 3, 5
     expected = {
-        ("days since last activity", bob): log1p(3),
-        ("activities in 1 horizons", bob): log1p(2),
-        ("active days in 1 horizons", fay): log1p(1),
+        ("days_since_last_activity", bob): log1p(3),
+        ("activities_in_last_horizon", bob): log1p(2),
+        ("active_days_in_last_horizon", fay): log1p(1),
         ("tenure", bob): log1p(3.5),
-        ("mean idle gap", bob): log1p(0.5),
-        ("trend within the horizon", fay): 2 / 3,
-        ("lurking time", 4): 0,
-        ("times retweeted", ann): log1p(1),
+        ("mean_idle_gap", bob): log1p(0.5),
+        ("trend_within_the_horizon", fay): 2 / 3,
+        ("lurking_time", 4): 0,
+        ("times_retweeted", ann): log1p(1),
         ("followers", dee): log1p(40),
-        ("replies received", ann): log1p(1),
-        ("share answered", bob): 0.5,
-        ("mean wait for an answer", dee): log1p(2),
-        ("share of answers from newcomers", ann): 1,
-        ("share of retweets", bob): 0.5,
+        ("replies_received", ann): log1p(1),
+        ("share_answered", bob): 0.5,
+        ("mean_wait_for_an_answer", dee): log1p(2),
+        ("share_of_answers_from_newcomers", ann): 1,
+        ("share_of_retweets", bob): 0.5,
         ("words", ann): log1p(6),
         ("long_words", bob): 0.5,
         ("questions", bob): 1,
-        ("first post asks", bob): 1,
-        ("first post was answered", ann): 1,
-        ("first post tells of oneself", ann): 0,
-        ("words in threads started", dee): log1p(3),
-        ("answers' sentiment", dee): 1.9 / (1.9**2 + 15) ** 0.5,
-        ("likeness to own last ten posts", fay): 0,
-        ("uses a new phrase", fay): 0,
+        ("first_post_asks", bob): 1,
+        ("first_post_was_answered", ann): 1,
+        ("first_post_tells_of_oneself", ann): 0,
+        ("words_in_threads_started", dee): log1p(3),
+        ("answers_sentiment", dee): 1.9 / (1.9**2 + 15) ** 0.5,
+        ("likeness_to_own_last_ten_posts", fay): 0,
+        ("uses_a_new_phrase", fay): 0,
         ("esotericity", dee): log(6),
-        ("in degree", dee): log1p(2),
-        ("neighbour churn share", ann): 0,
-        ("share of newcomers among neighbours", dee): 1,
-        ("community size", ann): log(3),
+        ("in_degree", dee): log1p(2),
+        ("neighbour_churn_share", ann): 0,
+        ("share_of_newcomers_among_neighbours", dee): 1,
+        ("community_size", ann): log(3),
     }
     assert {key: found[key[0]][key[1]] for key in expected} == pytest.approx(expected)
 
@@ -128,12 +128,12 @@ def test_features_by_hand():
 def test_diffusion_by_hand_and_its_total_is_conserved():
     rows = Graph(4, [0, 1], [1, 2], [1.0, 3.0]).undirected
     churned, engagement = np.array([True, False, False, False]), np.array([0, 0.8, 0.5, 1])
-    positive, negative = diffuse(rows, ~churned, churned, engagement, steps=1)
+    positive, negative = diffuse_influence(rows, ~churned, churned, engagement, steps=1)
     assert (positive.tolist(), negative.tolist()) == (
         pytest.approx([0, 1.3, 0.6875, 1]),
         pytest.approx([0.625, 0.2, 0.1875, 0]),
     )
-    assert sum(diffuse(rows, ~churned, churned, engagement, steps=9)).sum() == pytest.approx(4)
+    assert sum(diffuse_influence(rows, ~churned, churned, engagement, steps=9)).sum() == pytest.approx(4)
 
 
 def society(contagion, seed=0, size=900, weeks=14):

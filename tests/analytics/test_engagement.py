@@ -9,7 +9,7 @@ import pytest
 import groundswell
 from groundswell.analytics.activity import Activity
 from groundswell.analytics.engagement.examples import Examples
-from groundswell.analytics.engagement.posts import post_table, with_outcomes
+from groundswell.analytics.engagement.posts import add_outcomes, build_post_table
 from groundswell.analytics.text.lexicon import Lexicon
 
 from samples import activity_of, day, read, village
@@ -63,7 +63,7 @@ def test_a_posts_features_know_neither_its_own_outcome_nor_later_ones():
     np.testing.assert_array_equal(one.columns[:301], other.columns[:301])
     assert not np.array_equal(one.columns[301], other.columns[301], equal_nan=True)
     earlier = posts().head(300).filter(user=posts()["user"][300])
-    assert one.columns[300, one.names.index("retweeted so far")] == pytest.approx((earlier["retweet_count"] > 0).mean())
+    assert one.columns[300, one.names.index("retweeted_so_far")] == pytest.approx((earlier["retweet_count"] > 0).mean())
 
 
 def test_responses_count_within_their_window_and_young_posts_are_unknown():
@@ -73,10 +73,12 @@ def test_responses_count_within_their_window_and_young_posts_are_unknown():
         for n in range(26)
     ]
     activity = activity_of(rows)
-    found = with_outcomes(post_table(activity), activity, day(2) - day(0))[0].filter(pl.col("id").str.starts_with("p"))
+    found = add_outcomes(build_post_table(activity), activity, day(2) - day(0))[0].filter(
+        pl.col("id").str.starts_with("p")
+    )
     assert found["replies"].to_list() == [1, 0] * 13 + [0, 0, None, None]
     assert found["thread"].to_list()[:2] == [1, 1]
-    assert not {"retweets", "replies"} & set(post_table(Activity(read(*village()))).columns)
+    assert not {"retweets", "replies"} & set(build_post_table(Activity(read(*village()))).columns)
 
 
 def test_a_draft_scores_the_same_alone_as_in_a_batch_and_its_own_counts_change_nothing(trained):

@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 
 import groundswell
 from groundswell.analytics.events import etlda, socsent
-from groundswell.analytics.events.segmenting import pk
+from groundswell.analytics.events.segmenting import pk_error
 from groundswell.analytics.events.trends import macd_histogram
 from groundswell.analytics.learning.scores import auc
 from groundswell.analytics.text.tokens import Corpus
@@ -100,7 +100,7 @@ def test_etlda_recovers_its_own_generative_story(seed):
         np.full(1200, NEVER),
     )
     fit = etlda.fit(event, None, 0)
-    assert pk(firsts[:-1], fit.firsts, firsts[-1]) <= 0.1
+    assert pk_error(firsts[:-1], fit.firsts, firsts[-1]) <= 0.1
     assert auc(specific, fit.align(event)[0]) >= 0.9
     assert np.array_equal(fit.segments, etlda.fit(event, fit.topics.count, 0).segments)
 
@@ -108,7 +108,7 @@ def test_etlda_recovers_its_own_generative_story(seed):
 def test_pk_equals_nltks():
     one, other = np.array([0, 10, 22, 30]), np.array([0, 8, 30, 35])
     marks = ["".join("01"[gap in cut] for gap in range(1, 40)) for cut in (one, other)]
-    assert pk(one, other, 40) == pytest.approx(nltk_pk(*marks, k=5))
+    assert pk_error(one, other, 40) == pytest.approx(nltk_pk(*marks, k=5))
 
 
 @pytest.mark.parametrize(
@@ -178,7 +178,7 @@ def test_the_debate(data, memory):
     called = rated[500:].join(outcome.polars["sentiment"], on="id")
     assert (called["sentiment"] == called["sentiment_right"]).mean() > 0.77
     assert (
-        pk(
+        pk_error(
             pl.read_csv(folder / "segments.tsv", separator="\t")["start_turn"].to_numpy(),
             outcome.segments["first_paragraph"].to_numpy(int),
             180,

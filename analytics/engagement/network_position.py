@@ -10,11 +10,11 @@ from groundswell.analytics.network.kernels.ranking import pagerank
 from groundswell.analytics.network.ties import Network
 from groundswell.analytics.timeline import ALWAYS, NEVER
 
-NAMES = ("author's in-degree", "author's out-degree", "author's PageRank", "author's core")
+POSITION_FEATURES = ("author_in_degree", "author_out_degree", "author_pagerank", "author_core")
 _SNAPSHOTS = 12
 
 
-def standing_at(activity: Activity, time: int = ALWAYS) -> Floats:
+def measure_positions(activity: Activity, time: int = ALWAYS) -> Floats:
     """Users by `NAMES`, from the interactions before the time. The last row stands for an unknown author."""
     graph = Network(
         activity.user_count, activity.interactions.filter(pl.col("at").dt.epoch("ms") < time), activity.follows.clear()
@@ -26,13 +26,13 @@ def standing_at(activity: Activity, time: int = ALWAYS) -> Floats:
         ranks / ranks.min(initial=1) - 1,
         core_numbers(graph.undirected),
     ]
-    return np.vstack([np.log1p(measures).T, np.full(len(NAMES), np.nan)]).astype(np.float32)
+    return np.vstack([np.log1p(measures).T, np.full(len(POSITION_FEATURES), np.nan)]).astype(np.float32)
 
 
-def standing_before(activity: Activity, authors: Ints, times: Ints) -> Floats:
+def measure_positions_before_posts(activity: Activity, authors: Ints, times: Ints) -> Floats:
     """For posts in order of time: their authors' standing at the latest of a few snapshots that precedes each."""
-    found = np.full((len(times), len(NAMES)), np.nan, np.float32)
+    found = np.full((len(times), len(POSITION_FEATURES)), np.nan, np.float32)
     for rows in np.array_split(np.flatnonzero(times != NEVER), _SNAPSHOTS):
         if len(rows):
-            found[rows] = standing_at(activity, int(times[rows[0]]))[authors[rows]]
+            found[rows] = measure_positions(activity, int(times[rows[0]]))[authors[rows]]
     return found

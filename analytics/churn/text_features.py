@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from groundswell.analytics.churn.history import History, Themes
+from groundswell.analytics.churn.history import FeaturesByTheme, History
 from groundswell.analytics.compiled import Floats, Ints, kernel, safe_divide
 from groundswell.analytics.text.lexicon import Lexicon, score_sentiment
 from groundswell.analytics.text.style import style_features
@@ -17,7 +17,7 @@ _COUNTED = ("characters", "words", "lines", "words_per_sentence")
 _SMOOTHING = 0.2
 
 
-class Language:
+class TextFeatures:
     def __init__(self, history: History, lexicon: Lexicon) -> None:
         self.history = history
         posts = history.activity.posts.drop_nulls(["user", "at", "text"])
@@ -32,26 +32,26 @@ class Language:
         form["questions"] = form["questions"] > 0
         form |= {name: np.log1p(corpus.count_prefixed(sign)) for name, sign in (("hashtags", "#"), ("links", "http"))}
         tone = {"sentiment": score_sentiment(corpus)} | {
-            f"{name} words": column for name, column in zip(lexicon.names, lexicon.shares(corpus).T, strict=True)
+            f"{name}_words": column for name, column in zip(lexicon.names, lexicon.shares(corpus).T, strict=True)
         }
         pairs = self._bigram_numbers()
         own = {
-            "likeness to own last ten posts": self._likeness(*pairs),
-            "uses a new phrase": self._uses_new_bigram(*pairs),
+            "likeness_to_own_last_ten_posts": self._likeness(*pairs),
+            "uses_a_new_phrase": self._uses_new_bigram(*pairs),
         }
         self._themes = {"style": list(form), "tone": list(tone), "wording": list(own)}
         self.posts = Timeline(self.users, self.times, **form, **tone, **own)
         self._first_post = {
-            "first post's length": form["words"],
-            "first post asks": form["questions"],
-            "first post tells of oneself": tone["i words"] > 0,
+            "first_post_length": form["words"],
+            "first_post_asks": form["questions"],
+            "first_post_tells_of_oneself": tone["i_words"] > 0,
         }
 
         row_of = pl.DataFrame({"tweet": posts["tweet"], "row": np.arange(posts.height)})
         answers = history.answers.join(row_of, on="tweet", maintain_order="left")
         rows = answers["row"].to_numpy()
         heard = {"sentiment": tone["sentiment"], "length": form["words"]} | {
-            name: tone[f"{name} words"] for name in ("you", "thanks", *EMOTIONS[:3])
+            name: tone[f"{name}_words"] for name in ("you", "thanks", *EMOTIONS[:3])
         }
         threads = answers["parent"].is_in(posts.filter(kind="original")["tweet"].implode()).to_numpy()
         self._answers = Timeline(
@@ -65,7 +65,7 @@ class Language:
         first_answers = history.answers.drop_nulls("parent").group_by(tweet="parent").agg(pl.col("at").min())
         self._answered_at = epoch_ms(row_of.join(first_answers, on="tweet", how="left", maintain_order="left")["at"])
 
-    def features(self, users: Ints, at: Ints, cutoff: int, communities: Ints) -> Themes:
+    def features(self, users: Ints, at: Ints, cutoff: int, communities: Ints) -> FeaturesByTheme:
         start = at - self.history.horizon
         means = self.posts.means(users, start, at)
         themes = {theme: {name: means[name] for name in names} for theme, names in self._themes.items()}
@@ -73,14 +73,14 @@ class Language:
         first = self.posts.order[np.minimum(self.posts.place(users, NEVER), len(self.posts) - 1)]
         answered = (self._answered_at[first] != NEVER) & (self._answered_at[first] < at)
         opening = {name: values[first] for name, values in self._first_post.items()} | {
-            "first post was answered": answered
+            "first_post_was_answered": answered
         }
         return themes | {
-            "first post": {name: np.where(has_posted, values, np.nan) for name, values in opening.items()},
-            "tone of answers": {
-                f"answers' {name}": values for name, values in self._answers.means(users, start, at).items()
+            "first_post": {name: np.where(has_posted, values, np.nan) for name, values in opening.items()},
+            "tone_of_answers": {
+                f"answers_{name}": values for name, values in self._answers.means(users, start, at).items()
             }
-            | {"words in threads started": np.log1p(self._threads.total("words", users, start, at))},
+            | {"words_in_threads_started": np.log1p(self._threads.total("words", users, start, at))},
             "wording": themes["wording"]
             | {name: values[users] for name, values in self._against_the_month(cutoff, communities).items()},
         }
@@ -112,14 +112,14 @@ class Language:
         own = np.bincount(entries.row, entries.data**2, size)
         others = by_group.multiply(by_group).sum(axis=1)[communities] - 2 * shared + own
         return {
-            "cross-entropy": safe_divide(
+            "cross_entropy": safe_divide(
                 np.bincount(authors[owners], -np.log2(chance), size), np.bincount(authors[owners], minlength=size)
             ),
             "esotericity": safe_divide(
                 np.bincount(authors, corpus.sum_per_text(rarity), size),
                 np.bincount(authors, corpus.sum_per_text(self._is_content), size),
             ),
-            "topical coherence with the community": safe_divide(
+            "topical_coherence_with_the_community": safe_divide(
                 shared - own, np.sqrt(own * np.where(others > 1e-4, others, 0))
             ),
         }

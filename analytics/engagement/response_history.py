@@ -10,36 +10,36 @@ from functools import cached_property
 import numpy as np
 
 from groundswell.analytics.compiled import Floats, Ints, kernel
-from groundswell.analytics.engagement.content import Batch, Groups
+from groundswell.analytics.engagement.content import FeaturesByGroup, PostBatch
 from groundswell.analytics.text.weighting import BUCKETS, hash_terms, normalise_rows
 from groundswell.analytics.timeline import DAY, NEVER
 
-OUTCOMES = ("retweeted", "answered", "log retweets")
+OUTCOMES = ("retweeted", "answered", "log_retweets")
 _RATIO_BUCKETS = 5
 _PACES = (0.3, 0.05)
 _CAMPAIGN_PACES = (0.05, 0.005)
 _LEARNING_RATES = (0.3, 0.3, 0.15)
 _FEWEST_USES = 3
 _AUTHOR = [
-    f"{what}{how}" for what in OUTCOMES for how in (" so far", " lately", " of late, slowly", ", posts known")
-] + ["posts so far", "hours since their last post", "days since their first"]
-_CAMPAIGN = [f"campaign {what} {how}" for what in OUTCOMES for how in ("just now", "lately")]
+    f"{what}{how}" for what in OUTCOMES for how in ("_so_far", "_fast_average", "_slow_average", "_posts_known")
+] + ["posts_so_far", "hours_since_their_last_post", "days_since_their_first"]
+_CAMPAIGN = [f"campaign_{what}_{how}" for what in OUTCOMES for how in ("just_now", "lately")]
 _PHRASES = [
-    f"{kind} {what}"
+    f"{kind}_{what}"
     for kind in ("phrases", "hashtags")
     for what in (
-        *(f"in ratio bucket {n}" for n in range(_RATIO_BUCKETS)),
+        *(f"in_ratio_bucket_{n}" for n in range(_RATIO_BUCKETS)),
         "unseen",
-        "mean log retweets",
-        "best log retweets",
+        "mean_log_retweets",
+        "best_log_retweets",
     )
 ]
-_WORDS = [f"word model of {what}" for what in OUTCOMES]
+_WORDS = [f"word_model_of_{what}" for what in OUTCOMES]
 _WIDTH = 4 * len(OUTCOMES)
 
 
 @dataclass(frozen=True)
-class Memory:
+class ResponseHistory:
     authors: list[str]
     # For each author and outcome: its sum, two running means and its count; then their posts, last time and first time.
     by_author: Floats
@@ -51,7 +51,7 @@ class Memory:
     by_term: Floats
 
     @classmethod
-    def blank(cls, authors: list[str]) -> "Memory":
+    def blank(cls, authors: list[str]) -> "ResponseHistory":
         by_term = np.zeros((BUCKETS + 1, 2 * len(OUTCOMES)), np.float32)
         return cls(
             authors,
@@ -69,7 +69,9 @@ class Memory:
     def ends(self) -> float:
         return self.campaign[-1]
 
-    def recall(self, batch: Batch, outcomes: Floats | None = None, rows: slice = slice(None), delay: int = 0) -> Groups:
+    def compute_features(
+        self, batch: PostBatch, outcomes: Floats | None = None, rows: slice = slice(None), delay: int = 0
+    ) -> FeaturesByGroup:
         """Features of the batch's rows.
 
         With `outcomes`, posts by `OUTCOMES` and NaN where unknown, it also learns each, `delay` ms after its post.
@@ -103,7 +105,7 @@ class Memory:
         named = dict(zip(_AUTHOR + _CAMPAIGN + _PHRASES + _WORDS, found.T, strict=True))
         return {
             group: {name: named[name] for name in names}
-            for group, names in (("history", _AUTHOR + _CAMPAIGN), ("ratio buckets", _PHRASES), ("word model", _WORDS))
+            for group, names in (("history", _AUTHOR + _CAMPAIGN), ("ratio_buckets", _PHRASES), ("word_model", _WORDS))
         }
 
 

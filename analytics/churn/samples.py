@@ -6,10 +6,10 @@ from functools import partial
 
 import numpy as np
 
-from groundswell.analytics.churn.habits import habits
+from groundswell.analytics.churn.activity_features import compute_activity_features
 from groundswell.analytics.churn.labels import Cases, Labels
-from groundswell.analytics.churn.language import Language
-from groundswell.analytics.churn.surroundings import Surroundings
+from groundswell.analytics.churn.network_features import NetworkAtCutoff
+from groundswell.analytics.churn.text_features import TextFeatures
 from groundswell.analytics.compiled import THREADS, Floats, Ints
 from groundswell.analytics.parallel import map_on_workers
 from groundswell.analytics.silence import is_covered
@@ -27,7 +27,7 @@ class Feature:
 
 
 @dataclass(frozen=True)
-class Snapshot:
+class CutoffSample:
     cutoff: int
     cases: Cases
     features: list[Feature]
@@ -48,31 +48,31 @@ def plan_cutoffs(labels: Labels) -> tuple[list[int], int]:
     cutoffs = [last - step * back for back in range(own_clock, min(span // step + 1 + own_clock, most))]
     times = history.activity.actions["at"]
     return [
-        cutoff for cutoff in reversed(cutoffs) if is_covered(times, instant(cutoff), instant(cutoff + horizon))
+        cutoff for cutoff in reversed(cutoffs) if is_covered(times, to_datetime(cutoff), to_datetime(cutoff + horizon))
     ], step
 
 
-def instant(time: int) -> datetime:
+def to_datetime(time: int) -> datetime:
     return datetime(1970, 1, 1, tzinfo=UTC) + timedelta(milliseconds=int(time))
 
 
-def take_snapshots(
-    labels: Labels, language: Language | None, spans: list[tuple[int, int]], known_at: list[int], seed: int
-) -> list[Snapshot]:
+def sample_cutoffs(
+    labels: Labels, language: TextFeatures | None, spans: list[tuple[int, int]], known_at: list[int], seed: int
+) -> list[CutoffSample]:
     """`spans` holds each cutoff with the next."""
-    return list(map_on_workers(partial(_snapshot, labels, language, known_at, seed), spans, threads=THREADS))
+    return list(map_on_workers(partial(_sample_cutoff, labels, language, known_at, seed), spans, threads=THREADS))
 
 
-def _snapshot(
-    labels: Labels, language: Language | None, known_at: list[int], seed: int, span: tuple[int, int]
-) -> Snapshot:
+def _sample_cutoff(
+    labels: Labels, language: TextFeatures | None, known_at: list[int], seed: int, span: tuple[int, int]
+) -> CutoffSample:
     history, cutoff = labels.history, span[0]
-    surroundings = Surroundings(history, cutoff, seed)
-    cases = labels.cases(surroundings, span[1])
+    network_at_cutoff = NetworkAtCutoff(history, cutoff, seed)
+    cases = labels.cases(network_at_cutoff, span[1])
     families = {
-        "activity": habits(history, cases.users, cases.at),
-        "text": language.features(cases.users, cases.at, cutoff, surroundings.communities) if language else {},
-        "network": surroundings.features(cases.users) if history.events.height else {},
+        "activity": compute_activity_features(history, cases.users, cases.at),
+        "text": language.features(cases.users, cases.at, cutoff, network_at_cutoff.communities) if language else {},
+        "network": network_at_cutoff.features(cases.users) if history.events.height else {},
     }
     named = {
         Feature(family, theme, name): values
@@ -82,9 +82,9 @@ def _snapshot(
     }
     settled = cases.at.max(initial=cutoff) + history.horizon
     churned = {
-        time: labels.churned(cases, surroundings, time)
+        time: labels.churned(cases, network_at_cutoff, time)
         for time in known_at
         if time >= settled and (labels.settings.unbounded or time == known_at[-1])
     }
     churned |= {time: churned[known_at[-1]] for time in known_at if time >= settled and time not in churned}
-    return Snapshot(cutoff, cases, list(named), np.array(list(named.values()), np.float32).T, churned)
+    return CutoffSample(cutoff, cases, list(named), np.array(list(named.values()), np.float32).T, churned)

@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from groundswell.analytics.churn.history import History, Themes
+from groundswell.analytics.churn.history import FeaturesByTheme, History
 from groundswell.analytics.compiled import Floats, Ints, safe_divide
 from groundswell.analytics.network.centrality import compute_centralities, participation_coefficient
 from groundswell.analytics.network.closeness import social_closeness
@@ -23,7 +23,7 @@ _PIVOTS = 64
 SPREAD, _STEPS = 0.5, 3
 
 
-class Surroundings:
+class NetworkAtCutoff:
     def __init__(self, history: History, cutoff: int, seed: int) -> None:
         self.history, self.cutoff, self.seed = history, cutoff, seed
         # A follow without a time may have come after the cutoff.
@@ -56,7 +56,7 @@ class Surroundings:
         before, after = self.main_groups(start), self.main_groups(start + self.history.horizon)
         return before >= 0, (before >= 0) & (before == after)
 
-    def features(self, users: Ints) -> Themes:
+    def features(self, users: Ints) -> FeaturesByTheme:
         history, rows, labels, cutoff, horizon = (
             self.history,
             self.rows,
@@ -75,49 +75,46 @@ class Surroundings:
             rows, pl.select(pl.when(pl.Series(known)).then(pl.Series(churned))).to_series(), labels
         )
         silence = (cutoff - acts.latest(self._everyone, cutoff)) / horizon
-        positive, negative = diffuse(rows, known & ~churned, churned, active_days / (active_days + 3))
+        positive, negative = diffuse_influence(rows, known & ~churned, churned, active_days / (active_days + 3))
         measures = compute_centralities(self.network.graph, self.network.overlap, _PIVOTS, self.seed, exact_up_to=0)[0]
         circles, size = self.network.neighbourhoods, np.bincount(labels)[labels]
         themes = {
             "neighbours": {
-                **{
-                    name.replace("_", " "): np.log1p(values) if name == "neighbours_known" else values
-                    for name, values in shares.items()
-                },
-                "neighbours who left lately": neighbour_shares(rows, known & (silence < 2.5), silence > 0.75)[1],
-                "active neighbours": np.log1p(rows.row_sums((recent > 0)[rows.neighbours])),
-                "neighbours' active days": safe_divide(
+                **{name: np.log1p(values) if name == "neighbours_known" else values for name, values in shares.items()},
+                "neighbours_who_left_lately": neighbour_shares(rows, known & (silence < 2.5), silence > 0.75)[1],
+                "active_neighbours": np.log1p(rows.row_sums((recent > 0)[rows.neighbours])),
+                "neighbours_active_days": safe_divide(
                     sum_over_neighbours(rows, np.log1p(active_days)), sum_over_neighbours(rows, known)
                 ),
-                "positive influence": np.log1p(positive),
-                "negative influence": np.log1p(negative),
-                "share of loyal neighbours": neighbour_shares(rows, *self.loyalty(cutoff - 2 * horizon))[1],
-                "share of newcomers among neighbours": neighbour_shares(
+                "positive_influence": np.log1p(positive),
+                "negative_influence": np.log1p(negative),
+                "share_of_loyal_neighbours": neighbour_shares(rows, *self.loyalty(cutoff - 2 * horizon))[1],
+                "share_of_newcomers_among_neighbours": neighbour_shares(
                     rows, known, acts.earliest(self._everyone, cutoff) >= cutoff - horizon
                 )[1],
             },
             "position": {
-                **{name.replace("_", " "): np.log1p(measures[name]) for name in ("in_degree", "out_degree", "core")},
+                **{name: np.log1p(measures[name]) for name in ("in_degree", "out_degree", "core")},
                 **{
                     name: np.log1p(measures[name] * known.sum())
                     for name in ("pagerank", "hub", "authority", "betweenness")
                 },
                 **{name: measures[name] for name in ("clustering", "reciprocity")},
-                "harmonic closeness": measures["harmonic"] / max(measures["harmonic"].max(), 1e-12),
+                "harmonic_closeness": measures["harmonic"] / max(measures["harmonic"].max(), 1e-12),
                 "participation": participation_coefficient(rows, labels),
-                "mean closeness of ties": safe_divide(
+                "mean_closeness_of_ties": safe_divide(
                     circles.row_sums(social_closeness(self.network)), circles.degrees()
                 ),
             },
             "community": {
-                "community size": np.log(size),
-                "community activity per member": np.log1p(np.bincount(labels, recent)[labels] / size),
+                "community_size": np.log(size),
+                "community_activity_per_member": np.log1p(np.bincount(labels, recent)[labels] / size),
             },
         }
         return {theme: {name: values[users] for name, values in features.items()} for theme, features in themes.items()}
 
 
-def diffuse(
+def diffuse_influence(
     rows: Adjacency, active: Ints, churned: Ints, engagement: Floats, steps: int = _STEPS
 ) -> tuple[Floats, Floats]:
     """Positive and negative influence, in our reading. Their total never changes.
