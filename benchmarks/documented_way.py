@@ -45,7 +45,7 @@ def server(home, *, gds=True):
 
     Without `gds` it is the version that we run.
     """
-    home, port = Path(home), config.free_port()
+    home, port = Path(home), config.find_free_port()
     shutil.rmtree(home, ignore_errors=True)
     config.write_config(home, port)
     settings = (home / "conf/neo4j.conf").read_text() + "dbms.security.auth_enabled=false\n"
@@ -77,7 +77,7 @@ def server(home, *, gds=True):
             "org.neo4j.server.CommunityEntryPoint",
         ]
     else:
-        line = [*java.java_command(home), "org.neo4j.server.Neo4jCommunity"]
+        line = [*java.build_java_command(home), "org.neo4j.server.Neo4jCommunity"]
     (home / "conf/neo4j.conf").write_text(settings)
     with subprocess.Popen(
         [*line, f"--home-dir={home}", f"--config-dir={home}/conf", "--console-mode"],

@@ -31,7 +31,7 @@ FRUGALITY = {
 RECOVERY = {"internal.dbms.tx_log.fail_on_corrupted_log_files": "false"}
 
 
-def free_port() -> int:
+def find_free_port() -> int:
     with socket.create_server((LOOPBACK, 0)) as probe:
         return probe.getsockname()[1]
 

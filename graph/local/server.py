@@ -12,8 +12,8 @@ from pathlib import Path
 from filelock import FileLock
 
 from groundswell.graph.errors import DatabaseError
-from groundswell.graph.local.config import LOOPBACK, free_port, write_config
-from groundswell.graph.local.java import java_command, last_cause, run_admin
+from groundswell.graph.local.config import LOOPBACK, find_free_port, write_config
+from groundswell.graph.local.java import build_java_command, last_cause, run_admin
 from groundswell.graph.local.process import Running, ServerProcess
 from groundswell.graph.workspace import Workspace
 
@@ -85,18 +85,18 @@ class LocalServer:
         """Keep the server running after this program ends."""
         self.process.hold_marker.touch()
 
-    def others(self) -> int:
+    def count_other_commands(self) -> int:
         """How many other commands are using the server."""
         with self.process.control:
             return self.process.leases() - bool(self._lease)
 
     def require_sole_use(self) -> None:
-        if self.others():
+        if self.count_other_commands():
             raise DatabaseError("Another Groundswell command is using this database. Stop it, then try again.")
 
     def is_private(self) -> bool:
         """Whether nothing but this program is meant to be connected."""
-        return not self.process.hold_marker.exists() and not self.others()
+        return not self.process.hold_marker.exists() and not self.count_other_commands()
 
     @contextmanager
     def stopped(self) -> Iterator[None]:
@@ -106,7 +106,7 @@ class LocalServer:
             self.require_sole_use()
             before = self.process.find() if self.process.hold_marker.exists() else None
             self.process.stop()
-            write_config(self.home, free_port())
+            write_config(self.home, find_free_port())
             try:
                 yield
             finally:
@@ -157,12 +157,12 @@ class LocalServer:
     def _spawn(self, browser: bool, bolt_port: int | None = None) -> Running:
         self.process.hold_marker.unlink(missing_ok=True)
         self._clean_up()
-        bolt_port, http_port = bolt_port or free_port(), free_port() if browser else None
+        bolt_port, http_port = bolt_port or find_free_port(), find_free_port() if browser else None
         write_config(self.home, bolt_port, http_port)
         if not (self.home / "data" / "dbms" / "auth.ini").exists():
             run_admin(self.home, "dbms", "set-initial-password", self.password)
         server = [
-            *java_command(self.home, self.java_options, browser=browser),
+            *build_java_command(self.home, self.java_options, browser=browser),
             "org.neo4j.server.Neo4jCommunity",
             self.process.home_argument,
             f"--config-dir={self.home / 'conf'}",

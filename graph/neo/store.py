@@ -135,7 +135,7 @@ class Neo4jStore(Store):
         if server is None or self.database.is_uninitialised():
             return server is not None
         return (
-            not server.others()
+            not server.count_other_commands()
             and self._is_blank()
             and all(name.startswith(PREFIX) for name in index_names(self.database.connect()))
         )
