@@ -29,5 +29,5 @@ class NotEnoughDataError(GroundswellError):
     """The data cannot support what was asked."""
 
 
-def newer_format(what: object, found: int, known: int) -> str:
+def describe_newer_format(what: object, found: int, known: int) -> str:
     return f"{what} is in format {found}, and this Groundswell reads up to {known}. Upgrade Groundswell."

@@ -15,7 +15,7 @@ _NO_ROOM = 1 << 17
 
 
 @contextmanager
-def atomic(path: Path, *, private: bool = False) -> Iterator[Path]:
+def write_atomically(path: Path, *, private: bool = False) -> Iterator[Path]:
     """Give a scratch path that takes the place of `path` if the block succeeds."""
     path.parent.mkdir(parents=True, exist_ok=True)
     scratch = path.with_name(f".{path.name}.{secrets.token_hex(4)}.part")
@@ -28,24 +28,24 @@ def atomic(path: Path, *, private: bool = False) -> Iterator[Path]:
         scratch.unlink(missing_ok=True)
 
 
-def is_full(folder: Path) -> bool:
+def is_disk_full(folder: Path) -> bool:
     """Some network drives report no size at all."""
     usage = shutil.disk_usage(folder)
     return usage.free < _NO_ROOM < usage.total
 
 
 @contextmanager
-def naming_a_full_disk(folder: Path) -> Iterator[None]:
+def explain_full_disk(folder: Path) -> Iterator[None]:
     """Each library has an error of its own for it, and some don't name it."""
     try:
         yield
     except Exception as error:
-        if folder.exists() and is_full(folder):
+        if folder.exists() and is_disk_full(folder):
             raise GroundswellError(f"The disk that holds {folder} is full. Make room, and run this again.") from error
         raise
 
 
-def written_by_us(folder: Path) -> dict[str, dict[str, Any]]:
+def list_own_outputs(folder: Path) -> dict[str, dict[str, Any]]:
     """Our results in a folder, with what we noted of each. One that has been edited is the user's."""
     try:
         noted = json.loads((folder / OUTPUT_LISTING).read_bytes())
@@ -59,5 +59,5 @@ def written_by_us(folder: Path) -> dict[str, dict[str, Any]]:
 
 
 def write_text(path: Path, text: str, *, private: bool = False) -> None:
-    with atomic(path, private=private) as scratch:
+    with write_atomically(path, private=private) as scratch:
         scratch.write_text(text, encoding="utf-8")

@@ -12,7 +12,7 @@ _seconds: ContextVar[dict[str, float] | None] = ContextVar("seconds", default=No
 
 
 @contextmanager
-def timings() -> Iterator[dict[str, float]]:
+def collect_timings() -> Iterator[dict[str, float]]:
     """Collect the seconds that each `stage` inside takes."""
     seconds: dict[str, float] = {}
     token = _seconds.set(seconds)
@@ -32,7 +32,7 @@ def stage(name: str, message: str) -> Iterator[None]:
 
 
 @contextmanager
-def bar(description: str, total: float) -> Iterator[Callable[[float], None]]:
+def show_progress(description: str, total: float) -> Iterator[Callable[[float], None]]:
     """Give a function that advances a bar, which is drawn only on a terminal."""
     if not sys.stderr.isatty():
         yield lambda _: None

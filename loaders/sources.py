@@ -19,7 +19,7 @@ from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
 from groundswell.graph.errors import InputError
-from groundswell.graph.files import written_by_us
+from groundswell.graph.files import list_own_outputs
 from groundswell.loaders import limits
 
 _DECOMPRESSORS: dict[bytes, Callable[[Any], Any]] = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd7zXZ": lzma.open}
@@ -107,7 +107,7 @@ def find_sources(named: str | Path, cleanup: ExitStack) -> list[Source]:
             file for file in sorted(path.rglob("*")) if file.is_file() and _may_be_data(file.relative_to(path).parts)
         ]
         # Results that an earlier run wrote beside the data are not data.
-        results = {folder / name for folder in {file.parent for file in files} for name in written_by_us(folder)}
+        results = {folder / name for folder in {file.parent for file in files} for name in list_own_outputs(folder)}
         files = [file for file in files if file not in results]
         found = _without_private([_file(file, incidental=True) for file in files])
         if not found:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import polars as pl
 
-from groundswell.graph.files import naming_a_full_disk
+from groundswell.graph.files import explain_full_disk
 from groundswell.graph.local.java import run_admin
 from groundswell.graph.local.server import DATABASE, LocalServer
 from groundswell.graph.neo.batches import with_internal_ids, without_empty_columns
@@ -24,7 +24,7 @@ def import_graph(server: LocalServer, graph: dict[GraphTable, pl.DataFrame]) -> 
         server.stopped(),
         server.replacing_store(),
         tempfile.TemporaryDirectory(dir=server.scratch) as scratch,
-        naming_a_full_disk(server.workspace.path),
+        explain_full_disk(server.workspace.path),
     ):
         inputs, first_id = [], 0
         for node in [table for table in graph if isinstance(table, Node)]:

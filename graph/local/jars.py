@@ -11,7 +11,7 @@ from filelock import FileLock
 from platformdirs import user_cache_path
 
 from groundswell.graph.errors import DatabaseError
-from groundswell.graph.progress import bar, stage
+from groundswell.graph.progress import show_progress, stage
 
 PINNED = Path(__file__).parent / "jars"
 
@@ -50,7 +50,7 @@ def _download(jars: list[Jar], folder: Path) -> None:
 
     mirror = os.environ.get("GROUNDSWELL_MAVEN_MIRROR")
     # jgo writes in place, so a jar enters the cache only after its sum is checked.
-    with tempfile.TemporaryDirectory(dir=folder) as scratch, bar("Neo4j", len(jars)) as advance:
+    with tempfile.TemporaryDirectory(dir=folder) as scratch, show_progress("Neo4j", len(jars)) as advance:
         repositories = {"mirror": mirror.rstrip("/")} if mirror else None
         maven = MavenContext(repo_cache=Path(scratch), local_repos=[], remote_repos=repositories, timeout=60)
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from filelock import Timeout
 
-from groundswell.graph.files import is_full
+from groundswell.graph.files import is_disk_full
 from groundswell.graph.local.process import Running, ServerProcess
 
 
@@ -22,7 +22,7 @@ def keep(home: Path, bolt_port: int, http_port: int | None, command: list[str]) 
             with suppress(subprocess.TimeoutExpired):
                 server.wait(timeout=0.5)
                 return
-            if is_full(home):
+            if is_disk_full(home):
                 server.kill()  # it would leave its clients waiting for ever
             with suppress(Timeout), process.control.acquire(blocking=False):
                 process.stop_if_unneeded()

@@ -8,7 +8,7 @@ import polars as pl
 
 from groundswell.graph.neo.connection import Connection, quoted
 from groundswell.graph.neo.read import INTERNAL, THREADS, InternalIds
-from groundswell.graph.progress import bar
+from groundswell.graph.progress import show_progress
 from groundswell.graph.schema import ENDS, TIME, Node, Relationship
 
 VALUES_PER_BATCH = 100_000
@@ -110,5 +110,5 @@ def _send(connection: Connection, query: str, description: str, rounds: Rounds) 
             advance(batch.height)
         return answers
 
-    with bar(description, total) as advance, ThreadPoolExecutor(THREADS) as pool:
+    with show_progress(description, total) as advance, ThreadPoolExecutor(THREADS) as pool:
         return [answer for frames in rounds for answers in pool.map(send, frames) for answer in answers]

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from groundswell.graph.errors import DatabaseError, newer_format
+from groundswell.graph.errors import DatabaseError, describe_newer_format
 from groundswell.graph.neo.connection import Connection
 
 FORMAT_VERSION = 1
@@ -14,7 +14,7 @@ def read_meta(connection: Connection) -> dict[str, Any]:
     records = connection.read(f"MATCH (m:{META}) RETURN properties(m)")
     meta = records[0][0] if records else {}
     if meta.get("format", 0) > FORMAT_VERSION:
-        raise DatabaseError(newer_format("This graph", meta["format"], FORMAT_VERSION))
+        raise DatabaseError(describe_newer_format("This graph", meta["format"], FORMAT_VERSION))
     return meta
 
 

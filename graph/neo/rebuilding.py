@@ -7,7 +7,7 @@ from typing import Any
 
 from groundswell.graph.database import Database
 from groundswell.graph.neo.connection import Connection, quoted
-from groundswell.graph.progress import bar
+from groundswell.graph.progress import show_progress
 
 _BATCH = 20_000
 _SCHEMA = (
@@ -34,7 +34,7 @@ def _copy(source: Connection, target: Connection) -> None:
         source.read(f"MATCH {pattern} RETURN collect(id(x))")[0][0] for pattern in ("(x)", "()-[x]->()")
     )
     moved: dict[int, int] = {}
-    with bar("Copying", len(nodes) + len(relationships)) as advance:
+    with show_progress("Copying", len(nodes) + len(relationships)) as advance:
         for start in range(0, len(nodes), _BATCH):
             query = (
                 "UNWIND $ids AS id MATCH (x) WHERE id(x) = id "

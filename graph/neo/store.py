@@ -12,7 +12,7 @@ from groundswell.graph.changes import Change
 from groundswell.graph.database import Database
 from groundswell.graph.dataset import Dataset
 from groundswell.graph.errors import GroundswellError
-from groundswell.graph.files import naming_a_full_disk, write_text
+from groundswell.graph.files import explain_full_disk, write_text
 from groundswell.graph.local import bulk
 from groundswell.graph.local.warmup import install
 from groundswell.graph.merge import Merged
@@ -57,7 +57,7 @@ class Neo4jStore(Store):
         if self._in_job:
             yield
             return
-        with self.database.workspace.exclusive(), naming_a_full_disk(self.database.workspace.path):
+        with self.database.workspace.exclusive(), explain_full_disk(self.database.workspace.path):
             self._in_job, self._checked, self._wrote, self._wrote_data = True, False, False, False
             try:
                 try:

@@ -8,8 +8,8 @@ from typing import Any
 
 from groundswell.api.session import Session
 from groundswell.graph.database import Database
-from groundswell.graph.errors import DatabaseError, InputError, NotEnoughDataError, UsageError, newer_format
-from groundswell.graph.files import atomic, write_text
+from groundswell.graph.errors import DatabaseError, InputError, NotEnoughDataError, UsageError, describe_newer_format
+from groundswell.graph.files import write_atomically, write_text
 from groundswell.graph.local.java import run_admin
 from groundswell.graph.local.server import DATABASE, LocalServer
 from groundswell.graph.local.warmup import install
@@ -33,7 +33,7 @@ def backup(session: Session, file: str | Path | None) -> dict[str, Any]:
         with (
             server.stopped(),
             server.spare() as spare,
-            atomic(path, private=True) as scratch,
+            write_atomically(path, private=True) as scratch,
             zipfile.ZipFile(scratch, "w") as archive,
         ):
             run_admin(server.home, "database", "dump", DATABASE, f"--to-path={spare.workspace.path}")
@@ -68,7 +68,7 @@ def restore(session: Session, file: str | Path) -> dict[str, Any]:
             server.take_store_of(spare)
         session.drop_copies()
         for name, content in kept.items():
-            with atomic(workspace.folder(Path(name).parent.name) / Path(name).name, private=True) as scratch:
+            with write_atomically(workspace.folder(Path(name).parent.name) / Path(name).name, private=True) as scratch:
                 scratch.write_bytes(content)
     from groundswell.api.forgetting import forget_again
 
@@ -81,7 +81,7 @@ def _unpack(path: Path, spare: LocalServer) -> dict[str, bytes]:
         with zipfile.ZipFile(path) as archive:
             version = int(archive.read(_FORMAT))
             if version > FORMAT_VERSION:
-                raise DatabaseError(newer_format(path, version, FORMAT_VERSION))
+                raise DatabaseError(describe_newer_format(path, version, FORMAT_VERSION))
             archive.extract(_DUMP, spare.workspace.path)
             names = [name for name in archive.namelist() if name == _KEY or Path(name).parent == Path("models")]
             kept = {name: archive.read(name) for name in names}

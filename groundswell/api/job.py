@@ -26,7 +26,7 @@ from groundswell.exports.pseudonyms import Pseudonyms
 from groundswell.graph import features
 from groundswell.graph.errors import NotEnoughDataError, UsageError
 from groundswell.graph.options import Options
-from groundswell.graph.progress import log, stage, timings
+from groundswell.graph.progress import collect_timings, log, stage
 from groundswell.graph.records import Analysis
 from groundswell.graph.schema import Layer
 from groundswell.graph.store import Store
@@ -195,13 +195,13 @@ def job(
     if tables_only:
         require_tables(request[Output])
     if not needs_data:
-        with timings() as seconds:
+        with collect_timings() as seconds:
             yield Job(session, request, seconds)
         return
     if session.no_db and not may_be_empty and not request.files and not session.store.loads():
         raise UsageError("--no-db works on the files that you name, and there are none.")
     session.finish_forgetting()
-    with timings() as seconds, use_scheduler(request[Cluster].scheduler), session.store.job():
+    with collect_timings() as seconds, use_scheduler(request[Cluster].scheduler), session.store.job():
         work = Job(session, request, seconds)
         work.may_be_empty = may_be_empty
         if request.files:

@@ -17,9 +17,9 @@ from groundswell.graph import model
 from groundswell.graph.changes import Change
 from groundswell.graph.erasure import erased
 from groundswell.graph.errors import UnknownFormatError, UsageError
-from groundswell.graph.files import atomic
+from groundswell.graph.files import write_atomically
 from groundswell.graph.forgotten import Forgotten
-from groundswell.graph.progress import bar, log, stage
+from groundswell.graph.progress import log, show_progress, stage
 from groundswell.graph.records import Load
 from groundswell.graph.schema import GraphTable, Node
 from groundswell.graph.store import Store
@@ -91,7 +91,7 @@ def _read(sources: dict[str, Source], options: LoadOptions, *, required: bool) -
     readings, strangers = {}, {}
     with (
         stage("parse", f"Reading {len(sources)} file{'s' * (len(sources) > 1)}"),
-        bar("Files", sum(s.size for s in sources.values())) as advance,
+        show_progress("Files", sum(s.size for s in sources.values())) as advance,
     ):
         for (digest, source), reading in zip(
             sources.items(), map_on_workers(partial(_try, options), sources.values(), Source.portable), strict=True
@@ -153,6 +153,6 @@ def _write_rejects(session: Session, ledgers: list[Ledger]) -> str | None:
     if not rows:
         return None
     path = session.workspace.folder("rejects") / f"{datetime.now(UTC):%Y%m%d-%H%M%S}-{secrets.token_hex(2)}.csv"
-    with atomic(path) as scratch:
+    with write_atomically(path) as scratch:
         write_table(pl.DataFrame(rows, ["file", "line", "reason"], orient="row"), scratch, "csv")
     return str(path)

@@ -15,8 +15,8 @@ from groundswell.analytics.learning.linear import Calibration, Logistic, Scaling
 from groundswell.analytics.learning.trees import Trees
 from groundswell.analytics.text.topics import Topics
 from groundswell.exports.json_text import to_json
-from groundswell.graph.errors import InputError, newer_format
-from groundswell.graph.files import atomic
+from groundswell.graph.errors import InputError, describe_newer_format
+from groundswell.graph.files import write_atomically
 
 FORMAT_VERSION = 1
 _PARTS = {
@@ -42,7 +42,7 @@ def save_model(model: Model, path: Path) -> None:
     if path.exists():
         _document(path, only_version=True)
     document = to_json({"format": FORMAT_VERSION, "model": plain(model)})
-    with atomic(path) as scratch, scratch.open("wb") as file:
+    with write_atomically(path) as scratch, scratch.open("wb") as file:
         np.savez_compressed(file, document=np.frombuffer(document.encode(), np.uint8), **arrays)
 
 
@@ -69,5 +69,5 @@ def _document(path: Path, *, only_version: bool = False) -> tuple[dict[str, Any]
             return {}, {}
         raise InputError(f"{path} is damaged. Run `groundswell engagement train` to make it again.") from error
     if document["format"] > FORMAT_VERSION:
-        raise InputError(newer_format(path, document["format"], FORMAT_VERSION))
+        raise InputError(describe_newer_format(path, document["format"], FORMAT_VERSION))
     return document, arrays

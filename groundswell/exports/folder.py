@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from groundswell.graph.errors import UsageError
-from groundswell.graph.files import OUTPUT_LISTING, naming_a_full_disk, write_text, written_by_us
+from groundswell.graph.files import OUTPUT_LISTING, explain_full_disk, list_own_outputs, write_text
 from groundswell.graph.progress import log
 
 MANIFEST = "manifest.json"
@@ -26,13 +26,13 @@ def staged(folder: Path, basis: str, *, pseudonymised: bool, supersedes: Collect
     folder.mkdir(parents=True, exist_ok=True)
     scratch = Path(tempfile.mkdtemp(prefix=_STAGING, dir=folder))
     try:
-        with naming_a_full_disk(folder):
+        with explain_full_disk(folder):
             yield scratch
         new = {
             path.name: {"size": path.stat().st_size, "basis": basis, "pseudonymised": pseudonymised}
             for path in scratch.iterdir()
         }
-        old = written_by_us(folder)
+        old = list_own_outputs(folder)
         if foreign := sorted(name for name in new.keys() - old if (folder / name).exists()):
             raise UsageError(
                 f"{folder / foreign[0]} exists, and isn't as Groundswell wrote it. Move it, or choose another --out."
