@@ -7,7 +7,7 @@ from itertools import count
 from operator import attrgetter
 
 import groundswell
-from groundswell.synthetic.campaign import invent
+from groundswell.synthetic.campaign import generate_campaign
 from groundswell.synthetic.files import write_campaign, write_option_files
 
 from harness import command, fresh, serving, timed
@@ -41,7 +41,7 @@ def measure_size(scratch, size):
     """Seconds by feature and interface."""
     folder, seconds = fresh(scratch, "features"), defaultdict(dict)
     folder.mkdir()
-    campaign, workspace = invent(size, SEED, posts_per_user=POSTS_PER_USER), folder / "workspace"
+    campaign, workspace = generate_campaign(size, SEED, posts_per_user=POSTS_PER_USER), folder / "workspace"
     files, option_files = write_campaign(campaign, folder, "v2"), write_option_files(campaign, folder)
     here = ("--workspace", workspace)
     seconds["load"]["command"] = timed(lambda: command("load", *files, *here))[0]

@@ -17,7 +17,7 @@ import polars as pl
 from groundswell.graph.dataset import Dataset
 from groundswell.graph.errors import InputError, UnknownFormatError, UsageError
 from groundswell.loaders import limits
-from groundswell.loaders.formats.graph_files import graph_format, read_graph
+from groundswell.loaders.formats.graph_files import detect_graph_format, read_graph_file
 from groundswell.loaders.json_records import looks_like_json
 from groundswell.loaders.ledger import Ledger
 from groundswell.loaders.options import LoadOptions
@@ -129,8 +129,8 @@ def _read(source: Source, ledger: Ledger) -> list[Dataset]:
         raise UnknownFormatError(f"{source.name} is empty.")
     if looks_like_json(head):
         return read_json(source, head, ledger)
-    if name := graph_format(head):
-        return read_graph(source, name, ledger)
+    if name := detect_graph_format(head):
+        return read_graph_file(source, name, ledger)
     if start.startswith((b"\xff\xfe", b"\xfe\xff")) and head.startswith("\ufffd"):
         raise UnicodeError
     return read_delimited(source, head, ledger)

@@ -117,15 +117,15 @@ class DeletionRow(Row):
     id: Scalar = None
 
 
-def schema_of(row: type[Row]) -> dict[str, pl.DataType]:
+def build_schema(row: type[Row]) -> dict[str, pl.DataType]:
     types: dict[Any, pl.DataType] = {int: pl.Int64(), Values: pl.List(pl.String)}
     return {field.name: types.get(field.type, pl.String()) for field in msgspec.structs.fields(row)}
 
 
-def completed(frame: pl.DataFrame, row: type[Row]) -> pl.DataFrame:
+def add_missing_columns(frame: pl.DataFrame, row: type[Row]) -> pl.DataFrame:
     """The frame with a null column for each of the row's fields that it lacks."""
     return frame.with_columns(
-        pl.lit(None, dtype).alias(name) for name, dtype in schema_of(row).items() if name not in frame.columns
+        pl.lit(None, dtype).alias(name) for name, dtype in build_schema(row).items() if name not in frame.columns
     )
 
 
@@ -135,7 +135,7 @@ def encoded(rows: list[Row]) -> bytes:
 
 
 def to_frame(lines: bytes, row: type[Row]) -> pl.DataFrame:
-    return pl.read_ndjson(lines, schema=schema_of(row))
+    return pl.read_ndjson(lines, schema=build_schema(row))
 
 
 def json_id(exact: Scalar, number: Scalar = None) -> Scalar:

@@ -13,7 +13,7 @@ from groundswell.graph.errors import UsageError
 from groundswell.graph.progress import stage
 from groundswell.graph.workspace import Workspace
 from groundswell.synthetic import FOLDER
-from groundswell.synthetic.campaign import invent
+from groundswell.synthetic.campaign import generate_campaign
 from groundswell.synthetic.files import write_campaign, write_option_files
 
 
@@ -22,7 +22,7 @@ def demo(session: Session, request: Request) -> Outcome:
         raise UsageError("demo takes no files. Use run for your own.")
     size, seed, out = request[Demo], request[Window].seed, Path(request.given.get("out", DEMO_OUT))
     with stage("invent", f"Inventing a campaign of {size.tweets:,} posts"):
-        campaign = invent(size.tweets, seed)
+        campaign = generate_campaign(size.tweets, seed)
     if size.raw:
         (out / FOLDER).mkdir(parents=True, exist_ok=True)
         names = [path.name for path in write_campaign(campaign, out / FOLDER, size.raw)]

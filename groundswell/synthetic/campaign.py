@@ -32,7 +32,9 @@ class Campaign:
     transcript: pl.DataFrame
 
 
-def invent(tweets: int, seed: int = 0, *, contagion: float = 1.5, posts_per_user: float | None = None) -> Campaign:
+def generate_campaign(
+    tweets: int, seed: int = 0, *, contagion: float = 1.5, posts_per_user: float | None = None
+) -> Campaign:
     random = np.random.default_rng(seed)
     # A small campaign needs talkative people to show anything; large ones have five posts to a user.
     people = invent_people(

@@ -20,11 +20,11 @@ _SIGNS = {
 _DRAWING = {"viz", "graphics", "LabelGraphics", "spells", "x", "y", "size", "r", "g", "b"}
 
 
-def graph_format(head: str) -> str | None:
+def detect_graph_format(head: str) -> str | None:
     return next((name for name, sign in _SIGNS.items() if re.match(sign, head)), None)
 
 
-def read_graph(source: Source, name: str, ledger: Ledger) -> list[Dataset]:
+def read_graph_file(source: Source, name: str, ledger: Ledger) -> list[Dataset]:
     graph = _parse(source, name, ledger)
     mutual = {} if graph.is_directed() else {"kind": UNDIRECTED}
     nodes = [_plain(attributes) | {"id": node} for node, attributes in graph.nodes(data=True)]

@@ -8,7 +8,7 @@ from groundswell.loaders.rows import DeletionRow, PostRow, Scalar, UserRow
 from groundswell.loaders.sink import Format, Record, Sink, listed
 from groundswell.loaders.values.text import from_html
 
-PRIVATE = "a direct or followers-only post"
+PRIVATE_POST = "a direct or followers-only post"
 _PUBLIC = {"https://www.w3.org/ns/activitystreams#Public", "as:Public", "Public"}
 _PROFILE = re.compile(r"https?://([^/]+)/(?:users/|@)([^/@?#]+)")
 _ANCHOR = re.compile(r"<a\s[^<>]*>")
@@ -116,7 +116,7 @@ def _is_public(status: Status) -> bool:
 
 def _read_status(status: Status, sink: Sink, collected: Scalar = None) -> None:
     if not _is_public(status):
-        sink.skip(PRIVATE)
+        sink.skip(PRIVATE_POST)
         return
     account = status.account or Account()
     user_id, handle = _account(account.url)
@@ -177,7 +177,7 @@ def _read_activity(activity: Activity, sink: Sink) -> None:
     if activity.type == "Delete":
         sink.add(DeletionRow(id=target_id))
     elif not _is_addressed_to_all(activity):
-        sink.skip(PRIVATE)
+        sink.skip(PRIVATE_POST)
     elif activity.type == "Announce":
         row.retweet_id, (row.retweet_user_id, row.retweet_screen_name) = target_id, _person(target_id)
         sink.add(row)

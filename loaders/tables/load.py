@@ -49,7 +49,7 @@ def load_table(
     if columns.kind == "tweets":
         return load_tweets(frame, columns.collector, ledger)
     if columns.kind == "users":
-        return [people.build_users(rows.completed(frame, rows.UserRow), ledger)]
+        return [people.build_users(rows.add_missing_columns(frame, rows.UserRow), ledger)]
     if columns.kind == "edges":
         follows = _are_follows(frame, names, file_name, ledger)
         ledger.format = "follows" if follows else "interactions"
@@ -59,16 +59,16 @@ def load_table(
             )
         return [
             (people.build_follows if follows else people.build_interactions)(
-                rows.completed(frame, rows.EdgeRow), ledger
+                rows.add_missing_columns(frame, rows.EdgeRow), ledger
             )
         ]
     if columns.kind == "petitions":
         if "tags" in names:
             frame = frame.with_columns(items(frame["tags"], ("name", "slug"), separators=r"[,;|]+"))
-        return [petitions.build_petitions(rows.completed(frame, rows.PetitionRow), ledger)]
+        return [petitions.build_petitions(rows.add_missing_columns(frame, rows.PetitionRow), ledger)]
     if columns.kind == "signatures":
-        return [petitions.build_signatures(rows.completed(frame, rows.SignatureRow), ledger)]
-    return [petitions.build_updates(rows.completed(frame, rows.UpdateRow), ledger)]
+        return [petitions.build_signatures(rows.add_missing_columns(frame, rows.SignatureRow), ledger)]
+    return [petitions.build_updates(rows.add_missing_columns(frame, rows.UpdateRow), ledger)]
 
 
 def _extras(table: Table, columns: Columns) -> list[pl.Expr]:

@@ -7,7 +7,7 @@ from groundswell.loaders import rows
 from groundswell.loaders.assembly import fields
 from groundswell.loaders.assembly.people import build_profiles
 from groundswell.loaders.assembly.posts import build_posts
-from groundswell.loaders.formats.mastodon import PRIVATE
+from groundswell.loaders.formats.mastodon import PRIVATE_POST
 from groundswell.loaders.ledger import LINE, Ledger
 from groundswell.loaders.values import ids
 from groundswell.loaders.values.cells import filled, flag, items
@@ -26,7 +26,7 @@ def load_tweets(frame: pl.DataFrame, collector: str | None, ledger: Ledger) -> l
     if collector == "twarc-csv":
         texts = [name for name in ("text", "user.description") if name in frame.columns]
         frame = frame.with_columns(pl.col(texts).str.replace_all("\\n", "\n", literal=True))
-    frame = rows.completed(_with_place(_with_lists(frame)), rows.PostRow)
+    frame = rows.add_missing_columns(_with_place(_with_lists(frame)), rows.PostRow)
     frame = fields.with_times(_with_references(frame), ["created_at", "observed_at"], ledger)
     frame = frame.with_columns(seen=pl.coalesce("observed_at", "created_at"))
 
@@ -44,9 +44,9 @@ def load_tweets(frame: pl.DataFrame, collector: str | None, ledger: Ledger) -> l
                 is_retweet=pl.lit("false"),
             )
             embedded = embedded.filter(pl.any_horizontal(pl.col(name.partition(".")[2]).is_not_null() for name in own))
-            embedded = fields.with_times(rows.completed(embedded, rows.PostRow), ["created_at"], ledger)
+            embedded = fields.with_times(rows.add_missing_columns(embedded, rows.PostRow), ["created_at"], ledger)
             parts.append(build_posts(embedded, ledger))
-    return [*parts, build_posts(frame.select(list(rows.schema_of(rows.PostRow))), ledger)]
+    return [*parts, build_posts(frame.select(list(rows.build_schema(rows.PostRow))), ledger)]
 
 
 def _profiles(frame: pl.DataFrame, prefix: str, role: str, ledger: Ledger) -> Dataset:
@@ -56,12 +56,15 @@ def _profiles(frame: pl.DataFrame, prefix: str, role: str, ledger: Ledger) -> Da
     profiles = frame.select(
         LINE, user_id=f"{role}user_id", screen_name=f"{role}screen_name", observed_at="seen", **details
     )
-    return build_profiles(rows.completed(profiles, rows.UserRow), ledger)
+    return build_profiles(rows.add_missing_columns(profiles, rows.UserRow), ledger)
 
 
 def _without_private(frame: pl.DataFrame, ledger: Ledger) -> pl.DataFrame:
     unwanted = {
-        "visibility": (pl.col("visibility").str.strip_chars().str.to_lowercase().is_in(["private", "direct"]), PRIVATE),
+        "visibility": (
+            pl.col("visibility").str.strip_chars().str.to_lowercase().is_in(["private", "direct"]),
+            PRIVATE_POST,
+        ),
         "promoted": (flag(pl.col("promoted")), "advert"),
     }
     for name, (is_unwanted, reason) in unwanted.items():
