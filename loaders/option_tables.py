@@ -17,7 +17,7 @@ from groundswell.loaders.sources import Source, find_sources
 from groundswell.loaders.tables.aliases import ALIASES
 from groundswell.loaders.tables.columns import recognise
 from groundswell.loaders.tables.delimited import delimited_table
-from groundswell.loaders.tables.frames import Table, frame_table, pandas_table
+from groundswell.loaders.tables.frames import RawTable, frame_table, pandas_table
 from groundswell.loaders.tables.grid import SAMPLE_ROWS, find_layout, gather
 from groundswell.loaders.tables.workbook import sheets_of
 from groundswell.loaders.values import ids
@@ -60,7 +60,7 @@ def read_option_table(given: Any, kind: str, options: LoadOptions) -> tuple[pl.D
     return table.cells.select(LINE, **cells), ledger
 
 
-def _table(source: Source, kind: str, ledger: Ledger) -> Table | None:
+def _table(source: Source, kind: str, ledger: Ledger) -> RawTable | None:
     if source.head().startswith(b"PAR1"):
         return parquet_table(source, ledger)
     if source.head().startswith(WORKBOOK_MAGIC):
@@ -69,7 +69,7 @@ def _table(source: Source, kind: str, ledger: Ledger) -> Table | None:
             for rows in sheets_of(source, ledger).values()
         )
         return next((gather(rows, layout, ledger) for rows, layout in found if layout), None)
-    with source.text(ledger.options.encoding) as stream:
+    with source.open_text(ledger.options.encoding) as stream:
         head = stream.read(HEAD_BYTES)
     try:
         return delimited_table(source, head, ledger, kind)[0]

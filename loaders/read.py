@@ -24,7 +24,7 @@ from groundswell.loaders.options import LoadOptions
 from groundswell.loaders.read_json import read_json
 from groundswell.loaders.sources import Source
 from groundswell.loaders.tables.delimited import read_delimited
-from groundswell.loaders.tables.frames import Table, frame_table, pandas_table
+from groundswell.loaders.tables.frames import RawTable, frame_table, pandas_table
 from groundswell.loaders.tables.load import load_table, unrecognised
 from groundswell.loaders.tables.workbook import read_workbook
 
@@ -40,7 +40,7 @@ class Reading:
     ledger: Ledger
 
 
-def source_digest(source: Source, options: LoadOptions) -> str:
+def hash_source(source: Source, options: LoadOptions) -> str:
     """Equal for files that would load the same."""
     hints = [word for word in _TELLING_WORDS if word in source.base_name.lower()]
     return hashlib.sha256(f"{source.content_hash()} {hints} {options.meaning()}".encode()).hexdigest()
@@ -102,7 +102,7 @@ def read_frame(frame: Any, options: LoadOptions) -> tuple[str, Reading]:
     return hashlib.sha256(content.encode()).hexdigest(), _checked(_read_table(table, "data frame", ledger), ledger)
 
 
-def _read_table(table: Table, name: str, ledger: Ledger) -> list[Dataset]:
+def _read_table(table: RawTable, name: str, ledger: Ledger) -> list[Dataset]:
     ledger.records = table.cells.height
     parts = load_table(table, ledger.file.replace("\\", "/").rpartition("/")[2], ledger)
     ledger.format = f"{name} of {ledger.format}"
@@ -145,7 +145,7 @@ def _start(stream: IO[bytes]) -> bytes:
     return start
 
 
-def parquet_table(source: Source, ledger: Ledger) -> Table:
+def parquet_table(source: Source, ledger: Ledger) -> RawTable:
     try:
         with source.open() as stream:
             return frame_table(pl.read_parquet(io.BytesIO(stream.read())))

@@ -21,7 +21,7 @@ from groundswell.loaders.json_records import json_records, salvage
 from groundswell.loaders.ledger import Ledger
 from groundswell.loaders.sink import Format, Sink
 from groundswell.loaders.sources import Source
-from groundswell.loaders.tables.frames import RecordTable
+from groundswell.loaders.tables.frames import RawTableBuilder
 from groundswell.loaders.tables.load import load_table
 
 FORMATS: tuple[Format, ...] = tuple(
@@ -55,7 +55,7 @@ _SINGLE = ("data", "thread")
 
 def read_json(source: Source, head: str, ledger: Ledger) -> list[Dataset]:
     reader = _Reader(Sink(source, ledger))
-    with source.text(ledger.options.encoding) as stream:
+    with source.open_text(ledger.options.encoding) as stream:
         for line, text in json_records(stream, head, ledger):
             reader.sink.line = line
             reader.read(text)
@@ -68,7 +68,7 @@ class _Reader:
         self.ledger = sink.ledger
         self._usual: Format | None = None
         self._seen: Counter[str] = Counter()
-        self._flat = RecordTable()
+        self._flat = RawTableBuilder()
 
     def read(self, text: str | bytes) -> None:
         if self._usual and self._usual.quick_decoder:
@@ -128,7 +128,7 @@ class _Reader:
         parts = self.sink.finish()
         if self._flat.lines:
             try:
-                parts += load_table(self._flat.table(), self.sink.source.base_name, self.ledger)
+                parts += load_table(self._flat.build(), self.sink.source.base_name, self.ledger)
                 self._seen[f"JSON records of {self.ledger.format}"] = len(self._flat.lines)
             except UnknownFormatError:
                 if not self._seen:

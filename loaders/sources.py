@@ -55,7 +55,7 @@ class Source:
             yield io.BufferedReader(_Bounded(decompress(stream), self), 1 << 16) if decompress else stream
 
     @contextmanager
-    def text(self, encoding: str) -> Iterator[IO[str]]:
+    def open_text(self, encoding: str) -> Iterator[IO[str]]:
         with self.open() as stream:
             yield io.TextIOWrapper(stream, encoding=encoding)
 
@@ -63,11 +63,11 @@ class Source:
         with self.open() as stream:
             return stream.read(16)
 
-    def portable(self) -> "Source":
+    def copy_into_memory(self) -> "Source":
         """A copy that carries its bytes, for a machine that can't see this one's files."""
         with self.raw() as stream:
             return replace(
-                self, raw=partial(io.BytesIO, stream.read()), account=self.account and self.account.portable()
+                self, raw=partial(io.BytesIO, stream.read()), account=self.account and self.account.copy_into_memory()
             )
 
     def content_hash(self) -> str:

@@ -62,7 +62,7 @@ def _text_of(path: Path, ledger: Ledger) -> str | None:
     with ExitStack() as cleanup, explained(source := one_source(path, cleanup), ledger):
         if source.head().startswith((*WORKBOOK_MAGIC, b"PAR1")):
             return None
-        with source.text(ledger.options.encoding) as stream:
+        with source.open_text(ledger.options.encoding) as stream:
             content = stream.read()
     headers = [re.split(r"[,;\t]", line) for line in content.split("\n", 5)[:5]]
     has_header = any(

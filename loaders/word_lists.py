@@ -16,7 +16,7 @@ def read_dic(path: Path, options: LoadOptions) -> dict[str, list[str]]:
     with (
         ExitStack() as cleanup,
         explained(source := one_source(path, cleanup), ledger),
-        source.text(options.encoding) as stream,
+        source.open_text(options.encoding) as stream,
     ):
         parts = re.split(r"(?m)^\s*%\s*$", stream.read().replace("’", "'"), maxsplit=2)
     names = (

@@ -25,9 +25,9 @@ from groundswell.graph.schema import GraphTable, Node
 from groundswell.graph.store import Store
 from groundswell.loaders.ledger import Ledger
 from groundswell.loaders.options import LoadOptions
-from groundswell.loaders.read import Reading, read_frame, read_source, source_digest
+from groundswell.loaders.read import Reading, hash_source, read_frame, read_source
 from groundswell.loaders.sources import Source, find_sources
-from groundswell.loaders.tables.aliases import normalised
+from groundswell.loaders.tables.aliases import normalise_column_name
 from groundswell.loaders.tables.columns import is_mappable
 
 # Files smaller than this are likely to go in by Bolt, so the server may as well start while they are parsed.
@@ -47,7 +47,7 @@ def load(session: Session, files: tuple[Any, ...], options: LoadOptions, *, dry_
             sum(source.size for source in sources) < _SMALL_BYTES or not session.database.is_uninitialised()
         ):
             session.database.launch()
-        digests = {source_digest(source, options): source for source in reversed(sources)}
+        digests = {hash_source(source, options): source for source in reversed(sources)}
         frames = dict(read_frame(file, options) for file in files if not isinstance(file, str | Path))
         done = set() if options.reload else {load.digest for load in store.loads() if load.finished}
         fresh = {digest: source for digest, source in reversed(digests.items()) if digest not in done}
@@ -94,7 +94,9 @@ def _read(sources: dict[str, Source], options: LoadOptions, *, required: bool) -
         show_progress("Files", sum(s.size for s in sources.values())) as advance,
     ):
         for (digest, source), reading in zip(
-            sources.items(), map_on_workers(partial(_try, options), sources.values(), Source.portable), strict=True
+            sources.items(),
+            map_on_workers(partial(_try, options), sources.values(), Source.copy_into_memory),
+            strict=True,
         ):
             if isinstance(reading, Reading):
                 readings[digest] = reading
@@ -118,9 +120,9 @@ def _try(options: LoadOptions, source: Source) -> Reading | UnknownFormatError:
 
 
 def _require_mapped_columns(options: LoadOptions, ledgers: list[Ledger]) -> None:
-    used = {normalised(column) for ledger in ledgers for column in ledger.columns.values()}
+    used = {normalise_column_name(column) for ledger in ledgers for column in ledger.columns.values()}
     for field, column in options.map.items():
-        if column and ledgers and normalised(column) not in used:
+        if column and ledgers and normalise_column_name(column) not in used:
             raise UsageError(f"--map {field}={column}: no table that can have a {field} has a column {column!r}.")
 
 

@@ -10,7 +10,7 @@ from groundswell.loaders.assembly import fields, people
 from groundswell.loaders.ledger import Ledger
 from groundswell.loaders.values import ids
 from groundswell.loaders.values.cells import filled, flag
-from groundswell.loaders.values.text import from_html, tidy
+from groundswell.loaders.values.text import html_to_text, tidy
 
 _OUTCOMES = dict.fromkeys(["victory", "success", "successful", "won"], True)
 _OUTCOMES |= dict.fromkeys(["failed", "failure", "unsuccessful", "lost"], False)
@@ -100,6 +100,6 @@ def _with_plain_text(frame: pl.DataFrame, names: list[str]) -> pl.DataFrame:
     for name in names:
         marked_up = frame[name].str.contains(r"</[a-zA-Z]\w*>|<br\s*/?>|&#?\w+;").fill_null(False)
         if marked_up.any():
-            plain = [from_html(markup) for markup in frame[name].filter(marked_up)]
+            plain = [html_to_text(markup) for markup in frame[name].filter(marked_up)]
             frame = frame.with_columns(frame[name].clone().scatter(marked_up.arg_true(), plain))
     return frame.with_columns(fields.prose(frame[name]) for name in names)

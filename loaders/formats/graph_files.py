@@ -8,7 +8,7 @@ from groundswell.graph.dataset import Dataset
 from groundswell.graph.model import UNDIRECTED
 from groundswell.loaders.ledger import Ledger
 from groundswell.loaders.sources import Source
-from groundswell.loaders.tables.frames import records_table
+from groundswell.loaders.tables.frames import table_from_records
 from groundswell.loaders.tables.load import load_table
 
 _SIGNS = {
@@ -35,9 +35,9 @@ def read_graph_file(source: Source, name: str, ledger: Ledger) -> list[Dataset]:
     if not nodes:
         raise ledger.error(f"this {name} file has no nodes.")
     ledger.records = len(nodes) + len(edges)
-    parts = load_table(records_table(enumerate(nodes, 1)), source.base_name, ledger, kind="users")
+    parts = load_table(table_from_records(enumerate(nodes, 1)), source.base_name, ledger, kind="users")
     if edges:
-        parts += load_table(records_table(enumerate(edges, 1)), source.base_name, ledger, kind="edges")
+        parts += load_table(table_from_records(enumerate(edges, 1)), source.base_name, ledger, kind="edges")
     ledger.format = name
     return parts
 
@@ -57,7 +57,7 @@ def _parse(source: Source, name: str, ledger: Ledger) -> Any:
 
     try:
         if name == "GML":
-            with source.text(ledger.options.encoding) as stream:
+            with source.open_text(ledger.options.encoding) as stream:
                 # Real files repeat edges without declaring a multigraph, which NetworkX would refuse.
                 text = re.sub(
                     r"\bgraph\s*\[", "graph [ multigraph 1 ", re.sub(r"\bmultigraph\s+\d", "", stream.read()), count=1

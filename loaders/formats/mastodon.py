@@ -6,7 +6,7 @@ from typing import Any
 
 from groundswell.loaders.rows import DeletionRow, PostRow, Scalar, UserRow
 from groundswell.loaders.sink import Format, Record, Sink, listed
-from groundswell.loaders.values.text import from_html
+from groundswell.loaders.values.text import html_to_text
 
 PRIVATE_POST = "a direct or followers-only post"
 _PUBLIC = {"https://www.w3.org/ns/activitystreams#Public", "as:Public", "Public"}
@@ -97,7 +97,7 @@ def _account(url: str | None) -> tuple[str | None, str | None]:
 
 
 def _set_content(row: PostRow, warning: str | None, markup: str | None, mentioned: list[str | None]) -> None:
-    row.text = "\n".join(filter(None, (warning, from_html(markup or ""))))
+    row.text = "\n".join(filter(None, (warning, html_to_text(markup or ""))))
     row.literal, row.is_retweet = True, False
     plain_links = (
         anchor
@@ -123,7 +123,8 @@ def _read_status(status: Status, sink: Sink, collected: Scalar = None) -> None:
     seen = collected or status.created_at
     sink.add(
         UserRow(
-            user_id=user_id, screen_name=handle, name=account.display_name, description=from_html(account.note or ""),
+            user_id=user_id, screen_name=handle, name=account.display_name,
+            description=html_to_text(account.note or ""),
             created_at=account.created_at, observed_at=seen,
             followers=account.followers_count, following=account.following_count, statuses=account.statuses_count,
         )

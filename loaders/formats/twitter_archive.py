@@ -32,7 +32,7 @@ def _owner(sink: Sink) -> Account:
             raise sink.ledger.error(
                 "an archive's author is in account.js, which isn't beside it. Load the whole archive."
             )
-        with sink.source.account.text(sink.ledger.options.encoding) as stream:
+        with sink.source.account.open_text(sink.ledger.options.encoding) as stream:
             entries = msgspec.json.decode(stream.read().partition("=")[2].strip().rstrip(";"), type=list[Entry])
         sink.memory["owner"] = next((entry.account for entry in entries if entry.account), Account())
     return sink.memory["owner"]

@@ -222,7 +222,7 @@ _ALIASES = {
 }
 
 
-def normalised(name: str) -> str:
+def normalise_column_name(name: str) -> str:
     return re.sub(r"[\W_]+", "", name).casefold()
 
 

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 from groundswell.loaders.options import LoadOptions
-from groundswell.loaders.tables.aliases import ALIASES, normalised
+from groundswell.loaders.tables.aliases import ALIASES, normalise_column_name
 
 _KNOWN = {
-    kind: {field: [normalised(name) for name in names] for field, names in fields.items()}
+    kind: {field: [normalise_column_name(name) for name in names] for field, names in fields.items()}
     for kind, fields in ALIASES.items()
 }
 _EDGE_KINDS = ("follows", "interactions")
@@ -39,7 +39,7 @@ class Columns:
 
 def recognise(header: list[str], file_name: str, options: LoadOptions, kind: str | None = None) -> Columns | None:
     """The meaning of a header, or None if it isn't that of a table we read."""
-    names = [normalised(name) for name in header]
+    names = [normalise_column_name(name) for name in header]
     kind = kind or ("edges" if options.kind in _EDGE_KINDS else options.kind)
     matches = {each: _match(each, header, names, options) for each in ([kind] if kind else _KNOWN)}
     if kind is None:
@@ -57,7 +57,7 @@ def mapped_field(kind: str, name: str) -> str | None:
     """The field that `--map NAME=…` means for a kind of table: its own name, or any column name for it."""
     if name in _KNOWN[kind]:
         return name
-    return next((field for field, aliases in _KNOWN[kind].items() if normalised(name) in aliases), None)
+    return next((field for field, aliases in _KNOWN[kind].items() if normalise_column_name(name) in aliases), None)
 
 
 def is_mappable(name: str) -> bool:
@@ -72,8 +72,8 @@ def _match(kind: str, header: list[str], names: list[str], options: LoadOptions)
         if field := mapped_field(kind, name):
             if not column:
                 settled.add(field)
-            elif normalised(column) in first:
-                positions[field] = header.index(column) if column in header else first[normalised(column)]
+            elif normalise_column_name(column) in first:
+                positions[field] = header.index(column) if column in header else first[normalise_column_name(column)]
     for field, aliases in _KNOWN[kind].items():
         free = (first[alias] for alias in aliases if alias in first and first[alias] not in positions.values())
         if field not in positions and field not in settled and (position := next(free, None)) is not None:

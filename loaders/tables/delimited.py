@@ -15,7 +15,7 @@ from groundswell.loaders import limits
 from groundswell.loaders.ledger import Ledger
 from groundswell.loaders.options import LoadOptions
 from groundswell.loaders.sources import Source
-from groundswell.loaders.tables.frames import Table
+from groundswell.loaders.tables.frames import RawTable
 from groundswell.loaders.tables.grid import SAMPLE_ROWS, Layout, Rows, find_layout, gather
 from groundswell.loaders.tables.load import load_table, unrecognised
 
@@ -65,7 +65,7 @@ def read_delimited(source: Source, head: str, ledger: Ledger) -> list[Dataset]:
     return parts
 
 
-def delimited_table(source: Source, head: str, ledger: Ledger, kind: str | None = None) -> tuple[Table, Layout, str]:
+def delimited_table(source: Source, head: str, ledger: Ledger, kind: str | None = None) -> tuple[RawTable, Layout, str]:
     """The cells, their meaning, and the name of the separator's format."""
     lines = io.StringIO(head).readlines()
     options = ledger.options
@@ -89,7 +89,7 @@ def delimited_table(source: Source, head: str, ledger: Ledger, kind: str | None 
     layout, dialect = max(candidates, key=lambda candidate: candidate[0].strength)
     if dialect.separator == "\t" and _has_bare_quotes(source, layout, options.encoding):
         dialect = _Dialect("\t", quoted=False)
-    with source.text(options.encoding) as stream:
+    with source.open_text(options.encoding) as stream:
         table = gather(dialect.rows(_bounded_lines(stream, ledger), ledger), layout, ledger)
     return table, layout, _SEPARATORS[dialect.separator]
 
@@ -97,7 +97,7 @@ def delimited_table(source: Source, head: str, ledger: Ledger, kind: str | None 
 def _has_bare_quotes(source: Source, layout: Layout, encoding: str) -> bool:
     """Many programs write TSV without quoting. There every line is a whole row, and a quote is just text."""
     stray = False
-    with source.text(encoding) as stream:
+    with source.open_text(encoding) as stream:
         for line in islice(stream, layout.after, None):
             if '"' in line:
                 cells = line.rstrip("\n").split("\t")

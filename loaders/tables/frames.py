@@ -15,21 +15,21 @@ _RECORDS_PER_FRAME = 50_000
 
 
 @dataclass(frozen=True)
-class Table:
+class RawTable:
     """Cells as text, in columns named by their position in the header, and each row's `line`."""
 
     header: list[str]
     cells: pl.DataFrame
 
 
-def frame_table(frame: pl.DataFrame) -> Table:
+def frame_table(frame: pl.DataFrame) -> RawTable:
     while structs := [name for name, dtype in frame.schema.items() if isinstance(dtype, pl.Struct)]:
         frame = frame.unnest(structs, separator=".")
     cells = pl.DataFrame([_as_text(column).alias(str(position)) for position, column in enumerate(frame)])
-    return Table(frame.columns, cells.with_columns(pl.int_range(1, pl.len() + 1).alias(LINE)))
+    return RawTable(frame.columns, cells.with_columns(pl.int_range(1, pl.len() + 1).alias(LINE)))
 
 
-def pandas_table(frame: Any) -> Table:
+def pandas_table(frame: Any) -> RawTable:
     """A named index is a column too. Columns of mixed Python objects are read value by value."""
     frame = frame.reset_index(drop=not any(frame.index.names) or bool(set(frame.index.names) & set(frame.columns)))
     columns = [
@@ -39,7 +39,7 @@ def pandas_table(frame: Any) -> Table:
         for _, column in frame.items()
     ]
     cells = frame_table(pl.DataFrame([column.alias(str(position)) for position, column in enumerate(columns)])).cells
-    return Table([str(name) for name in frame.columns], cells)
+    return RawTable([str(name) for name in frame.columns], cells)
 
 
 def _as_text(column: pl.Series) -> pl.Series:
@@ -68,7 +68,7 @@ def _cell(value: Any) -> str | None:
     return value.decode(errors="replace") if isinstance(value, bytes) else str(value)
 
 
-class RecordTable:
+class RawTableBuilder:
     """Gathers JSON objects as rows. Nested objects give columns like `user.name`."""
 
     def __init__(self) -> None:
@@ -85,9 +85,9 @@ class RecordTable:
         if len(self._waiting) >= _RECORDS_PER_FRAME:
             self._flush()
 
-    def table(self) -> Table:
+    def build(self) -> RawTable:
         self._flush()
-        return Table(
+        return RawTable(
             list(self._positions), pl.concat(self._frames, how="diagonal").with_columns(pl.Series(LINE, self.lines))
         )
 
@@ -108,8 +108,8 @@ class RecordTable:
         self._waiting = []
 
 
-def records_table(records: Iterable[tuple[int, dict[str, Any]]]) -> Table:
-    table = RecordTable()
+def table_from_records(records: Iterable[tuple[int, dict[str, Any]]]) -> RawTable:
+    table = RawTableBuilder()
     for line, record in records:
         table.add(line, record)
-    return table.table()
+    return table.build()

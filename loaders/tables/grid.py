@@ -10,7 +10,7 @@ import polars as pl
 from groundswell.loaders.ledger import LINE, Ledger
 from groundswell.loaders.options import LoadOptions
 from groundswell.loaders.tables.columns import Columns, mapped_field, recognise
-from groundswell.loaders.tables.frames import Table
+from groundswell.loaders.tables.frames import RawTable
 
 SAMPLE_ROWS = 200
 _HEADER_WITHIN = 40
@@ -111,7 +111,7 @@ def _look_like_names(body: Rows) -> bool:
     return tidy and (bool(sources & targets) or all(name.startswith("@") for name in names))
 
 
-def gather(rows: Iterable[tuple[int, list[str]]], layout: Layout, ledger: Ledger) -> Table:
+def gather(rows: Iterable[tuple[int, list[str]]], layout: Layout, ledger: Ledger) -> RawTable:
     """The data rows, keeping only the columns that mean something."""
     width = len(layout.header)
     kept = list(range(width)) if layout.columns.keeps_extras else sorted(set(layout.columns.positions.values()))
@@ -141,7 +141,7 @@ def gather(rows: Iterable[tuple[int, list[str]]], layout: Layout, ledger: Ledger
         frames.append(pl.DataFrame(columns | {LINE: [line for line, _ in sound]}, schema=frames[0].schema))
     table = pl.concat(frames).filter(pl.any_horizontal(pl.exclude(LINE).str.strip_chars() != ""))
     ledger.records += table.height
-    return Table(layout.header, _without_furniture(table, layout, short_lines, ledger))
+    return RawTable(layout.header, _without_furniture(table, layout, short_lines, ledger))
 
 
 def _without_furniture(table: pl.DataFrame, layout: Layout, short_lines: list[int], ledger: Ledger) -> pl.DataFrame:

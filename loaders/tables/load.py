@@ -9,9 +9,9 @@ from groundswell.graph.errors import UnknownFormatError
 from groundswell.loaders import rows
 from groundswell.loaders.assembly import fields, people, petitions
 from groundswell.loaders.ledger import LINE, Ledger
-from groundswell.loaders.tables.aliases import normalised
+from groundswell.loaders.tables.aliases import normalise_column_name
 from groundswell.loaders.tables.columns import Columns, recognise
-from groundswell.loaders.tables.frames import Table
+from groundswell.loaders.tables.frames import RawTable
 from groundswell.loaders.tables.tweets import load_tweets
 from groundswell.loaders.values.cells import filled, items
 
@@ -30,7 +30,7 @@ def unrecognised(ledger: Ledger, header: list[str]) -> UnknownFormatError:
 
 
 def load_table(
-    table: Table, file_name: str, ledger: Ledger, *, kind: str | None = None, columns: Columns | None = None
+    table: RawTable, file_name: str, ledger: Ledger, *, kind: str | None = None, columns: Columns | None = None
 ) -> list[Dataset]:
     """The table's content. `ledger.format` is set to what its rows are."""
     columns = columns or recognise(table.header, file_name, ledger.options, kind)
@@ -71,7 +71,7 @@ def load_table(
     return [petitions.build_updates(rows.add_missing_columns(frame, rows.UpdateRow), ledger)]
 
 
-def _extras(table: Table, columns: Columns) -> list[pl.Expr]:
+def _extras(table: RawTable, columns: Columns) -> list[pl.Expr]:
     if not columns.keeps_extras:
         return []
     # A name keeps its letters and digits, so that Cypher, CSV and XML can all hold it.
@@ -85,7 +85,11 @@ def _extras(table: Table, columns: Columns) -> list[pl.Expr]:
 
 def _numbers_are_ids(frame: pl.DataFrame, names: dict[str, str]) -> pl.DataFrame:
     """A column called just `user` or `author` holds handles, unless it holds nothing but numbers."""
-    vague = "user_id" not in names and normalised(names.get("screen_name", "")) in ("user", "author", "account")
+    vague = "user_id" not in names and normalise_column_name(names.get("screen_name", "")) in (
+        "user",
+        "author",
+        "account",
+    )
     if vague and frame["screen_name"].str.contains(r"^\s*(x?\d+(\.0|\.\d+[eE]\+\d+)?)?\s*$").all():
         return frame.rename({"screen_name": "user_id"})
     return frame
@@ -99,7 +103,7 @@ def _with_time(frame: pl.DataFrame, field: str, header: str, ledger: Ledger) -> 
         apart = ~date.str.contains(":") & date.str.contains(r"[-/. ].*[-/. ]") & clock.str.contains(r"^\d{1,2}:\d\d")
         frame = frame.with_columns(pl.when(apart).then(date + " " + clock).otherwise(field).alias(field))
     zones = frame.select(filled(pl.col("timezone"))).to_series() if "timezone" in frame.columns else None
-    return fields.with_event_time(frame, field, ledger, utc=normalised(header).endswith("utc"), zones=zones)
+    return fields.with_event_time(frame, field, ledger, utc=normalise_column_name(header).endswith("utc"), zones=zones)
 
 
 def _are_follows(frame: pl.DataFrame, names: dict[str, str], file_name: str, ledger: Ledger) -> bool:

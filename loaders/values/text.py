@@ -37,7 +37,7 @@ def unescape(text: pl.Expr) -> pl.Expr:
     return text.str.replace_many(_ESCAPES)
 
 
-def from_html(markup: str) -> str:
+def html_to_text(markup: str) -> str:
     return html.unescape(_TAG.sub("", _BREAK.sub("\n", markup))).strip()
 
 
