@@ -10,16 +10,17 @@ from groundswell.analytics.compiled import Floats, Ints, safe_divide
 
 DAY = 86_400_000
 HOUR, MINUTE = DAY // 24, DAY // 1440
-NEVER, ALWAYS = -(2**62), 2**62
+MIN_TIME, MAX_TIME = -(2**62), 2**62
+UNKNOWN_TIME = MIN_TIME
 
 
 def to_milliseconds(time: datetime | timedelta) -> int:
     return round((time.total_seconds() if isinstance(time, timedelta) else time.timestamp()) * 1000)
 
 
-def epoch_ms(times: pl.Series) -> Ints:
-    """Milliseconds; `NEVER` where the time is unknown."""
-    return times.dt.epoch("ms").fill_null(NEVER).to_numpy()
+def to_epoch_ms(times: pl.Series) -> Ints:
+    """Milliseconds; `UNKNOWN_TIME` where the time is unknown."""
+    return times.dt.epoch("ms").fill_null(UNKNOWN_TIME).to_numpy()
 
 
 class Timeline:
@@ -33,11 +34,11 @@ class Timeline:
         self._sums = {name: self._running(column[self.order]) for name, column in values.items()}
 
     @classmethod
-    def of(cls, frame: pl.DataFrame, owner: str = "user", *values: str) -> "Timeline":
+    def from_frame(cls, frame: pl.DataFrame, owner: str = "user", *values: str) -> "Timeline":
         frame = frame.drop_nulls([owner, "at"])
         return cls(
             frame[owner].to_numpy(),
-            epoch_ms(frame["at"]),
+            to_epoch_ms(frame["at"]),
             **{name: frame[name].cast(pl.Float64).to_numpy() for name in values},
         )
 
@@ -51,33 +52,33 @@ class Timeline:
     def __len__(self) -> int:
         return len(self.times)
 
-    def place(self, owners: Ints, time: Any) -> Ints:
+    def locate(self, owners: Ints, time: Any) -> Ints:
         """The index of each owner's first entry at or after the time."""
         return np.searchsorted(
             self._keys, owners.astype(np.int64) * (len(self._instants) + 1) + np.searchsorted(self._instants, time)
         )
 
     def count(self, owners: Ints, start: Any, end: Any) -> Ints:
-        return self.place(owners, end) - self.place(owners, start)
+        return self.locate(owners, end) - self.locate(owners, start)
 
-    def total(self, name: str, owners: Ints, start: Any, end: Any) -> Floats:
+    def sum(self, name: str, owners: Ints, start: Any, end: Any) -> Floats:
         sums = self._sums[name][0]
-        return sums[self.place(owners, end)] - sums[self.place(owners, start)]
+        return sums[self.locate(owners, end)] - sums[self.locate(owners, start)]
 
-    def means(self, owners: Ints, start: Any, end: Any) -> dict[str, Floats]:
+    def average(self, owners: Ints, start: Any, end: Any) -> dict[str, Floats]:
         """Each value's mean over the entries that have it."""
-        first, last = self.place(owners, start), self.place(owners, end)
+        first, last = self.locate(owners, start), self.locate(owners, end)
         return {
             name: safe_divide(sums[last] - sums[first], known[last] - known[first])
             for name, (sums, known) in self._sums.items()
         }
 
-    def latest(self, owners: Ints, before: Any, back: int = 1) -> Floats:
+    def find_latest(self, owners: Ints, before: Any, back: int = 1) -> Floats:
         """The time of each owner's last entry, or of the one so many back; NaN if there is none."""
-        return self._time_at(self.place(owners, before) - back, owners, before)
+        return self._time_at(self.locate(owners, before) - back, owners, before)
 
-    def earliest(self, owners: Ints, before: Any, on: int = 0) -> Floats:
-        return self._time_at(self.place(owners, NEVER) + on, owners, before)
+    def find_earliest(self, owners: Ints, before: Any, on: int = 0) -> Floats:
+        return self._time_at(self.locate(owners, MIN_TIME) + on, owners, before)
 
     def _time_at(self, places: Ints, owners: Ints, before: Any) -> Floats:
         if not len(self):
@@ -90,6 +91,6 @@ class Timeline:
         )
 
 
-def weekday(times: Floats) -> Floats:
+def to_weekday(times: Floats) -> Floats:
     """0 for Monday. The epoch began on a Thursday."""
     return (times // DAY + 3) % 7

@@ -14,9 +14,9 @@ import polars as pl
 import groundswell
 from groundswell.analytics.activity import Activity
 from groundswell.analytics.learning.scores import auc, spoken
-from groundswell.analytics.network.kernels.cohesion import adamic_adar_weights
+from groundswell.analytics.network.kernels.cohesion import compute_adamic_adar_weights
 from groundswell.analytics.network.kernels.communities import detect_communities
-from groundswell.analytics.network.kernels.similar import most_similar
+from groundswell.analytics.network.kernels.similarity import find_most_similar
 from groundswell.analytics.network.ties import Network
 
 import quality_events
@@ -43,7 +43,7 @@ def modularity():
         "deezer_HU_edges.csv.gz",
         "soc-Slashdot0902.txt.gz",
     ):
-        ties = Network.of(activity(f"graphs/{name}")).graph.undirected
+        ties = Network.from_activity(activity(f"graphs/{name}")).graph.undirected
         once = ties.owners() < ties.neighbours
         twin = igraph.Graph(
             ties.size, np.c_[ties.owners(), ties.neighbours][once], edge_attrs={"weight": ties.weights[once].tolist()}
@@ -184,10 +184,10 @@ def connections():
     ties = Network(college.user_count, events.join(hidden, on="pair", how="anti"), college.follows).neighbourhoods
     tied = np.zeros((college.user_count, college.user_count))
     tied[ties.owners(), ties.neighbours] = 1
-    wanted, ours = hidden.select("source", "target").rows(), set(zip(*most_similar(ties, 10)[:2], strict=True))
+    wanted, ours = hidden.select("source", "target").rows(), set(zip(*find_most_similar(ties, 10)[:2], strict=True))
     rates = {"Social closeness (ours)": np.mean([tie in ours for tie in wanted])}
     for name, scores in (
-        ("Adamic-Adar", tied * adamic_adar_weights(ties) @ tied),
+        ("Adamic-Adar", tied * compute_adamic_adar_weights(ties) @ tied),
         ("Popularity", np.tile(ties.degrees(), (college.user_count, 1))),
     ):
         best = np.argsort(-np.where(tied + np.eye(college.user_count), -1, scores), axis=1, kind="stable")[:, :10]

@@ -7,7 +7,7 @@ from scipy.stats import spearmanr
 
 import groundswell
 from groundswell.analytics.activity import Activity
-from groundswell.analytics.network.kernels import betweenness, cohesion, communities, distances, ranking, two_hops
+from groundswell.analytics.network.kernels import betweenness, cohesion, communities, distances, link_analysis, two_hops
 from groundswell.analytics.network.kernels.csr import Graph
 
 from harness import DATA, peer, ratio, timed
@@ -21,8 +21,8 @@ EQUAL = 0.995
 
 
 def jaccard(rows):
-    return cohesion.jaccard(
-        cohesion.neighbour_overlap(rows).common, rows.degrees()[rows.owners()], rows.degrees()[rows.neighbours]
+    return cohesion.compute_jaccard(
+        cohesion.compute_overlap(rows).common, rows.degrees()[rows.owners()], rows.degrees()[rows.neighbours]
     )
 
 
@@ -31,20 +31,20 @@ def unweighted(graph):
 
 
 WORK = {
-    "PageRank": (2, lambda graph: ranking.pagerank(graph).values),
+    "PageRank": (2, lambda graph: link_analysis.compute_pagerank(graph).values),
     "Leiden": (2, lambda graph: communities.detect_communities(unweighted(graph)).labels),
     "Louvain": (2, lambda graph: communities.detect_communities(unweighted(graph), "louvain").labels),
-    "k-core": (2, lambda graph: cohesion.core_numbers(graph.undirected)),
+    "k-core": (2, lambda graph: cohesion.compute_core_numbers(graph.undirected)),
     "clustering": (
         2,
-        lambda graph: cohesion.clustering(graph.undirected, cohesion.neighbour_overlap(graph.undirected)),
+        lambda graph: cohesion.compute_clustering(graph.undirected, cohesion.compute_overlap(graph.undirected)),
     ),
     "Jaccard": (2, lambda graph: jaccard(graph.undirected)),
-    "betweenness": (10, lambda graph: betweenness.betweenness(graph, PIVOTS).values),
-    "closeness": (50, lambda graph: distances.closeness(graph, PIVOTS).harmonic),
+    "betweenness": (10, lambda graph: betweenness.compute_betweenness(graph, PIVOTS).values),
+    "closeness": (50, lambda graph: distances.compute_closeness(graph, PIVOTS).harmonic),
     "two-hop shares": (
         10,
-        lambda graph: two_hops.two_hop_counts(
+        lambda graph: two_hops.count_two_hop_neighbours(
             graph.undirected, np.ones(graph.size, bool), np.arange(graph.size) % 3 == 0
         )[1],
     ),
@@ -54,7 +54,7 @@ WORK = {
 def agrees(measure, ours, theirs, graph, sources):
     if measure in ("Leiden", "Louvain"):
         mine, other = (
-            communities.modularity(unweighted(graph), np.unique(labels, return_inverse=True)[1])
+            communities.compute_modularity(unweighted(graph), np.unique(labels, return_inverse=True)[1])
             for labels in (ours, theirs)
         )
         assert mine >= 0.97 * other, f"{measure}: {mine} against {other}"

@@ -4,7 +4,7 @@ import numpy as np
 
 from groundswell.analytics.churn.history import FeaturesByTheme, History
 from groundswell.analytics.compiled import Floats, Ints, safe_divide
-from groundswell.analytics.timeline import NEVER, epoch_ms
+from groundswell.analytics.timeline import MIN_TIME, UNKNOWN_TIME, to_epoch_ms
 
 # Lengths of the windows before the cutoff, in horizons.
 _SCALES = {
@@ -27,24 +27,24 @@ def compute_activity_features(history: History, users: Ints, at: Ints) -> Featur
     def ago(times: Floats) -> Floats:
         return np.maximum(at - times, 0) / history.day
 
-    first = acts.earliest(users, at)
-    recency, tenure, gaps = ago(acts.latest(users, at)), ago(first), days.means(users, NEVER, at)
+    first = acts.find_earliest(users, at)
+    recency, tenure, gaps = ago(acts.find_latest(users, at)), ago(first), days.average(users, MIN_TIME, at)
     counts = {scale: acts.count(users, since(scale), at) for scale in _SCALES}
     present = {scale: days.count(users, since(scale), at) for scale in _SCALES}
-    all_days = days.count(users, NEVER, at)
+    all_days = days.count(users, MIN_TIME, at)
     periods = np.array(
         [acts.count(users, since(back / 2 + 0.5), since(back / 2)) > 0 for back in range(2 * _PAST_HORIZONS)]
     )
     # A return after a horizon's silence starts a new spell.
     spell = np.cumprod(periods[:-1] | periods[1:], axis=0).sum(axis=0)
-    noticed = np.fmin(history.received.earliest(users, at), _account_times(history)[users])
+    noticed = np.fmin(history.received.find_earliest(users, at), _account_times(history)[users])
     return {
         "recency": {
             "days_since_last_activity": np.log1p(recency),
             "share_of_the_horizon_since_last_activity": recency * history.day / horizon,
             **{
                 f"days_since_active_day_{back}_back": np.log1p(
-                    np.fmin(ago(days.latest(users, at, back)), 8 * horizon / history.day)
+                    np.fmin(ago(days.find_latest(users, at, back)), 8 * horizon / history.day)
                 )
                 for back in (2, 3, 5)
             },
@@ -52,10 +52,10 @@ def compute_activity_features(history: History, users: Ints, at: Ints) -> Featur
         },
         "volume": {
             **{f"activities_in_last_{_SCALES[scale]}": np.log1p(count) for scale, count in counts.items()},
-            "activities_ever": np.log1p(acts.count(users, NEVER, at)),
+            "activities_ever": np.log1p(acts.count(users, MIN_TIME, at)),
             "visits_in_the_horizon": np.log1p(visits.count(users, since(1), at)),
-            "new_contacts": np.log1p(history.sent.total("first", users, since(1), at)),
-            "contacts_ever": np.log1p(history.sent.total("first", users, NEVER, at)),
+            "new_contacts": np.log1p(history.sent.sum("first", users, since(1), at)),
+            "contacts_ever": np.log1p(history.sent.sum("first", users, MIN_TIME, at)),
         },
         "regularity": {
             **{f"active_days_in_last_{_SCALES[scale]}": np.log1p(count) for scale, count in present.items()},
@@ -82,14 +82,14 @@ def compute_activity_features(history: History, users: Ints, at: Ints) -> Featur
 
 
 def _account_times(history: History) -> Floats:
-    created = epoch_ms(history.activity.users["created_at"])
-    return np.where(created == NEVER, np.nan, created)
+    created = to_epoch_ms(history.activity.users["created_at"])
+    return np.where(created == UNKNOWN_TIME, np.nan, created)
 
 
 def _attention(history: History, users: Ints, at: Ints, activities: Ints) -> FeaturesByTheme:
     received, answered, start = history.received, history.answered, at - history.horizon
-    answers, kinds = answered.means(users, start, at), history.posts.means(users, start, at)
-    first_act = history.acts.earliest(users, at)
+    answers, kinds = answered.average(users, start, at), history.posts.average(users, start, at)
+    first_act = history.acts.find_earliest(users, at)
     return {
         "attention": {
             **{
@@ -98,20 +98,20 @@ def _attention(history: History, users: Ints, at: Ints, activities: Ints) -> Fea
                 )
                 for scale in (0.25, 1, 4)
             },
-            "people_who_ever_got_in_touch": np.log1p(received.total("first", users, NEVER, at)),
+            "people_who_ever_got_in_touch": np.log1p(received.sum("first", users, MIN_TIME, at)),
             "days_since_last_contacted": np.log1p(
-                np.fmin((at - received.latest(users, at)) / history.day, 8 * history.horizon / history.day)
+                np.fmin((at - received.find_latest(users, at)) / history.day, 8 * history.horizon / history.day)
             ),
-            "times_retweeted": np.log1p(received.total("retweet", users, start, at)),
+            "times_retweeted": np.log1p(received.sum("retweet", users, start, at)),
             "followers": np.log1p(history.activity.users["followers"].to_numpy().astype(np.float64).clip(0)[users]),
         },
         "answers": {
             "replies_received": np.log1p(answered.count(users, start, at)),
-            "share_answered": np.minimum(safe_divide(answered.total("first", users, start, at), activities), 1),
+            "share_answered": np.minimum(safe_divide(answered.sum("first", users, start, at), activities), 1),
             "mean_wait_for_an_answer": np.log1p(answers["wait"]),
             "share_of_answers_from_newcomers": answers["newcomer"],
-            "answered_within_a_day_of_joining": answered.earliest(users, at) - first_act < history.day,
-            "share_of_contacts_returned": history.sent.means(users, start, at)["returned"],
+            "answered_within_a_day_of_joining": answered.find_earliest(users, at) - first_act < history.day,
+            "share_of_contacts_returned": history.sent.average(users, start, at)["returned"],
         },
         "kind": {"share_of_retweets": kinds["retweet"], "share_of_replies": kinds["reply"]},
     }

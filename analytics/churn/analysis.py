@@ -17,8 +17,8 @@ from groundswell.analytics.churn.text_features import TextFeatures
 from groundswell.analytics.compiled import Floats, Ints
 from groundswell.analytics.learning.linear import Calibration
 from groundswell.analytics.learning.scores import spoken
-from groundswell.analytics.network.closeness import closest_ties, social_closeness
-from groundswell.analytics.network.kernels.ranking import pagerank
+from groundswell.analytics.network.kernels.link_analysis import compute_pagerank
+from groundswell.analytics.network.social_closeness import compute_social_closeness, select_closest_ties
 from groundswell.analytics.result import Result
 from groundswell.analytics.settings import ChurnSettings, Window, format_duration
 from groundswell.analytics.silence import horizon_for
@@ -77,7 +77,7 @@ def predict_churn(
         churn_risk=risk,
         reasons=reasons.reasons(history, present, credit),
         contact=activity.users["id"].gather(_contacts(network_at_cutoff, users, risk)),
-        influence=pagerank(network_at_cutoff.network.graph).values[users],
+        influence=compute_pagerank(network_at_cutoff.network.graph).values[users],
     )
     details = {
         "horizon": format_duration(horizon),
@@ -103,7 +103,9 @@ def predict_churn(
 def _contacts(network_at_cutoff: NetworkAtCutoff, users: Ints, risk: Floats) -> pl.Series:
     """For each user, the closest tie who is active and at lower risk."""
     risks = pl.DataFrame({"source": users.astype(np.int32), "risk": risk})
-    ties = closest_ties(network_at_cutoff.network, social_closeness(network_at_cutoff.network), _CONTACTS_TRIED)
+    ties = select_closest_ties(
+        network_at_cutoff.network, compute_social_closeness(network_at_cutoff.network), _CONTACTS_TRIED
+    )
     ties = ties.join(risks, on="source", maintain_order="left").join(
         risks.rename({"source": "target"}), on="target", maintain_order="left"
     )

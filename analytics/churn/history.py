@@ -7,7 +7,7 @@ import polars as pl
 
 from groundswell.analytics.activity import Activity
 from groundswell.analytics.compiled import Floats, Ints
-from groundswell.analytics.timeline import DAY, Timeline, epoch_ms, to_milliseconds
+from groundswell.analytics.timeline import DAY, Timeline, to_epoch_ms, to_milliseconds
 
 # Features by theme, then by name. A theme is what a reason speaks of.
 FeaturesByTheme = dict[str, dict[str, Floats]]
@@ -20,7 +20,7 @@ class History:
         self.start, self.end = to_milliseconds(activity.start), to_milliseconds(activity.end)
         # Under a horizon of a week, a day is too coarse a unit of presence.
         self.day = min(DAY, horizon // 7)
-        self.acts = Timeline.of(activity.actions)
+        self.acts = Timeline.from_frame(activity.actions)
 
     @cached_property
     def days(self) -> Timeline:
@@ -62,13 +62,15 @@ class History:
 
     @cached_property
     def sent(self) -> Timeline:
-        return Timeline.of(
+        return Timeline.from_frame(
             self.events.with_columns(returned=pl.col("heard").is_not_null()), "source", "first", "returned"
         )
 
     @cached_property
     def received(self) -> Timeline:
-        return Timeline.of(self.events.with_columns(retweet=pl.col("kind") == "retweet"), "target", "first", "retweet")
+        return Timeline.from_frame(
+            self.events.with_columns(retweet=pl.col("kind") == "retweet"), "target", "first", "retweet"
+        )
 
     @cached_property
     def answers(self) -> pl.DataFrame:
@@ -85,8 +87,8 @@ class History:
             .drop_nulls(["target", "at"])
             .sort("at", "tweet", maintain_order=True)
         )
-        times = epoch_ms(answers["at"])
-        joined = self.acts.earliest(answers["source"].fill_null(self.activity.user_count).to_numpy(), times + 1)
+        times = to_epoch_ms(answers["at"])
+        joined = self.acts.find_earliest(answers["source"].fill_null(self.activity.user_count).to_numpy(), times + 1)
         return answers.with_columns(
             wait=((pl.col("at") - pl.col("heard")).dt.total_milliseconds().clip(0) / self.day),
             newcomer=pl.Series(times - joined < self.horizon),
@@ -95,9 +97,9 @@ class History:
 
     @cached_property
     def answered(self) -> Timeline:
-        return Timeline.of(self.answers, "target", "wait", "newcomer", "first")
+        return Timeline.from_frame(self.answers, "target", "wait", "newcomer", "first")
 
     @cached_property
     def posts(self) -> Timeline:
         kinds = {kind: pl.col("kind") == kind for kind in ("retweet", "reply")}
-        return Timeline.of(self.activity.posts.with_columns(**kinds), "user", *kinds)
+        return Timeline.from_frame(self.activity.posts.with_columns(**kinds), "user", *kinds)

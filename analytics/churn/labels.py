@@ -11,7 +11,7 @@ from groundswell.analytics.churn.history import History
 from groundswell.analytics.churn.network_features import NetworkAtCutoff
 from groundswell.analytics.compiled import Ints
 from groundswell.analytics.settings import ChurnSettings
-from groundswell.analytics.timeline import ALWAYS, Timeline, epoch_ms
+from groundswell.analytics.timeline import MAX_TIME, Timeline, to_epoch_ms
 from groundswell.graph.errors import NotEnoughDataError
 
 
@@ -27,10 +27,10 @@ class Labels:
     def __init__(self, history: History, settings: ChurnSettings, departures: pl.DataFrame | None = None) -> None:
         self.history, self.settings, self.horizon = history, settings, history.horizon
         self._everyone = np.arange(history.activity.user_count)
-        self._left_at = np.full(history.activity.user_count, ALWAYS)
+        self._left_at = np.full(history.activity.user_count, MAX_TIME)
         if departures is not None:
             known = departures.with_columns(user=history.activity.find_users(departures["user"])).drop_nulls()
-            np.minimum.at(self._left_at, known["user"].to_numpy(), epoch_ms(known["at"]))
+            np.minimum.at(self._left_at, known["user"].to_numpy(), to_epoch_ms(known["at"]))
 
     @cached_property
     def acts(self) -> Timeline:
@@ -38,9 +38,9 @@ class Labels:
         activity, name = self.history.activity, self.settings.campaign or ""
         if self.settings.label == "hashtag":
             tagged = activity.tags.join(activity.hashtags.filter(name=name), on="hashtag").select(content="tweet")
-            acts = Timeline.of(activity.posts.join(tagged, on="content"))
+            acts = Timeline.from_frame(activity.posts.join(tagged, on="content"))
         elif self.settings.label == "account":
-            acts = Timeline.of(
+            acts = Timeline.from_frame(
                 activity.responses.filter(
                     pl.col("kind") == "retweet", pl.col("target") == activity.find_users(pl.Series([name]))
                 ),
@@ -59,9 +59,9 @@ class Labels:
         cutoff, settings = network_at_cutoff.cutoff, self.settings
         if settings.clock != "calendar":
             watched = (
-                self.acts.earliest(self._everyone, until, settings.observe - 1) + 1
+                self.acts.find_earliest(self._everyone, until, settings.observe - 1) + 1
                 if settings.clock == "posts"
-                else self.acts.earliest(self._everyone, until) + self.horizon
+                else self.acts.find_earliest(self._everyone, until) + self.horizon
             )
             users = np.flatnonzero((watched >= cutoff) & (watched < until))
             return Cases(users, watched[users].astype(np.int64))
@@ -97,7 +97,7 @@ class Labels:
         got = activity.responses_by_others.filter(kind="reply" if questions else "retweet").join(
             asked.select(parent="tweet"), on="parent"
         )
-        return Timeline.of(asked), Timeline.of(got, "target")
+        return Timeline.from_frame(asked), Timeline.from_frame(got, "target")
 
     def _under_the_median_rate(self, cases: Cases) -> Ints:
         asked, got = (

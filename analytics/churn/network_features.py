@@ -7,14 +7,13 @@ import polars as pl
 
 from groundswell.analytics.churn.history import FeaturesByTheme, History
 from groundswell.analytics.compiled import Floats, Ints, safe_divide
-from groundswell.analytics.network.centrality import compute_centralities, participation_coefficient
-from groundswell.analytics.network.closeness import social_closeness
+from groundswell.analytics.network.centrality import compute_centralities, compute_participation
 from groundswell.analytics.network.kernels.communities import detect_communities
-from groundswell.analytics.network.kernels.csr import Adjacency
-from groundswell.analytics.network.kernels.ranking import sum_over_neighbours
-from groundswell.analytics.network.neighbourhood import neighbour_shares, neighbourhood_churn
+from groundswell.analytics.network.kernels.csr import Adjacency, sum_over_neighbours
+from groundswell.analytics.network.neighbourhood import compute_neighbour_shares, compute_neighbourhood_churn
+from groundswell.analytics.network.social_closeness import compute_social_closeness
 from groundswell.analytics.network.ties import Network
-from groundswell.analytics.timeline import NEVER
+from groundswell.analytics.timeline import MIN_TIME
 
 # Ties older than this many horizons have lapsed.
 _MEMORY = 4
@@ -67,30 +66,32 @@ class NetworkAtCutoff:
         acts = history.acts
         recent, known = (
             acts.count(self._everyone, cutoff - horizon, cutoff),
-            acts.count(self._everyone, NEVER, cutoff) > 0,
+            acts.count(self._everyone, MIN_TIME, cutoff) > 0,
         )
         active_days = history.days.count(self._everyone, cutoff - horizon, cutoff)
         churned = known & (recent == 0)
-        shares = neighbourhood_churn(
+        shares = compute_neighbourhood_churn(
             rows, pl.select(pl.when(pl.Series(known)).then(pl.Series(churned))).to_series(), labels
         )
-        silence = (cutoff - acts.latest(self._everyone, cutoff)) / horizon
+        silence = (cutoff - acts.find_latest(self._everyone, cutoff)) / horizon
         positive, negative = diffuse_influence(rows, known & ~churned, churned, active_days / (active_days + 3))
         measures = compute_centralities(self.network.graph, self.network.overlap, _PIVOTS, self.seed, exact_up_to=0)[0]
         circles, size = self.network.neighbourhoods, np.bincount(labels)[labels]
         themes = {
             "neighbours": {
                 **{name: np.log1p(values) if name == "neighbours_known" else values for name, values in shares.items()},
-                "neighbours_who_left_lately": neighbour_shares(rows, known & (silence < 2.5), silence > 0.75)[1],
-                "active_neighbours": np.log1p(rows.row_sums((recent > 0)[rows.neighbours])),
+                "neighbours_who_left_lately": compute_neighbour_shares(rows, known & (silence < 2.5), silence > 0.75)[
+                    1
+                ],
+                "active_neighbours": np.log1p(rows.sum_rows((recent > 0)[rows.neighbours])),
                 "neighbours_active_days": safe_divide(
                     sum_over_neighbours(rows, np.log1p(active_days)), sum_over_neighbours(rows, known)
                 ),
                 "positive_influence": np.log1p(positive),
                 "negative_influence": np.log1p(negative),
-                "share_of_loyal_neighbours": neighbour_shares(rows, *self.loyalty(cutoff - 2 * horizon))[1],
-                "share_of_newcomers_among_neighbours": neighbour_shares(
-                    rows, known, acts.earliest(self._everyone, cutoff) >= cutoff - horizon
+                "share_of_loyal_neighbours": compute_neighbour_shares(rows, *self.loyalty(cutoff - 2 * horizon))[1],
+                "share_of_newcomers_among_neighbours": compute_neighbour_shares(
+                    rows, known, acts.find_earliest(self._everyone, cutoff) >= cutoff - horizon
                 )[1],
             },
             "position": {
@@ -101,9 +102,9 @@ class NetworkAtCutoff:
                 },
                 **{name: measures[name] for name in ("clustering", "reciprocity")},
                 "harmonic_closeness": measures["harmonic"] / max(measures["harmonic"].max(), 1e-12),
-                "participation": participation_coefficient(rows, labels),
+                "participation": compute_participation(rows, labels),
                 "mean_closeness_of_ties": safe_divide(
-                    circles.row_sums(social_closeness(self.network)), circles.degrees()
+                    circles.sum_rows(compute_social_closeness(self.network)), circles.degrees()
                 ),
             },
             "community": {

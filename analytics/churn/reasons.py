@@ -53,14 +53,14 @@ def reasons(history: History, sample: CutoffSample, credit: dict[str, Floats]) -
     lately = f"in the last {history.horizon / DAY:.3g} days"
     silent = pl.lit(pl.Series(named.get("neighbour_churn_share", np.zeros(len(users))), nan_to_null=True))
     phrases = {theme: pl.lit(text) for theme, text in _PLAIN.items()} | {
-        "recency": pl.when(pl.Series(at - history.acts.latest(users, at) >= 2 * DAY))
-        .then(pl.format("last active {} ago", counted((at - history.acts.latest(users, at)) / DAY, "day")))
-        .when(pl.Series(history.acts.latest(users, at) - history.visits.latest(users, at, 2) >= 2 * DAY))
+        "recency": pl.when(pl.Series(at - history.acts.find_latest(users, at) >= 2 * DAY))
+        .then(pl.format("last active {} ago", counted((at - history.acts.find_latest(users, at)) / DAY, "day")))
+        .when(pl.Series(history.acts.find_latest(users, at) - history.visits.find_latest(users, at, 2) >= 2 * DAY))
         .then(pl.lit("a long gap before their latest visit"))
         .otherwise(pl.lit("few earlier visits")),
         "volume": pl.format("{} " + lately, counted(history.acts.count(users, start, at), "action")),
         "regularity": pl.format("active on {} " + lately, counted(_active_days(history, users, at), "day")),
-        "tenure": pl.format("first seen {} ago", counted((at - history.acts.earliest(users, at)) / DAY, "day")),
+        "tenure": pl.format("first seen {} ago", counted((at - history.acts.find_earliest(users, at)) / DAY, "day")),
         "neighbours": pl.when(silent >= 0.3)
         .then(pl.format("{}% of their neighbours have gone silent", (silent * 100).round().cast(pl.Int64)))
         .otherwise(pl.lit(_PLAIN["neighbours"])),

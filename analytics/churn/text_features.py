@@ -6,11 +6,11 @@ import polars as pl
 from groundswell.analytics.churn.history import FeaturesByTheme, History
 from groundswell.analytics.compiled import Floats, Ints, kernel, safe_divide
 from groundswell.analytics.text.lexicon import Lexicon, score_sentiment
-from groundswell.analytics.text.style import style_features
+from groundswell.analytics.text.style import compute_style_features
 from groundswell.analytics.text.tokens import Corpus, is_content
 from groundswell.analytics.text.weighting import normalise_rows, sum_rows_by_group
 from groundswell.analytics.text.word_lists import EMOTIONS
-from groundswell.analytics.timeline import DAY, NEVER, Timeline, epoch_ms
+from groundswell.analytics.timeline import DAY, MIN_TIME, UNKNOWN_TIME, Timeline, to_epoch_ms
 
 MONTH, _OWN_POSTS = 30 * DAY, 10
 _COUNTED = ("characters", "words", "lines", "words_per_sentence")
@@ -21,18 +21,19 @@ class TextFeatures:
     def __init__(self, history: History, lexicon: Lexicon) -> None:
         self.history = history
         posts = history.activity.posts.drop_nulls(["user", "at", "text"])
-        self.users, self.times = posts["user"].to_numpy(), epoch_ms(posts["at"])
-        corpus = Corpus.of(posts["text"])
+        self.users, self.times = posts["user"].to_numpy(), to_epoch_ms(posts["at"])
+        corpus = Corpus.from_texts(posts["text"])
         self.words = corpus.words
         self._is_content = self.words.map_vocabulary(is_content)
         form = {
             name: np.log1p(values) if name in _COUNTED else values
-            for name, values in style_features(posts["text"], corpus).items()
+            for name, values in compute_style_features(posts["text"], corpus).items()
         }
         form["questions"] = form["questions"] > 0
         form |= {name: np.log1p(corpus.count_prefixed(sign)) for name, sign in (("hashtags", "#"), ("links", "http"))}
         tone = {"sentiment": score_sentiment(corpus)} | {
-            f"{name}_words": column for name, column in zip(lexicon.names, lexicon.shares(corpus).T, strict=True)
+            f"{name}_words": column
+            for name, column in zip(lexicon.names, lexicon.compute_shares(corpus).T, strict=True)
         }
         pairs = self._bigram_numbers()
         own = {
@@ -56,31 +57,31 @@ class TextFeatures:
         threads = answers["parent"].is_in(posts.filter(kind="original")["tweet"].implode()).to_numpy()
         self._answers = Timeline(
             answers["target"].to_numpy(),
-            epoch_ms(answers["at"]),
+            to_epoch_ms(answers["at"]),
             **{name: values[rows] for name, values in heard.items()},
         )
         self._threads = Timeline(
-            answers["target"].to_numpy(), epoch_ms(answers["at"]), words=self.words.lengths[rows] * threads
+            answers["target"].to_numpy(), to_epoch_ms(answers["at"]), words=self.words.lengths[rows] * threads
         )
         first_answers = history.answers.drop_nulls("parent").group_by(tweet="parent").agg(pl.col("at").min())
-        self._answered_at = epoch_ms(row_of.join(first_answers, on="tweet", how="left", maintain_order="left")["at"])
+        self._answered_at = to_epoch_ms(row_of.join(first_answers, on="tweet", how="left", maintain_order="left")["at"])
 
     def features(self, users: Ints, at: Ints, cutoff: int, communities: Ints) -> FeaturesByTheme:
         start = at - self.history.horizon
-        means = self.posts.means(users, start, at)
+        means = self.posts.average(users, start, at)
         themes = {theme: {name: means[name] for name in names} for theme, names in self._themes.items()}
-        has_posted = np.isfinite(self.posts.earliest(users, at))
-        first = self.posts.order[np.minimum(self.posts.place(users, NEVER), len(self.posts) - 1)]
-        answered = (self._answered_at[first] != NEVER) & (self._answered_at[first] < at)
+        has_posted = np.isfinite(self.posts.find_earliest(users, at))
+        first = self.posts.order[np.minimum(self.posts.locate(users, MIN_TIME), len(self.posts) - 1)]
+        answered = (self._answered_at[first] != UNKNOWN_TIME) & (self._answered_at[first] < at)
         opening = {name: values[first] for name, values in self._first_post.items()} | {
             "first_post_was_answered": answered
         }
         return themes | {
             "first_post": {name: np.where(has_posted, values, np.nan) for name, values in opening.items()},
             "tone_of_answers": {
-                f"answers_{name}": values for name, values in self._answers.means(users, start, at).items()
+                f"answers_{name}": values for name, values in self._answers.average(users, start, at).items()
             }
-            | {"words_in_threads_started": np.log1p(self._threads.total("words", users, start, at))},
+            | {"words_in_threads_started": np.log1p(self._threads.sum("words", users, start, at))},
             "wording": themes["wording"]
             | {name: values[users] for name, values in self._against_the_month(cutoff, communities).items()},
         }
@@ -89,7 +90,7 @@ class TextFeatures:
         """How each user's words stand against everyone's in the month, or the horizon, before the cutoff."""
         chosen = np.arange(*np.searchsorted(self.times, [cutoff - max(MONTH, self.history.horizon), cutoff]))
         corpus, authors, size = self.words.take(chosen), self.users[chosen], len(communities)
-        owners, first, second = corpus.bigrams()
+        owners, first, second = corpus.list_bigrams()
         which, counts = np.unique(
             first.astype(np.int64) * len(corpus.vocabulary) + second, return_inverse=True, return_counts=True
         )[1:]
@@ -97,7 +98,7 @@ class TextFeatures:
         chance = (counts[which] - 1 + _SMOOTHING) / (
             np.bincount(first, minlength=1)[first] - 1 + _SMOOTHING * len(np.unique(corpus.ids))
         )
-        terms = corpus.counts()
+        terms = corpus.count_terms()
         terms.sum_duplicates()
         rarity = (
             np.log(max(corpus.size, 1) / np.maximum(np.bincount(terms.indices, minlength=terms.shape[1]), 1))
@@ -126,7 +127,7 @@ class TextFeatures:
 
     def _bigram_numbers(self) -> tuple[Ints, Ints, Ints]:
         """Each pair's post, its number among distinct pairs, and where each number first occurs."""
-        owners, first, second = self.words.bigrams()
+        owners, first, second = self.words.list_bigrams()
         firsts, numbers = np.unique(
             first.astype(np.int64) * len(self.words.vocabulary) + second, return_index=True, return_inverse=True
         )[1:]

@@ -16,7 +16,7 @@ from groundswell.analytics.learning.boosting import Shape, fit_trees
 from groundswell.analytics.learning.linear import Calibration, Logistic, fit_logistic
 from groundswell.analytics.learning.trees import Trees
 from groundswell.analytics.text.lexicon import Lexicon
-from groundswell.analytics.text.topics import likeliest_topic
+from groundswell.analytics.text.topics import pick_likeliest_topic
 from groundswell.graph.schema import TIME
 
 _MOST_ROWS = 100_000
@@ -154,6 +154,6 @@ def score_table(
             np.fmin(scores["p_retweet"] + scores["p_reply"], 1),
         )
     subjects = {
-        kind: np.where((best := likeliest_topic(shares)) < 0, np.nan, best) for kind, shares in mixtures.items()
+        kind: np.where((best := pick_likeliest_topic(shares)) < 0, np.nan, best) for kind, shares in mixtures.items()
     }
     return pl.DataFrame({"id": ids} | scores | subjects, nan_to_null=True).cast(dict.fromkeys(subjects, pl.Int64))

@@ -12,7 +12,7 @@ import numpy as np
 from groundswell.analytics.compiled import Floats, Ints, kernel
 from groundswell.analytics.engagement.content import FeaturesByGroup, PostBatch
 from groundswell.analytics.text.weighting import BUCKETS, hash_terms, normalise_rows
-from groundswell.analytics.timeline import DAY, NEVER
+from groundswell.analytics.timeline import DAY, UNKNOWN_TIME
 
 OUTCOMES = ("retweeted", "answered", "log_retweets")
 _RATIO_BUCKETS = 5
@@ -80,7 +80,7 @@ class ResponseHistory:
             [self.places.get(author, len(self.authors)) for author in batch.posts["author"].to_list()], np.int64
         )
         terms = normalise_rows(hash_terms(batch.corpus), _ONES)
-        owners, phrases = batch.corpus.words.bigram_hashes()
+        owners, phrases = batch.corpus.words.hash_bigrams()
         start, end, _ = rows.indices(batch.size)
         found = np.full((end - start, len(_AUTHOR + _CAMPAIGN + _PHRASES + _WORDS)), np.nan, np.float32)
         _pass_through(
@@ -132,10 +132,12 @@ def _pass_through(
     for post in range(start, start + len(found) + 1):
         last = post == start + len(found)
         # Posts of one instant don't learn from each other.
-        while len(outcomes) and counted < post and (last or times[counted] < times[post] or times[post] == NEVER):
+        while (
+            len(outcomes) and counted < post and (last or times[counted] < times[post] or times[post] == UNKNOWN_TIME)
+        ):
             _count_post(by_author, campaign, authors[counted], times[counted])
             counted += 1
-        while learned < counted and (last or times[learned] == NEVER or times[learned] + delay <= times[post]):
+        while learned < counted and (last or times[learned] == UNKNOWN_TIME or times[learned] + delay <= times[post]):
             _remember(by_author, campaign, authors[learned], outcomes[learned])
             for kind in (0, 2):
                 _count_phrases(
@@ -197,7 +199,7 @@ def _count_post(by_author: Floats, campaign: Floats, author: int, time: int) -> 
     campaign[-1], past = time, by_author[author]
     if author < len(by_author) - 1:
         past[_WIDTH] += 1
-        if time != NEVER:
+        if time != UNKNOWN_TIME:
             past[_WIDTH + 1], past[_WIDTH + 2] = time, past[_WIDTH + 2] or time
 
 

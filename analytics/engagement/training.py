@@ -16,7 +16,7 @@ from groundswell.analytics.learning import scores
 from groundswell.analytics.learning.linear import Calibration, fit_logistic
 from groundswell.analytics.parallel import map_on_threads
 from groundswell.analytics.result import Result
-from groundswell.analytics.timeline import DAY, weekday
+from groundswell.analytics.timeline import DAY, to_weekday
 
 _COMMON_HASHTAGS = 300
 _FEWEST_TO_TEST = 5
@@ -109,7 +109,7 @@ def _by_time(examples: Examples) -> dict[str, list[dict[str, Floats]]]:
     rows, outcome = examples.known(examples.targets[0])
     local = examples.batch.local_times[rows]
     frame = pl.DataFrame(
-        {"hour": local % DAY // (DAY / 8) * 3, "weekday": weekday(local), "rate": outcome}, nan_to_null=True
+        {"hour": local % DAY // (DAY / 8) * 3, "weekday": to_weekday(local), "rate": outcome}, nan_to_null=True
     ).drop_nulls()
     return {
         unit: frame.group_by(unit).agg(pl.col("rate").mean(), posts=pl.len()).sort(unit).to_dicts()

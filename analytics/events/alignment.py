@@ -12,9 +12,9 @@ from groundswell.analytics.compiled import Floats, Ints
 from groundswell.analytics.events import checks, etlda
 from groundswell.analytics.events.segmenting import segment_of
 from groundswell.analytics.result import Result
-from groundswell.analytics.text.tokens import Corpus, usual_spellings
+from groundswell.analytics.text.tokens import Corpus, find_usual_spellings
 from groundswell.analytics.text.weighting import sum_rows_by_group
-from groundswell.analytics.timeline import NEVER, epoch_ms
+from groundswell.analytics.timeline import UNKNOWN_TIME, to_epoch_ms
 from groundswell.graph.errors import NotEnoughDataError
 from groundswell.graph.schema import TIME
 
@@ -51,7 +51,7 @@ class Alignment:
             tweets = near
         paragraphs = _slices(tweets) if transcript is None else transcript
         # A hashtag counts as its word.
-        corpus = Corpus.of(pl.concat([paragraphs["text"], tweets["text"]]).str.replace_all(r"(^|\s)#", "$1"))
+        corpus = Corpus.from_texts(pl.concat([paragraphs["text"], tweets["text"]]).str.replace_all(r"(^|\s)#", "$1"))
         stems, size = corpus.stems, paragraphs.height
         if not stems.lengths[:size].any():
             raise NotEnoughDataError("The transcript has no words to segment.")
@@ -68,16 +68,16 @@ class Alignment:
         event = etlda.EventTexts(
             stems.take(np.arange(size)),
             stems.take(np.arange(size, stems.size)),
-            epoch_ms(paragraphs["at"]),
-            epoch_ms(tweets["at"]),
+            to_epoch_ms(paragraphs["at"]),
+            to_epoch_ms(tweets["at"]),
         )
         fit = etlda.fit(event, topics, seed)
-        return cls(paragraphs, tweets, event, fit, *fit.align(event), usual_spellings(corpus))
+        return cls(paragraphs, tweets, event, fit, *fit.align(event), find_usual_spellings(corpus))
 
     def segment_terms(self) -> list[list[str]]:
         paragraphs = self.event.paragraphs
         counts = sum_rows_by_group(
-            paragraphs.counts(),
+            paragraphs.count_terms(),
             segment_of(self.fit.firsts, paragraphs.size),
             len(self.fit.firsts),
         ).toarray()
@@ -90,7 +90,7 @@ class Alignment:
     def starts(self) -> Ints | None:
         """When each segment began, if the transcript has times. Tweets trail too far behind to tell."""
         times = self.event.paragraph_times
-        return times[self.fit.firsts] if (times != NEVER).all() else None
+        return times[self.fit.firsts] if (times != UNKNOWN_TIME).all() else None
 
     def result(self, seed: int) -> Result:
         firsts, best, starts, times = self.fit.firsts, self.about.argmax(axis=1), self.starts(), self.event.tweet_times
@@ -136,7 +136,7 @@ class Alignment:
             else ""
         )
         return {
-            "topics": [{"terms": terms} for terms in self.fit.topics.terms(6, self.spellings)],
+            "topics": [{"terms": terms} for terms in self.fit.topics.list_top_terms(6, self.spellings)],
             "specific_over_time": stretches.agg(pl.col("at").first(), share=(pl.col("p_specific") > 0.5).mean())
             .select("at", "share")
             .to_dicts()

@@ -7,11 +7,10 @@ import polars as pl
 
 from groundswell.analytics.compiled import Floats, Ints, safe_divide
 from groundswell.analytics.events.stream import Stream
-from groundswell.analytics.network.kernels.csr import Graph
-from groundswell.analytics.network.kernels.ranking import sum_over_neighbours
+from groundswell.analytics.network.kernels.csr import Graph, sum_over_neighbours
 from groundswell.analytics.text.lexicon import Lexicon
 from groundswell.analytics.text.word_lists import EMOTIONS, PRONOUNS
-from groundswell.analytics.timeline import DAY, HOUR, Timeline, epoch_ms
+from groundswell.analytics.timeline import DAY, HOUR, Timeline, to_epoch_ms
 
 _MEMORY = 90 * DAY
 _LAST_EVENTS = 5
@@ -37,7 +36,7 @@ class Candidates:
     def __init__(self, stream: Stream, lexicon: Lexicon) -> None:
         self.stream, activity = stream, stream.activity
         self.size, corpus, posts = activity.user_count, stream.corpus, stream.posts
-        shares = dict(zip(lexicon.names, lexicon.shares(corpus).T, strict=True))
+        shares = dict(zip(lexicon.names, lexicon.compute_shares(corpus).T, strict=True))
         intimacy = {name: shares[name] for name in (*PRONOUNS, *EMOTIONS[:6])}
         marks = {
             name: corpus.count_prefixed(sign) > 0
@@ -46,7 +45,7 @@ class Candidates:
         self._intimate = list(intimacy)
         places = {name: posts[name].to_numpy() for name in ("latitude", "longitude")}
         self._written = Timeline(stream.authors, stream.times, **intimacy, **marks, **places)
-        self._kinds = Timeline.of(
+        self._kinds = Timeline.from_frame(
             activity.posts.with_columns(retweets=pl.col("kind") == "retweet", replies=pl.col("kind") == "reply"),
             "user",
             "retweets",
@@ -64,7 +63,7 @@ class Candidates:
             .drop_nulls("at")
             .sort("at")
         )
-        self._ties = (ties["source"].to_numpy(), ties["target"].to_numpy(), epoch_ms(ties["at"]))
+        self._ties = (ties["source"].to_numpy(), ties["target"].to_numpy(), to_epoch_ms(ties["at"]))
         profile = pl.concat_str("screen_name", "name", "description", ignore_nulls=True)
         self._news = (
             activity.users.select(profile.str.contains(r"(?i)news|journalist|reporter|gazette|tribune|herald"))
@@ -93,7 +92,7 @@ class Candidates:
             .agg(peak=pl.col("len").max(), hours=pl.len())
         )
         peak, active_hours = self.stream.activity.align_to_users(hours).fill_null(0).to_numpy()[users].T
-        written = self._written.means(users, since, now)
+        written = self._written.average(users, since, now)
         early = event.posts[self.stream.times[event.posts] < now]
         centre = (
             self.stream.posts[early].select(pl.col("latitude", "longitude").median()).cast(pl.Float64).to_numpy()[0]
@@ -106,7 +105,7 @@ class Candidates:
                     f"posts_in_{days}_days": np.log1p(self._kinds.count(users, now - days * DAY, now))
                     for days in (1, 7, 28)
                 },
-                "hours_since_last_post": np.log1p((now - self._kinds.latest(users, now)) / HOUR),
+                "hours_since_last_post": np.log1p((now - self._kinds.find_latest(users, now)) / HOUR),
                 "peak_per_hour": np.log1p(peak),
                 "mean_per_active_hour": np.log1p(safe_divide(volume[users], active_hours)),
             },
@@ -114,7 +113,7 @@ class Candidates:
                 f"share_with_{name}": values
                 for name, values in (
                     {name: written[name] for name in ("hashtags", "links", "mentions")}
-                    | self._kinds.means(users, since, now)
+                    | self._kinds.average(users, since, now)
                 ).items()
             },
             "interest": {name: values[users] for name, values in self._interest(event, early, earlier).items()},

@@ -11,7 +11,7 @@ from groundswell.analytics.events.grouping import jensen_shannon
 from groundswell.analytics.events.segmenting import pk_error, segment_by_cohesion, segment_equally
 from groundswell.analytics.text.tokens import Corpus
 from groundswell.analytics.text.topics import Topics, learn_topics
-from groundswell.analytics.timeline import NEVER
+from groundswell.analytics.timeline import UNKNOWN_TIME
 
 _FEWEST_TWEETS, _MOST_TWEETS = 100, 4000
 _TOP_TERMS = 8
@@ -24,14 +24,14 @@ def by_lda(event: etlda.EventTexts, lda: Topics, firsts: Ints) -> Ints:
         event.paragraphs.ids,
         event.paragraphs.vocabulary,
     )
-    return jensen_shannon(lda.mixtures(event.tweets), lda.mixtures(segments)).argmin(axis=1)
+    return jensen_shannon(lda.infer_mixtures(event.tweets), lda.infer_mixtures(segments)).argmin(axis=1)
 
 
 def coherence(topics: Topics, texts: Corpus) -> float | None:
     """The mean normalised pointwise mutual information of each topic's top terms."""
-    places, present = {term: place for place, term in enumerate(texts.vocabulary)}, texts.counts().tocsc()
+    places, present = {term: place for place, term in enumerate(texts.vocabulary)}, texts.count_terms().tocsc()
     values = []
-    for terms in topics.terms(_TOP_TERMS):
+    for terms in topics.list_top_terms(_TOP_TERMS):
         holders = [
             set(present.indices[present.indptr[places[term]] : present.indptr[places[term] + 1]]) for term in terms
         ]
@@ -75,7 +75,7 @@ def check(event: etlda.EventTexts, fit: etlda.Fit, seed: int) -> dict[str, Any]:
 def _forecast(event: etlda.EventTexts, count: int, seed: int) -> dict[str, Any] | None:
     """Fitted halfway through, the topics and volume of the next twentieth of the event, beside the mean so far."""
     times, starts = event.tweet_times, event.paragraph_times
-    if (starts == NEVER).any() or starts[-1] == starts[0]:
+    if (starts == UNKNOWN_TIME).any() or starts[-1] == starts[0]:
         return None
     half, step = len(starts) // 2, (starts[-1] - starts[0]) / 20
     now = starts[half]
@@ -88,14 +88,14 @@ def _forecast(event: etlda.EventTexts, count: int, seed: int) -> dict[str, Any] 
     fit = etlda.fit(event.part(np.arange(half), past), count, seed)
 
     def topics_of(rows: Ints) -> Floats:
-        total = fit.topics.mixtures(event.tweets.take(rows)).sum(axis=0) + 1e-9
+        total = fit.topics.infer_mixtures(event.tweets.take(rows)).sum(axis=0) + 1e-9
         return total / total.sum()
 
     forecast = 0.2 * fit.segments[-1] + 0.4 * topics_of(recent) + 0.4 * topics_of(past)
     errors = jensen_shannon(np.array([forecast, topics_of(past)]), topics_of(coming)[None])[:, 0]
     volumes = {"forecast": len(recent), "mean so far": len(past) * step / (now - starts[0]), "actual": len(coming)}
     return {
-        "terms": fit.topics.terms(5)[int(forecast.argmax())],
+        "terms": fit.topics.list_top_terms(5)[int(forecast.argmax())],
         "topic_distance": dict(zip(("forecast", "mean so far"), errors.tolist(), strict=True)),
         "tweets": volumes,
     }

@@ -11,12 +11,12 @@ from scipy.special import expit
 from groundswell.analytics.compiled import Floats, Ints
 from groundswell.analytics.events import socsent
 from groundswell.analytics.events.alignment import Alignment
-from groundswell.analytics.text.lexicon import score_sentiment, word_valences
+from groundswell.analytics.text.lexicon import look_up_valences, score_sentiment
 from groundswell.analytics.text.tokens import Corpus
 from groundswell.analytics.text.weighting import (
-    character_ngrams,
+    compute_idf,
+    hash_character_ngrams,
     hash_terms,
-    inverse_document_frequencies,
     normalise_rows,
 )
 
@@ -33,12 +33,12 @@ class Crowd:
 
     def __init__(self, alignment: Alignment, seed: int) -> None:
         self.alignment, self.seed = alignment, seed
-        self.corpus = Corpus.of(alignment.tweets["text"])
-        self.valences, self.lexical = word_valences(self.corpus), score_sentiment(self.corpus)
+        self.corpus = Corpus.from_texts(alignment.tweets["text"])
+        self.valences, self.lexical = look_up_valences(self.corpus), score_sentiment(self.corpus)
         self._authors = alignment.tweets["user"].rank("dense").fill_null(0).to_numpy().astype(np.int64)
-        counts = self.corpus.counts()
+        counts = self.corpus.count_terms()
         counts.sum_duplicates()
-        self.terms = normalise_rows(counts, inverse_document_frequencies(counts))
+        self.terms = normalise_rows(counts, compute_idf(counts))
 
     def priors(self, labels: Floats) -> socsent.Priors:
         return socsent.Priors(
@@ -62,7 +62,7 @@ class Crowd:
     def _wording(self, rows: Ints) -> list[csr_array]:
         """Words with their pairs, stems, and runs of letters."""
         corpus = self.corpus.take(rows).compact()
-        return [hash_terms(corpus), hash_terms(corpus.stems, bigrams=False), character_ngrams(corpus)]
+        return [hash_terms(corpus), hash_terms(corpus.stems, bigrams=False), hash_character_ngrams(corpus)]
 
     def _context(self, rows: Ints, wording: list[csr_array], weights: list[Floats]) -> csr_array:
         """The wording as TF-IDF, the author and the segment."""
@@ -91,7 +91,7 @@ class Crowd:
         everyone, known = np.arange(self.corpus.size), ~np.isnan(labels)
         sample = everyone[known | (everyone % (len(everyone) // _MOST_TO_FIT + 1) == 0)]
         wording = self._wording(sample)
-        weights = [inverse_document_frequencies(terms) for terms in wording]
+        weights = [compute_idf(terms) for terms in wording]
         sampled, felt = self._context(sample, wording, weights), self.lexical[sample] != 0
         # A tweet's own score in the lexicon doesn't teach what is said of it.
         teaching = [felt & (sample % _FOLDS != fold) for fold in range(_FOLDS if felt.sum() >= _FEWEST_FELT else 0)]

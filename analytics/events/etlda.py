@@ -11,7 +11,7 @@ from groundswell.analytics.events.segmenting import segment_by_cohesion, segment
 from groundswell.analytics.parallel import map_on_threads
 from groundswell.analytics.text.tokens import Corpus
 from groundswell.analytics.text.topics import Topics
-from groundswell.analytics.timeline import DAY, NEVER
+from groundswell.analytics.timeline import DAY, UNKNOWN_TIME
 
 _BURN_IN, _SAMPLES, _TRIAL_SWEEPS = 60, 40, 25
 _MOST_TWEETS, _MOST_REFERENCES = 6000, 3_000_000
@@ -28,7 +28,7 @@ _BOUNDARY_COST = 3.0
 
 @dataclass(frozen=True)
 class EventTexts:
-    """Paragraphs and tweets over one vocabulary. A paragraph's time is `NEVER` if it isn't known."""
+    """Paragraphs and tweets over one vocabulary. A paragraph's time is `UNKNOWN_TIME` if it isn't known."""
 
     paragraphs: Corpus
     tweets: Corpus
@@ -48,11 +48,11 @@ class EventTexts:
         """
         firsts = np.arange(self.paragraphs.size) if firsts is None else firsts
         by_length = np.add.reduceat(self.paragraphs.lengths + 1, firsts) / (self.paragraphs.lengths + 1).sum()
-        if (self.paragraph_times == NEVER).any():
+        if (self.paragraph_times == UNKNOWN_TIME).any():
             return np.tile(by_length, (len(tweets), 1))
         starts = self.paragraph_times[firsts]
         ends = np.r_[starts[1:], self.paragraph_times[-1] + _REACTION]
-        times = np.where(self.tweet_times[tweets] == NEVER, starts[0], self.tweet_times[tweets])[:, None]
+        times = np.where(self.tweet_times[tweets] == UNKNOWN_TIME, starts[0], self.tweet_times[tweets])[:, None]
         prompt = np.exp(-np.maximum(times - ends, 0) / _REACTION) - np.exp(-np.maximum(times - starts, 0) / _REACTION)
         return _PROMPT * np.maximum(prompt, 0) + (1 - _PROMPT) * by_length
 
@@ -84,7 +84,7 @@ class Fit:
 
     def _align(self, event: EventTexts, rows: Ints) -> tuple[Floats, Floats]:
         counts, ratios = (
-            event.tweets.take(rows).counts(),
+            event.tweets.take(rows).count_terms(),
             (self.topics.weights @ self.segments.T) / (self.topics.weights @ self.general)[:, None],
         )
         prior = np.log(event.references(rows, self.firsts))

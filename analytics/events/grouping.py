@@ -27,7 +27,9 @@ def group_terms(stream: Stream, posts: slice, terms: Ints, seed: int) -> Ints:
     rows = np.flatnonzero(np.diff(carried.indptr))
     rows = rows[:: len(rows) // _MOST_POSTS + 1]
     texts, carried = stream.terms.take(posts.start + rows).compact(), carried[rows].toarray()
-    mixtures = learn_topics(texts, min(2 + len(terms) // 4, 8), seed, least=2, commonest=1, sweeps=30).mixtures(texts)
+    mixtures = learn_topics(
+        texts, min(2 + len(terms) // 4, 8), seed, min_texts=2, max_share=1, sweeps=30
+    ).infer_mixtures(texts)
     spread = carried.T @ mixtures + 1e-9
     distance = (
         jensen_shannon(*[spread / spread.sum(axis=1, keepdims=True)] * 2)

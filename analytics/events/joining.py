@@ -16,7 +16,7 @@ from groundswell.analytics.learning.boosting import Shape, fit_trees
 from groundswell.analytics.learning.linear import Scaling, fit_logistic
 from groundswell.analytics.result import Result
 from groundswell.analytics.text.lexicon import Lexicon
-from groundswell.analytics.timeline import HOUR, epoch_ms
+from groundswell.analytics.timeline import HOUR, to_epoch_ms
 from groundswell.graph.errors import NotEnoughDataError
 from groundswell.graph.progress import log
 
@@ -51,7 +51,11 @@ def occasions_of(stream: Stream, events: pl.DataFrame, width: int | None) -> lis
             log.warning("No post has #%s, so nobody has joined that event.", ", #".join(dict.fromkeys(unknown)))
         events = events.with_row_index("id").with_columns(terms=pl.concat_list("hashtag"))
     for number, names, start, end in zip(
-        events["id"], events["terms"], epoch_ms(events["start"]).tolist(), epoch_ms(events["end"]).tolist(), strict=True
+        events["id"],
+        events["terms"],
+        to_epoch_ms(events["start"]).tolist(),
+        to_epoch_ms(events["end"]).tolist(),
+        strict=True,
     ):
         terms = [places[name] for name in names[:KEY_TERMS] if name in places]
         found.append(

@@ -16,7 +16,7 @@ def segment_by_cohesion(paragraphs: Corpus) -> Ints:
 
     A word counts once in a paragraph, since a speaker who repeats a word has not changed the subject.
     """
-    present = paragraphs.compact().counts()
+    present = paragraphs.compact().count_terms()
     present.sum_duplicates()
     cost = _PENALTY * np.log(max(present.nnz, 2))
     return _best_cut(

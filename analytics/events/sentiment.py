@@ -13,7 +13,7 @@ from groundswell.analytics.events.crowd import FEWEST_OF_A_CLASS, Crowd
 from groundswell.analytics.events.socsent import positive_share
 from groundswell.analytics.learning.scores import mean_of, spoken
 from groundswell.analytics.result import Result
-from groundswell.analytics.text.topics import likeliest_topic
+from groundswell.analytics.text.topics import pick_likeliest_topic
 from groundswell.graph.errors import InputError, NotEnoughDataError
 
 DEFAULT, SOCSENT = "default", "SocSent"
@@ -45,7 +45,7 @@ def read_crowd(alignment: Alignment, given: pl.DataFrame | None, seed: int) -> R
     )
     factors, groups = crowd.factors(labels), _groups(alignment)
     tables = {"tweets": tweets, "sentiment": tweets}
-    named = {"segment": alignment.segment_terms(), "topic": alignment.fit.topics.terms(6, alignment.spellings)}
+    named = {"segment": alignment.segment_terms(), "topic": alignment.fit.topics.list_top_terms(6, alignment.spellings)}
     factored = {"segment": positive_share(factors.segments @ factors.topics), "topic": positive_share(factors.topics)}
     for level, members in groups.items():
         found = (
@@ -129,7 +129,7 @@ def compare(crowd: Crowd, taught: Floats, held_out: Floats) -> list[dict[str, An
 def _groups(alignment: Alignment) -> dict[str, Ints]:
     return {
         "segment": alignment.about.argmax(axis=1),
-        "topic": likeliest_topic(alignment.fit.topics.mixtures(alignment.event.tweets)),
+        "topic": pick_likeliest_topic(alignment.fit.topics.infer_mixtures(alignment.event.tweets)),
     }
 
 

@@ -12,7 +12,7 @@ from groundswell.analytics.compiled import Ints
 from groundswell.analytics.settings import format_duration
 from groundswell.analytics.text.tokens import Corpus, is_content
 from groundswell.analytics.text.weighting import sum_rows_by_group
-from groundswell.analytics.timeline import DAY, HOUR, MINUTE, epoch_ms, to_milliseconds
+from groundswell.analytics.timeline import DAY, HOUR, MINUTE, to_epoch_ms, to_milliseconds
 from groundswell.graph.errors import NotEnoughDataError, UsageError
 from groundswell.graph.hashtags import fold_hashtag
 
@@ -34,13 +34,13 @@ class Stream:
         )
         if self.posts.is_empty():
             raise NotEnoughDataError("Events need posts with text and a time, and there are none.")
-        self.times, self.corpus = epoch_ms(self.posts["at"]), Corpus.of(self.posts["text"])
+        self.times, self.corpus = to_epoch_ms(self.posts["at"]), Corpus.from_texts(self.posts["text"])
         self.terms = self.corpus.replace_words([_term(word) for word in self.corpus.vocabulary])
 
     @cached_property
     def present(self) -> csr_array:
         """Posts by terms: 1 where the post has the term."""
-        counts = self.terms.counts()
+        counts = self.terms.count_terms()
         counts.sum_duplicates()
         return counts.sign()
 

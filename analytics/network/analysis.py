@@ -6,11 +6,11 @@ import polars as pl
 
 from groundswell.analytics.activity import Activity
 from groundswell.analytics.compiled import Ints
-from groundswell.analytics.network import closeness, communities, counts
-from groundswell.analytics.network.centrality import compute_centralities, participation_coefficient
-from groundswell.analytics.network.hashtags import hashtag_tables
+from groundswell.analytics.network import communities, counts, social_closeness
+from groundswell.analytics.network.centrality import compute_centralities, compute_participation
+from groundswell.analytics.network.hashtags import build_hashtag_tables
 from groundswell.analytics.network.kernels.communities import detect_communities
-from groundswell.analytics.network.neighbourhood import churn_status, neighbourhood_churn
+from groundswell.analytics.network.neighbourhood import compute_neighbourhood_churn, label_churned
 from groundswell.analytics.network.ties import Network
 from groundswell.analytics.result import Result
 from groundswell.analytics.settings import NetworkSettings, Window, format_duration
@@ -24,7 +24,7 @@ def analyze(
     activity: Activity, window: Window, settings: NetworkSettings, members: pl.DataFrame | None = None
 ) -> Result:
     """`members` holds an earlier analysis's memberships, whose community ids are kept where they overlap."""
-    network = Network.of(activity, settings.edges)
+    network = Network.from_activity(activity, settings.edges)
     rows = network.graph.undirected
     measures, methods = compute_centralities(network.graph, network.overlap, settings.pivots, window.seed)
     labels, modularity = detect_communities(rows, settings.communities, settings.resolution, window.seed)
@@ -33,37 +33,40 @@ def analyze(
     )
     measures |= {
         "community": communities.match_community_ids(labels, earlier)[labels],
-        "participation": participation_coefficient(rows, labels),
+        "participation": compute_participation(rows, labels),
     }
     users = pl.concat(
-        [activity.users, counts.user_counts(activity), pl.DataFrame(measures, nan_to_null=True)], how="horizontal"
+        [activity.users, counts.count_user_activity(activity), pl.DataFrame(measures, nan_to_null=True)],
+        how="horizontal",
     )
     users, churn = _with_churn(users, activity, network, labels, window)
 
     scores, tag_vectors = (
-        closeness.social_closeness(network),
-        closeness.unit_tag_vectors(activity.user_count, activity.tag_uses),
+        social_closeness.compute_social_closeness(network),
+        social_closeness.build_hashtag_vectors(activity.user_count, activity.tag_uses),
     )
-    suggested = closeness.suggestions(network, settings.closest, tag_vectors)
+    suggested = social_closeness.suggest_contacts(network, settings.closest, tag_vectors)
     people = (
         activity.with_user_ids(suggested.table, "target")
         .group_by(user=pl.col("source").cast(pl.UInt32))
         .agg(suggested="target")
     )
     users = users.with_columns(activity.align_to_users(people)).drop("user")
-    tweets = counts.with_responses(activity)
-    hashtags, hashtag_ties = hashtag_tables(activity, tweets, settings, window.seed)
+    tweets = counts.add_response_counts(activity)
+    hashtags, hashtag_ties = build_hashtag_tables(activity, tweets, settings, window.seed)
     tables = {
         "users": conform(users, schema_of(features.USER_FEATURES)),
-        "tweets": counts.tweet_table(activity, tweets),
+        "tweets": counts.build_tweet_table(activity, tweets),
         "hashtags": hashtags,
         "communities": communities.describe_communities(activity, rows, labels, users),
-        "ties": activity.with_user_ids(closeness.tie_table(network, scores, tag_vectors), *ENDS),
+        "ties": activity.with_user_ids(social_closeness.build_tie_table(network, scores, tag_vectors), *ENDS),
         "suggestions": activity.with_user_ids(suggested.table, *ENDS),
         "hashtag_ties": hashtag_ties,
-        "petitions": counts.petition_table(activity),
+        "petitions": counts.build_petition_table(activity),
         "members": users.select(source="id", target="community"),
-        "closest": activity.with_user_ids(closeness.closest_ties(network, scores, settings.closest), *ENDS),
+        "closest": activity.with_user_ids(
+            social_closeness.select_closest_ties(network, scores, settings.closest), *ENDS
+        ),
     }
     sizes = tables["communities"]["size"]
     found = (
@@ -98,8 +101,8 @@ def _with_churn(
     except NotEnoughDataError as reason:
         return users.with_columns(churned=pl.lit(None, pl.Boolean)), {"horizon": None, "reason": str(reason)}
     assert activity.end
-    status = churn_status(users["last_active"], activity.end - horizon)
-    shares = pl.DataFrame(neighbourhood_churn(network.graph.undirected, status, labels), nan_to_null=True)
+    status = label_churned(users["last_active"], activity.end - horizon)
+    shares = pl.DataFrame(compute_neighbourhood_churn(network.graph.undirected, status, labels), nan_to_null=True)
     return users.with_columns(status, *shares), {
         "horizon": format_duration(horizon),
         "chosen": window.horizon is None,

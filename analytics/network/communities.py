@@ -5,7 +5,7 @@ import polars as pl
 
 from groundswell.analytics.activity import Activity
 from groundswell.analytics.compiled import Ints, safe_divide
-from groundswell.analytics.network.kernels.communities import inner_weights
+from groundswell.analytics.network.kernels.communities import sum_internal_weights
 from groundswell.analytics.network.kernels.csr import Adjacency
 
 _LISTED = 5
@@ -37,8 +37,10 @@ def match_community_ids(labels: Ints, earlier: pl.DataFrame) -> Ints:
 def describe_communities(activity: Activity, rows: Adjacency, labels: Ints, users: pl.DataFrame) -> pl.DataFrame:
     """A row for each community. `users` holds each user's `id`, `community`, `clustering`, `pagerank` and `churned`."""
     sizes, volumes = np.bincount(labels), np.bincount(labels, rows.strengths())
-    inner_ties = np.bincount(labels, inner_weights(rows.offsets, rows.neighbours, np.ones(len(rows.weights)), labels))
-    leaving = np.maximum(volumes - np.bincount(labels, inner_weights(*rows, labels)), 0)
+    inner_ties = np.bincount(
+        labels, sum_internal_weights(rows.offsets, rows.neighbours, np.ones(len(rows.weights)), labels)
+    )
+    leaving = np.maximum(volumes - np.bincount(labels, sum_internal_weights(*rows, labels)), 0)
     shape = pl.DataFrame(
         {
             "label": np.arange(len(sizes), dtype=labels.dtype),

@@ -13,7 +13,7 @@ def count_occurrences(numbers: pl.Series, size: int) -> pl.Series:
     return pl.Series(np.bincount(numbers.drop_nulls().to_numpy(), minlength=size))
 
 
-def with_responses(activity: Activity) -> pl.DataFrame:
+def add_response_counts(activity: Activity) -> pl.DataFrame:
     """`activity.tweets`, with how many responses of each kind each has in the data."""
     responses, size = activity.responses, activity.tweets.height
     return activity.tweets.with_columns(
@@ -22,7 +22,7 @@ def with_responses(activity: Activity) -> pl.DataFrame:
     )
 
 
-def user_counts(activity: Activity) -> pl.DataFrame:
+def count_user_activity(activity: Activity) -> pl.DataFrame:
     posts, size = activity.posts, activity.user_count
     received = pl.concat(
         [
@@ -58,7 +58,7 @@ def user_counts(activity: Activity) -> pl.DataFrame:
     )
 
 
-def tweet_table(activity: Activity, tweets: pl.DataFrame) -> pl.DataFrame:
+def build_tweet_table(activity: Activity, tweets: pl.DataFrame) -> pl.DataFrame:
     """The window's posts, each whole: a retweet shows its original's content."""
     listed = {
         "hashtags": activity.tags.select("tweet", item=activity.hashtags["name"].gather(activity.tags["hashtag"])),
@@ -79,7 +79,7 @@ def tweet_table(activity: Activity, tweets: pl.DataFrame) -> pl.DataFrame:
     ).drop("tweet", "user", "at", "content", "own")
 
 
-def petition_table(activity: Activity) -> pl.DataFrame:
+def build_petition_table(activity: Activity) -> pl.DataFrame:
     shared = activity.shares.group_by(id="petition").agg(
         shares=pl.len(),
         sharers=pl.col("user").drop_nulls().n_unique(),

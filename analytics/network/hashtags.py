@@ -6,11 +6,11 @@ import polars as pl
 from groundswell.analytics.activity import Activity
 from groundswell.analytics.network.kernels.communities import detect_communities
 from groundswell.analytics.network.kernels.csr import Graph
-from groundswell.analytics.network.kernels.ranking import pagerank
+from groundswell.analytics.network.kernels.link_analysis import compute_pagerank
 from groundswell.analytics.settings import NetworkSettings
 
 
-def cooccurrence(tags: pl.DataFrame, size: int) -> Graph:
+def build_cooccurrence_graph(tags: pl.DataFrame, size: int) -> Graph:
     """Hashtags tied, both ways, by the number of tweets that carry both. `tags` holds `tweet` and `hashtag`."""
     if tags.is_empty():
         return Graph(size, np.empty(0), np.empty(0))
@@ -24,7 +24,7 @@ def cooccurrence(tags: pl.DataFrame, size: int) -> Graph:
     return Graph(size, pairs.row, pairs.col, pairs.data)
 
 
-def hashtag_tables(
+def build_hashtag_tables(
     activity: Activity, tweets: pl.DataFrame, settings: NetworkSettings, seed: int
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
     """The hashtags' features, and their ties.
@@ -49,12 +49,12 @@ def hashtag_tables(
         replies_per_use=pl.col("replies_received").mean(),
         reported_retweets_per_use=pl.col("retweets").mean(),
     )
-    graph = cooccurrence(uses, activity.hashtags.height)
+    graph = build_cooccurrence_graph(uses, activity.hashtags.height)
     rows, names = graph.outgoing, activity.hashtags["name"]
     table = activity.hashtags.join(usage, on="hashtag", how="left", maintain_order="left").with_columns(
         pl.col("uses", "users").fill_null(0),
         degree=rows.degrees(),
-        pagerank=pagerank(graph).values,
+        pagerank=compute_pagerank(graph).values,
         community=detect_communities(rows, settings.communities, settings.resolution, seed).labels,
     )
     once = rows.owners() < rows.neighbours

@@ -6,8 +6,7 @@ import threading
 import numpy as np
 
 from groundswell.analytics.compiled import Floats, Ints
-from groundswell.analytics.network.kernels.csr import Adjacency
-from groundswell.analytics.network.kernels.ranking import sum_over_neighbours
+from groundswell.analytics.network.kernels.csr import Adjacency, sum_over_neighbours
 
 _CORE = 700
 _ROUNDS = 6
@@ -16,7 +15,7 @@ _ACROSS_COMMUNITIES = 0.12
 _igraph_random = threading.Lock()  # igraph has one generator for the whole process
 
 
-def layout(rows: Adjacency, communities: Ints, seed: int = 0) -> Floats:
+def compute_layout(rows: Adjacency, communities: Ints, seed: int = 0) -> Floats:
     """x and y, within about 1 of the origin.
 
     Forces place the best-connected nodes; the rest settle near their neighbours.

@@ -7,29 +7,29 @@ import polars as pl
 
 from groundswell.analytics.compiled import Floats, Ints, safe_divide
 from groundswell.analytics.network.kernels.csr import Adjacency
-from groundswell.analytics.network.kernels.two_hops import two_hop_counts
+from groundswell.analytics.network.kernels.two_hops import count_two_hop_neighbours
 
 
-def churn_status(last_active: pl.Series, silent_since: datetime) -> pl.Series:
+def label_churned(last_active: pl.Series, silent_since: datetime) -> pl.Series:
     """True for one who acted only before the time; null for one who never acted."""
     return (last_active < silent_since).alias("churned")
 
 
-def neighbour_shares(rows: Adjacency, known: Ints, flagged: Ints) -> tuple[Floats, Floats, Floats]:
+def compute_neighbour_shares(rows: Adjacency, known: Ints, flagged: Ints) -> tuple[Floats, Floats, Floats]:
     """How many neighbours are known; the share of those that are flagged; and that share by weight."""
     counted, marked = known[rows.neighbours], (known & flagged)[rows.neighbours]
-    count = rows.row_sums(counted)
+    count = rows.sum_rows(counted)
     return (
         count,
-        safe_divide(rows.row_sums(marked), count),
-        safe_divide(rows.row_sums(marked * rows.weights), rows.row_sums(counted * rows.weights)),
+        safe_divide(rows.sum_rows(marked), count),
+        safe_divide(rows.sum_rows(marked * rows.weights), rows.sum_rows(counted * rows.weights)),
     )
 
 
-def neighbourhood_churn(rows: Adjacency, status: pl.Series, communities: Ints) -> dict[str, Floats]:
+def compute_neighbourhood_churn(rows: Adjacency, status: pl.Series, communities: Ints) -> dict[str, Floats]:
     known, churned = status.is_not_null().to_numpy(), status.fill_null(False).to_numpy()
-    count, share, weighted = neighbour_shares(rows, known, churned)
-    far_known, far_churned = two_hop_counts(rows, known, churned)
+    count, share, weighted = compute_neighbour_shares(rows, known, churned)
+    far_known, far_churned = count_two_hop_neighbours(rows, known, churned)
     fellows_known, fellows_churned = (
         np.bincount(communities, flags)[communities] - flags for flags in (known, churned)
     )

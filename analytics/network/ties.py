@@ -5,7 +5,7 @@ from functools import cached_property
 import polars as pl
 
 from groundswell.analytics.activity import Activity
-from groundswell.analytics.network.kernels.cohesion import Overlap, neighbour_overlap
+from groundswell.analytics.network.kernels.cohesion import Overlap, compute_overlap
 from groundswell.analytics.network.kernels.csr import Adjacency, Graph
 from groundswell.graph.schema import ENDS
 
@@ -34,12 +34,12 @@ class Network:
         self.graph = _graph(size, self.ties.filter(pl.col("weight") > 0))
 
     @classmethod
-    def of(cls, activity: Activity, kinds: tuple[str, ...] | None = None) -> "Network":
+    def from_activity(cls, activity: Activity, kinds: tuple[str, ...] | None = None) -> "Network":
         return cls(activity.user_count, activity.interactions, activity.follows, kinds)
 
     @cached_property
     def overlap(self) -> Overlap:
-        return neighbour_overlap(self.graph.undirected)
+        return compute_overlap(self.graph.undirected)
 
     @cached_property
     def neighbourhoods(self) -> Adjacency:
@@ -48,7 +48,7 @@ class Network:
 
     @cached_property
     def neighbourhood_overlap(self) -> Overlap:
-        return self.overlap if self.neighbourhoods is self.graph.undirected else neighbour_overlap(self.neighbourhoods)
+        return self.overlap if self.neighbourhoods is self.graph.undirected else compute_overlap(self.neighbourhoods)
 
 
 def _graph(size: int, ties: pl.DataFrame) -> Graph:

@@ -30,7 +30,7 @@ def compare(
     by_module: dict[str, Floats] = {}
     for fold in folds:
         parts, truth = (
-            modules | {"issue": learn_issues(stems, fold.train, issues, seed).mixtures(stems)},
+            modules | {"issue": learn_issues(stems, fold.train, issues, seed).infer_mixtures(stems)},
             outcome[fold.train],
         )
         everything = np.hstack(list(parts.values()))

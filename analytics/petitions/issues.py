@@ -6,7 +6,7 @@ import polars as pl
 from groundswell.analytics.compiled import Ints
 from groundswell.analytics.text.tokens import Corpus
 from groundswell.analytics.text.topics import Topics, learn_topics
-from groundswell.analytics.text.weighting import inverse_document_frequencies
+from groundswell.analytics.text.weighting import compute_idf
 
 _TERMS_EACH = 20
 _LONGEST = 5000
@@ -26,14 +26,14 @@ def join_wording(petitions: pl.DataFrame) -> pl.Series:
 
 def learn_issues(stems: Corpus, rows: Ints, count: int, seed: int) -> Topics:
     """LDA over each petition's terms of highest TF-IDF."""
-    counts = stems.take(rows).counts()
+    counts = stems.take(rows).count_terms()
     counts.sum_duplicates()
     entries = counts.tocoo()
     scored = pl.DataFrame(
         {
             "row": entries.row,
             "term": entries.col,
-            "score": entries.data * inverse_document_frequencies(counts, min(3, len(rows) // 10))[entries.col],
+            "score": entries.data * compute_idf(counts, min(3, len(rows) // 10))[entries.col],
         }
     )
     best = (

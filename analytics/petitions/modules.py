@@ -57,7 +57,8 @@ def score_social_module(activity: Activity, petitions: pl.DataFrame, first: time
         not first and not activity.dataset.as_of
     )
     felt = spoken.with_columns(
-        feeling=pl.when(texts.is_not_null()).then(pl.Series(score_sentiment(Corpus.of(texts)))), reported=reported
+        feeling=pl.when(texts.is_not_null()).then(pl.Series(score_sentiment(Corpus.from_texts(texts)))),
+        reported=reported,
     )
     tables = (
         posts.group_by("petition").agg(
@@ -82,7 +83,7 @@ def score_social_module(activity: Activity, petitions: pl.DataFrame, first: time
 
 
 def score_case_module(activity: Activity, petitions: pl.DataFrame, corpus: Corpus, lexicon: Lexicon) -> pl.DataFrame:
-    shares = dict(zip(lexicon.names, lexicon.shares(corpus).T.astype(float), strict=True))
+    shares = dict(zip(lexicon.names, lexicon.compute_shares(corpus).T.astype(float), strict=True))
     updates = activity.dataset.updates.join(
         activity.dataset.petition_updates, left_on="id", right_on="source"
     ).drop_nulls("created_at")
@@ -91,7 +92,7 @@ def score_case_module(activity: Activity, petitions: pl.DataFrame, corpus: Corpu
     )
     comments = activity.signatures.drop_nulls("comment").sort("petition", "user")
     comments = comments.with_columns(
-        feeling=score_sentiment(Corpus.of(comments["comment"])),
+        feeling=score_sentiment(Corpus.from_texts(comments["comment"])),
         weight=1 + pl.col("likes").fill_null(0).clip(0) * (not activity.dataset.as_of),
     )
     felt = comments.group_by(id="petition").agg(

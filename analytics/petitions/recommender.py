@@ -8,8 +8,8 @@ import polars as pl
 from scipy.special import expit
 
 from groundswell.analytics.compiled import Floats, Ints, kernel
-from groundswell.analytics.network.closeness import closest_ties, social_closeness
 from groundswell.analytics.network.kernels.csr import Adjacency, Graph
+from groundswell.analytics.network.social_closeness import compute_social_closeness, select_closest_ties
 from groundswell.analytics.network.ties import Network
 from groundswell.analytics.petitions import ranking, replay
 from groundswell.analytics.petitions.outcomes import is_open
@@ -27,9 +27,9 @@ from groundswell.analytics.petitions.signals import (
 )
 from groundswell.analytics.settings import RecommendSettings
 from groundswell.analytics.text.tokens import Corpus
-from groundswell.analytics.text.topics import likeliest_topic
-from groundswell.analytics.text.weighting import hash_terms, inverse_document_frequencies, normalise_rows
-from groundswell.analytics.timeline import ALWAYS, DAY, NEVER, Timeline, epoch_ms, to_milliseconds
+from groundswell.analytics.text.topics import pick_likeliest_topic
+from groundswell.analytics.text.weighting import compute_idf, hash_terms, normalise_rows
+from groundswell.analytics.timeline import DAY, MAX_TIME, UNKNOWN_TIME, Timeline, to_epoch_ms, to_milliseconds
 from groundswell.graph import urls
 from groundswell.graph.errors import NotEnoughDataError, UsageError
 
@@ -61,12 +61,12 @@ class Recommender:
         self.petitions = table.head(MOST_PETITIONS).sort("row")
         self.rows = self.petitions["row"].to_numpy()
         terms = hash_terms(scoring.corpus.stems.take(self.rows), bigrams=False)
-        vectors = normalise_rows(terms, inverse_document_frequencies(terms))
-        closes = epoch_ms(self.petitions["deadline"])
+        vectors = normalise_rows(terms, compute_idf(terms))
+        closes = to_epoch_ms(self.petitions["deadline"])
         self.pool = Pool(
             scoring.issue[self.rows].astype(np.int64),
-            epoch_ms(self.petitions["created_at"]),
-            np.where(closes == NEVER, ALWAYS, closes),
+            to_epoch_ms(self.petitions["created_at"]),
+            np.where(closes == UNKNOWN_TIME, MAX_TIME, closes),
             # The full model knows of later shares, which a replay must not.
             scoring.chances.get(TEXT_ALONE, unknown)[self.rows],
             np.vstack(
@@ -75,7 +75,7 @@ class Recommender:
         )
         self.contacts_at = cache(self._contacts_at)
         self.signals = Signals(self._history[0], self.pool, self._history[1], settings.own_weight)
-        self.signals.advance(ALWAYS)
+        self.signals.advance(MAX_TIME)
 
     def _is_wanted(self, petitions: pl.DataFrame) -> pl.Series:
         name = pl.lit(self.settings.petition, pl.String)
@@ -87,7 +87,7 @@ class Recommender:
         return wanted
 
     def _issues_of(self, texts: pl.Series) -> Ints:
-        return likeliest_topic(self.scoring.issues.mixtures(Corpus.of(texts).stems))
+        return pick_likeliest_topic(self.scoring.issues.infer_mixtures(Corpus.from_texts(texts).stems))
 
     @cached_property
     def _history(self) -> tuple[Actions, Floats]:
@@ -107,7 +107,7 @@ class Recommender:
             .sort("at", "user", "place", "kind", "issue")
         )
         events = Actions(
-            epoch_ms(table["at"]).copy(),
+            to_epoch_ms(table["at"]).copy(),
             *(
                 table[name].cast(pl.Int64).fill_null(-1).to_numpy().copy()
                 for name in ("user", "place", "issue", "kind")
@@ -120,11 +120,11 @@ class Recommender:
     def fresh_signals(self) -> Signals:
         """For a replay, in which what has no time has no place."""
         events, profiles = self._history
-        timed = Actions(*(column[events.times != NEVER] for column in events))
+        timed = Actions(*(column[events.times != UNKNOWN_TIME] for column in events))
         return Signals(timed, self.pool, profiles, self.settings.own_weight)
 
     def _network_at(self, time: int) -> Network:
-        before = (pl.col("at").dt.epoch("ms") < time).fill_null(time == ALWAYS)
+        before = (pl.col("at").dt.epoch("ms") < time).fill_null(time == MAX_TIME)
         return Network(
             self.activity.user_count + 1,
             self.activity.interactions.filter(before),
@@ -133,7 +133,7 @@ class Recommender:
 
     def _contacts_at(self, time: int) -> Adjacency:
         network = self._network_at(time)
-        ties = closest_ties(network, social_closeness(network), _CONTACTS)
+        ties = select_closest_ties(network, compute_social_closeness(network), _CONTACTS)
         # Someone who is only followed may have a closeness of zero, and still counts a little.
         return Graph(
             network.size, ties["source"].to_numpy(), ties["target"].to_numpy(), ties["score"].to_numpy() + 1e-3
@@ -165,7 +165,7 @@ class Recommender:
         scores = np.where(offered, common @ weights[: len(COMMON_FEATURES)], -np.inf)
         listed = np.array(offered if listed is None else listed)
         return ranking.rank_petitions(
-            self.signals, self.contacts_at(ALWAYS), weights, scores, listed, users, self.now, min(top, len(self.rows))
+            self.signals, self.contacts_at(MAX_TIME), weights, scores, listed, users, self.now, min(top, len(self.rows))
         )
 
     def _table(self, users: Ints, top: int, listed: Ints | None = None) -> pl.DataFrame:
@@ -218,10 +218,12 @@ class Recommender:
         """Those likeliest to take the petition up, if still around; and the seeds among all who haven't yet."""
         activity = self.activity
         table = self._table(np.arange(activity.user_count), 1, self.petitions["wanted"].to_numpy())
-        silent = (self.now - Timeline.of(activity.actions).latest(table["user"].to_numpy(), ALWAYS)) / DAY
+        silent = (
+            self.now - Timeline.from_frame(activity.actions).find_latest(table["user"].to_numpy(), MAX_TIME)
+        ) / DAY
         table = table.with_columns(pl.col("score") / (1 + np.nan_to_num(silent, nan=np.nanmax(np.r_[silent, 30])) / 30))
         table = table.sort("score", "user", descending=[True, False]).with_columns(rank=pl.int_range(1, pl.len() + 1))
-        ties = self._network_at(ALWAYS).ties
+        ties = self._network_at(MAX_TIME).ties
         audiences = Graph(activity.user_count, ties["source"].to_numpy(), ties["target"].to_numpy()).incoming
         seeds = pl.DataFrame(
             choose_seeds(audiences, table["user"].to_numpy(), _SEEDS),
@@ -234,7 +236,7 @@ class Recommender:
         return activity.with_user_ids(table, "user")
 
     def preferred_issues(self) -> pl.Series:
-        best = _preferred(self.signals.state.issue_counts, self.contacts_at(ALWAYS), self.settings.own_weight)
+        best = _preferred(self.signals.state.issue_counts, self.contacts_at(MAX_TIME), self.settings.own_weight)
         return pl.Series("preferred_issue", best[:-1]).replace(-1, None)
 
 

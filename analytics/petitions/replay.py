@@ -10,7 +10,7 @@ from scipy.special import logsumexp, softmax
 from groundswell.analytics.compiled import Floats, Ints
 from groundswell.analytics.network.kernels.csr import Adjacency
 from groundswell.analytics.petitions.signals import COMMON_FEATURES, PERSONAL_FEATURES, Signals
-from groundswell.analytics.timeline import NEVER
+from groundswell.analytics.timeline import UNKNOWN_TIME
 
 FEATURES = COMMON_FEATURES + PERSONAL_FEATURES
 # What is assumed until the data says otherwise.
@@ -58,7 +58,7 @@ def replay_choices(signals: Signals, contacts_at: Callable[[int], Adjacency], la
     )
     firsts = firsts.with_columns(
         is_test=(pl.col("place") > 0) & (pl.col("place") == pl.col("place").max().over("user"))
-    ).filter(pl.col("time") != NEVER)
+    ).filter(pl.col("time") != UNKNOWN_TIME)
     room = min(_MOST_TESTS, _MOST_CELLS // len(pool.issues) // 2)
     kinds = (
         (pl.col("is_test"), room),

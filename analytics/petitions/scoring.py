@@ -16,9 +16,9 @@ from groundswell.analytics.petitions.outcomes import decide_outcome
 from groundswell.analytics.result import Result
 from groundswell.analytics.settings import PetitionSettings
 from groundswell.analytics.text.lexicon import Lexicon, score_sentiment
-from groundswell.analytics.text.style import style_features
-from groundswell.analytics.text.tokens import Corpus, usual_spellings
-from groundswell.analytics.text.topics import likeliest_topic
+from groundswell.analytics.text.style import compute_style_features
+from groundswell.analytics.text.tokens import Corpus, find_usual_spellings
+from groundswell.analytics.text.topics import pick_likeliest_topic
 from groundswell.analytics.text.weighting import hash_terms
 from groundswell.graph.errors import NotEnoughDataError
 
@@ -35,9 +35,9 @@ class Scoring:
             raise NotEnoughDataError("No petitions are loaded.")
         self.activity, self.settings, self.lexicon, self.seed = activity, settings, lexicon, seed
         self.petitions = activity.dataset.petitions.sort("id").with_columns(outcome=decide_outcome(settings))
-        self.corpus = Corpus.of(issues.join_wording(self.petitions))
+        self.corpus = Corpus.from_texts(issues.join_wording(self.petitions))
         self.issues = issues.learn_issues(self.corpus.stems, np.arange(self.petitions.height), settings.issues, seed)
-        self.issue = likeliest_topic(self.issues.mixtures(self.corpus.stems))
+        self.issue = pick_likeliest_topic(self.issues.infer_mixtures(self.corpus.stems))
         self.social = modules.score_social_module(activity, self.petitions)
         self.case = modules.score_case_module(activity, self.petitions, self.corpus, lexicon)
         self.outcome = self.petitions["outcome"].cast(pl.Float64).to_numpy()
@@ -55,7 +55,7 @@ class Scoring:
 
     def _predict(self) -> None:
         petitions, titles = self.petitions, issues.extract_titles(self.petitions)
-        title_words = Corpus.of(titles)
+        title_words = Corpus.from_texts(titles)
         terms = hstack(
             [
                 hash_terms(self.corpus),
@@ -68,10 +68,12 @@ class Scoring:
             terms, self.outcome, np.log1p(petitions["signatures"].cast(pl.Float64).to_numpy().clip(0)), self.seed
         )
         form = [
-            *style_features(petitions["text"], Corpus.of(petitions["text"].str.head(5000))).values(),
-            *style_features(titles, title_words).values(),
+            *compute_style_features(petitions["text"], Corpus.from_texts(petitions["text"].str.head(5000))).values(),
+            *compute_style_features(titles, title_words).values(),
         ]
-        text = np.c_[np.log1p(np.array(form, float).T), score_sentiment(self.corpus), self.lexicon.shares(self.corpus)]
+        text = np.c_[
+            np.log1p(np.array(form, float).T), score_sentiment(self.corpus), self.lexicon.compute_shares(self.corpus)
+        ]
         case, social = _numbers(self.case), _numbers(self.social)
         goal = np.log(petitions.select("goal").cast(pl.Float64).to_numpy())
         moves = (
@@ -129,7 +131,7 @@ class Scoring:
             issue=pl.Series(self.issue).replace(-1, None),
             success_probability=pl.Series(self.chances[FULL]) if self.chances else pl.lit(None, pl.Float64),
         )
-        terms = self.issues.terms(6, usual_spellings(self.corpus))
+        terms = self.issues.list_top_terms(6, find_usual_spellings(self.corpus))
         details: dict[str, Any] = {"outcomes": self.counts, "says": [self.lack()]}
         if self.chances:
             known = ~np.isnan(self.outcome)

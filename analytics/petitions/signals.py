@@ -10,7 +10,7 @@ import numpy as np
 
 from groundswell.analytics.compiled import Floats, Ints, kernel
 from groundswell.analytics.network.kernels.csr import Adjacency
-from groundswell.analytics.timeline import DAY, MINUTE, NEVER
+from groundswell.analytics.timeline import DAY, MIN_TIME, MINUTE, UNKNOWN_TIME
 
 POST, SHARE, SIGNATURE = 0, 1, 2
 # Rates of forgetting, per minute. Sums of these give any power of a share's age.
@@ -95,7 +95,7 @@ class Signals:
             ends=starts[:-1].copy(),
             taken=np.zeros(starts[-1], np.int64),
             taken_as=np.zeros(starts[-1], np.int64),
-            latest=np.full(users, NEVER),
+            latest=np.full(users, MIN_TIME),
         )
 
     def advance(self, time: int) -> None:
@@ -112,7 +112,7 @@ class Signals:
     def common(self, time: int) -> Floats:
         """Petitions by `COMMON`."""
         adopters, opened = self.state.adopters, self.pool.opened
-        age = np.where(opened == NEVER, 0, np.log1p(np.maximum(time - opened, 0) / DAY))
+        age = np.where(opened == UNKNOWN_TIME, 0, np.log1p(np.maximum(time - opened, 0) / DAY))
         return np.c_[np.log(self.decayed(time) + _FLOORS), np.log1p(adopters), adopters == 0, age, self.pool.success]
 
     def personal(self, user: int, time: int, contacts: Adjacency) -> tuple[Floats, Ints]:
@@ -147,7 +147,7 @@ def _absorb(state: State, events: Actions, rates: Floats, start: int, end: int) 
             state.issue_counts[user, events.issues[event]] += 1
         if petition < 0:
             continue
-        if time != NEVER:
+        if time != UNKNOWN_TIME:
             state.faded[petition] = (
                 state.faded[petition] * np.exp(-rates * (time - state.touched[petition]) / MINUTE) + 1
             )

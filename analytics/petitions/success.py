@@ -10,7 +10,7 @@ from scipy.special import expit
 from groundswell.analytics.compiled import Floats, Ints
 from groundswell.analytics.learning.boosting import Shape, fit_trees
 from groundswell.analytics.learning.linear import fit_logistic
-from groundswell.analytics.text.weighting import inverse_document_frequencies, normalise_rows
+from groundswell.analytics.text.weighting import compute_idf, normalise_rows
 
 FOLDS = 5
 _FEWEST_FOR_TREES = 500
@@ -41,7 +41,7 @@ def make_folds(terms: csr_array, outcome: Floats, support: Floats, seed: int) ->
     known, unknown = np.flatnonzero(~np.isnan(outcome)), np.flatnonzero(np.isnan(outcome))
     folds = []
     for train, test in [*stratified(known, outcome, seed), *([(known, unknown)] if len(unknown) else [])]:
-        weights = inverse_document_frequencies(terms[train])
+        weights = compute_idf(terms[train])
         weighted, words = normalise_rows(terms, weights)[:, np.flatnonzero(weights)], np.zeros((len(outcome), 2))
         if weighted.shape[1]:
             for taught, told in [*stratified(train, outcome, seed), (train, test)]:

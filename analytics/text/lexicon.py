@@ -40,7 +40,7 @@ class Lexicon:
             )
         return found
 
-    def shares(self, corpus: Corpus) -> Floats:
+    def compute_shares(self, corpus: Corpus) -> Floats:
         """Texts by categories: the share of each text's words that are in each."""
         found = [list(self._categories(word)) for word in corpus.vocabulary]
         members = np.fromiter((number for numbers in found for number in numbers), np.int32)
@@ -48,18 +48,18 @@ class Lexicon:
         membership = csr_array(
             (np.ones(len(members), np.float32), members, offsets), shape=(len(found), len(self.names))
         )
-        return (corpus.counts() @ membership).toarray() / np.maximum(
+        return (corpus.count_terms() @ membership).toarray() / np.maximum(
             corpus.sum_per_text(corpus.map_vocabulary(is_word)), 1, dtype=np.float32
         )[:, None]
 
 
-def word_valences(corpus: Corpus) -> Floats:
+def look_up_valences(corpus: Corpus) -> Floats:
     """From -4 to 4 for each word of the vocabulary; a hashtag counts as its word."""
-    known = valences()
+    known = load_valences()
     return corpus.map_vocabulary(lambda word: known.get(word.lstrip("#"), 0), np.float64)
 
 
-def negated(corpus: Corpus) -> Floats:
+def find_negated(corpus: Corpus) -> Floats:
     """For each word in each text, whether a negation comes shortly before it."""
     negates, found = (
         corpus.map_vocabulary(word_lists.NEGATIONS.__contains__)[corpus.ids],
@@ -73,7 +73,7 @@ def negated(corpus: Corpus) -> Floats:
 def score_sentiment(corpus: Corpus) -> Floats:
     """From -1 to 1 for each text."""
     total = np.bincount(
-        corpus.owners, word_valences(corpus)[corpus.ids] * np.where(negated(corpus), _NEGATED, 1), corpus.size
+        corpus.owners, look_up_valences(corpus)[corpus.ids] * np.where(find_negated(corpus), _NEGATED, 1), corpus.size
     )
     return total / np.sqrt(total**2 + _SQUASH)
 
@@ -90,7 +90,7 @@ def _rows(package: str, file: str) -> list[list[str]]:
 
 
 @cache
-def valences() -> dict[str, float]:
+def load_valences() -> dict[str, float]:
     words = {row[0].lower(): float(row[1]) for row in _rows("vaderSentiment", "vader_lexicon.txt")}
     emoji = {
         sign: sum(words.get(word, 0) for word in name.split())
@@ -101,10 +101,10 @@ def valences() -> dict[str, float]:
 
 
 @cache
-def english_words() -> frozenset[str]:
+def load_english_words() -> frozenset[str]:
     """A rough English vocabulary: every word in the lists."""
     return (
-        frozenset(valences())
+        frozenset(load_valences())
         | word_lists.STOP_WORDS
         | {word for row in _rows("empath", "data/categories.tsv") for word in row}
     )
@@ -115,8 +115,8 @@ def _built_in() -> dict[str, list[str]]:
     empath = {row[0]: row[1:] for row in _rows("empath", "data/categories.tsv")}
     return (
         {
-            "positive": [word for word, value in valences().items() if value > 0],
-            "negative": [word for word, value in valences().items() if value < 0],
+            "positive": [word for word, value in load_valences().items() if value > 0],
+            "negative": [word for word, value in load_valences().items() if value < 0],
         }
         | {name: words.split() for name, words in word_lists.CATEGORIES.items()}
         | {name: empath[name] for name in word_lists.EMOTIONS + word_lists.CONCERNS}

@@ -4,15 +4,15 @@ import numpy as np
 import polars as pl
 
 from groundswell.analytics.compiled import Floats, safe_divide
-from groundswell.analytics.text.lexicon import english_words
+from groundswell.analytics.text.lexicon import load_english_words
 from groundswell.analytics.text.tokens import Corpus, is_word
 from groundswell.analytics.text.word_lists import STOP_WORDS
 
 _LONG_WORD = 7
 
 
-def style_features(texts: pl.Series, corpus: Corpus) -> dict[str, Floats]:
-    texts, is_a_word, english = texts.fill_null(""), corpus.map_vocabulary(is_word), english_words()
+def compute_style_features(texts: pl.Series, corpus: Corpus) -> dict[str, Floats]:
+    texts, is_a_word, english = texts.fill_null(""), corpus.map_vocabulary(is_word), load_english_words()
     words, characters = corpus.sum_per_text(is_a_word), texts.str.len_chars().to_numpy()
 
     def share(flags: Floats) -> Floats:

@@ -33,7 +33,7 @@ class Corpus:
     vocabulary: list[str]
 
     @classmethod
-    def of(cls, texts: pl.Series | Iterable[str | None]) -> "Corpus":
+    def from_texts(cls, texts: pl.Series | Iterable[str | None]) -> "Corpus":
         """Lower-cased words, hashtags, handles, links, emoji, and the marks ? and !."""
         lists = (
             pl.Series(texts, dtype=pl.String)
@@ -42,10 +42,10 @@ class Corpus:
             .str.replace_all("’", "'", literal=True)
             .str.extract_all(_TOKEN)
         )
-        return cls.of_lists(lists)
+        return cls.from_tokens(lists)
 
     @classmethod
-    def of_lists(cls, lists: pl.Series) -> "Corpus":
+    def from_tokens(cls, lists: pl.Series) -> "Corpus":
         lengths = lists.list.len().fill_null(0).to_numpy()
         words = lists.explode().drop_nulls().cast(pl.String)
         vocabulary = words.unique().sort()
@@ -76,7 +76,7 @@ class Corpus:
         """For each text, how many of its words start so."""
         return self.sum_per_text(self.map_vocabulary(lambda word: word.startswith(sign)))
 
-    def counts(self) -> csr_array:
+    def count_terms(self) -> csr_array:
         """Texts by words. A repeated word has an entry for each time."""
         return csr_array(
             (np.ones(len(self.ids), np.float32), self.ids.copy(), self.offsets.copy()),
@@ -114,20 +114,20 @@ class Corpus:
     @cached_property
     def stems(self) -> "Corpus":
         """The stems of the content words."""
-        return self.replace_words(stems_of(self.vocabulary))
+        return self.replace_words(stem_tokens(self.vocabulary))
 
     @cached_property
     def hashes(self) -> Ints:
         """A number for each word that is the same in any corpus and any release."""
         return self.map_vocabulary(lambda word: zlib.crc32(word.encode()), np.uint32).astype(np.int64)
 
-    def bigrams(self) -> tuple[Ints, Ints, Ints]:
+    def list_bigrams(self) -> tuple[Ints, Ints, Ints]:
         """The text, first word and second word of every pair of neighbouring words."""
         inside = self.owners[1:] == self.owners[:-1]
         return self.owners[1:][inside], self.ids[:-1][inside], self.ids[1:][inside]
 
-    def bigram_hashes(self) -> tuple[Ints, Ints]:
-        owners, first, second = self.bigrams()
+    def hash_bigrams(self) -> tuple[Ints, Ints]:
+        owners, first, second = self.list_bigrams()
         return owners, (self.hashes[first] * 0x3B9ACA07 + self.hashes[second] * 0x9E3779B + 1) & 0x7FFFFFFFFFFF
 
 
@@ -144,7 +144,7 @@ def is_content(token: str) -> bool:
     )
 
 
-def stems_of(tokens: list[str]) -> list[str | None]:
+def stem_tokens(tokens: list[str]) -> list[str | None]:
     """Each content word's English stem, and None for other tokens."""
     from Stemmer import Stemmer
 
@@ -152,7 +152,7 @@ def stems_of(tokens: list[str]) -> list[str | None]:
     return [stem(token) if is_content(token) else None for token in tokens]
 
 
-def usual_spellings(corpus: Corpus) -> dict[str, str]:
+def find_usual_spellings(corpus: Corpus) -> dict[str, str]:
     """For each stem, the word that it most often stands for."""
-    uses, stems = np.bincount(corpus.ids, minlength=len(corpus.vocabulary)), stems_of(corpus.vocabulary)
+    uses, stems = np.bincount(corpus.ids, minlength=len(corpus.vocabulary)), stem_tokens(corpus.vocabulary)
     return {stem: corpus.vocabulary[word] for word in np.argsort(uses, kind="stable") if (stem := stems[word])}

@@ -32,12 +32,12 @@ class Topics:
     def _places(self) -> dict[str, int]:
         return {term: place for place, term in enumerate(self.vocabulary)}
 
-    def mixtures(self, corpus: Corpus) -> Floats:
+    def infer_mixtures(self, corpus: Corpus) -> Floats:
         """Each text's shares of the topics; all zero for a text with no known term."""
         places = corpus.map_vocabulary(lambda term: self._places.get(term, -1), np.int32)
         return _fold_in(corpus.offsets, places[corpus.ids], np.array(self.weights, np.float64), _PRIOR)
 
-    def terms(self, top: int = 6, spellings: dict[str, str] | None = None) -> list[list[str]]:
+    def list_top_terms(self, top: int = 6, spellings: dict[str, str] | None = None) -> list[list[str]]:
         """Each topic's terms that are both common in it and particular to it."""
         relevance = self.weights * (self.weights / self.weights.sum(axis=1, keepdims=True)) ** 0.5
         best = [[self.vocabulary[term] for term in np.argsort(-column, kind="stable")[:top]] for column in relevance.T]
@@ -46,16 +46,16 @@ class Topics:
         ]
 
 
-def likeliest_topic(mixtures: Floats) -> Ints:
+def pick_likeliest_topic(mixtures: Floats) -> Ints:
     """Each row's largest column; -1 for a row of zeros."""
     return (
         np.where(mixtures.any(axis=1), mixtures.argmax(axis=1), -1) if mixtures.shape[1] else np.full(len(mixtures), -1)
     )
 
 
-def with_bigrams(corpus: Corpus, known: "set[str] | dict[str, int] | None" = None) -> Corpus:
+def add_bigrams(corpus: Corpus, known: "set[str] | dict[str, int] | None" = None) -> Corpus:
     """The corpus with a further term for each `known` pair of neighbours, else for each that is frequent."""
-    owners, first, second = corpus.bigrams()
+    owners, first, second = corpus.list_bigrams()
     words = corpus.vocabulary
     pairs, which, counts = np.unique(
         first.astype(np.int64) * len(words) + second, return_inverse=True, return_counts=True
@@ -83,15 +83,15 @@ def with_bigrams(corpus: Corpus, known: "set[str] | dict[str, int] | None" = Non
 
 
 def learn_topics(
-    corpus: Corpus, count: int, seed: int, *, least: int = 3, commonest: float = _COMMONEST, sweeps: int = _SWEEPS
+    corpus: Corpus, count: int, seed: int, *, min_texts: int = 3, max_share: float = _COMMONEST, sweeps: int = _SWEEPS
 ) -> Topics:
-    """Topics over the terms that are in `least` texts and not in most. A large corpus is sampled."""
+    """Topics over the terms that are in `min_texts` texts and not in most. A large corpus is sampled."""
     chosen = np.random.default_rng(seed).permutation(corpus.size)
     sample = corpus.take(np.sort(chosen[np.cumsum(corpus.lengths[chosen]) <= _MOST_TOKENS]))
-    present = sample.counts()
+    present = sample.count_terms()
     present.sum_duplicates()
     texts = np.bincount(present.indices, minlength=len(corpus.vocabulary))
-    usable = (texts >= min(least, max(sample.size // 20, 1))) & (texts <= max(commonest * sample.size, least))
+    usable = (texts >= min(min_texts, max(sample.size // 20, 1))) & (texts <= max(max_share * sample.size, min_texts))
     usable[np.argsort(-texts * usable, kind="stable")[_MOST_TERMS:]] = False
     sample = sample.replace_words([term if use else None for term, use in zip(corpus.vocabulary, usable, strict=True)])
     if len(sample.vocabulary) < 2:

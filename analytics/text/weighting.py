@@ -13,7 +13,7 @@ def hash_terms(corpus: Corpus, *, bigrams: bool = True) -> csr_array:
     """Texts by buckets: 1 + the log of how often each occurs."""
     owners, hashes = corpus.owners, corpus.hashes[corpus.ids]
     if bigrams:
-        more_owners, more = corpus.bigram_hashes()
+        more_owners, more = corpus.hash_bigrams()
         owners, hashes = np.r_[owners, more_owners], np.r_[hashes, more]
     counts = csr_array(
         (np.ones(len(owners), np.float32), (owners, (hashes % BUCKETS).astype(np.int32))), shape=(corpus.size, BUCKETS)
@@ -22,7 +22,7 @@ def hash_terms(corpus: Corpus, *, bigrams: bool = True) -> csr_array:
     return counts
 
 
-def inverse_document_frequencies(terms: csr_array, least: int = 2) -> Floats:
+def compute_idf(terms: csr_array, least: int = 2) -> Floats:
     """0 for a column that fewer than `least` texts have."""
     texts = np.bincount(terms.indices, minlength=terms.shape[1])
     return np.where(texts >= least, 1 + np.log((1 + terms.shape[0]) / (1 + texts)), 0).astype(np.float32)
@@ -44,13 +44,13 @@ def sum_rows_by_group(rows: csr_array, groups: Ints, size: int) -> csr_array:
     )
 
 
-def character_ngrams(corpus: Corpus) -> csr_array:
+def hash_character_ngrams(corpus: Corpus) -> csr_array:
     """Runs of two to five letters, which survive slang and misspelling. Each distinct word is cut up once."""
     from sklearn.feature_extraction.text import HashingVectorizer
 
     cutter = HashingVectorizer(
         analyzer="char_wb", ngram_range=(2, 5), n_features=BUCKETS, norm=None, alternate_sign=False
     )
-    runs = csr_array(corpus.counts() @ cutter.transform(corpus.vocabulary or [""])[: len(corpus.vocabulary)])
+    runs = csr_array(corpus.count_terms() @ cutter.transform(corpus.vocabulary or [""])[: len(corpus.vocabulary)])
     runs.data = 1 + np.log(runs.data)
     return runs

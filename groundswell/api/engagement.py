@@ -18,7 +18,7 @@ from groundswell.analytics.engagement.posts import PROFILE, build_post_table
 from groundswell.analytics.result import Result
 from groundswell.analytics.settings import EngagementSettings, TextSettings, Window
 from groundswell.analytics.text.tokens import URL
-from groundswell.analytics.timeline import NEVER
+from groundswell.analytics.timeline import MIN_TIME
 from groundswell.api.job import Job, job
 from groundswell.api.models import load_model, save_model
 from groundswell.api.options import Drafts, Output
@@ -175,7 +175,7 @@ def _score_draft(model: Model, drafts: Drafts) -> Outcome:
         if drafts.author and not model.author_id(drafts.author)
         else []
     )
-    if model.memory.ends > NEVER:
+    if model.memory.ends > MIN_TIME:
         last = datetime.fromtimestamp(model.memory.ends / 1000, UTC)
         says.append(f"The model knows the posts up to {last:%Y-%m-%d}. After a load, `engagement train` updates it.")
     if not drafts.no_advice:

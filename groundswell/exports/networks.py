@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from groundswell.analytics.network.kernels.csr import Graph
-from groundswell.analytics.network.layout import layout
+from groundswell.analytics.network.layout import compute_layout
 from groundswell.graph.schema import ENDS
 
 NAMES = ("interaction", "follow", "hashtags")
@@ -43,5 +43,5 @@ def drawing(nodes: pl.DataFrame, edges: pl.DataFrame, *, directed: bool = True, 
     for end in ENDS:
         numbered = numbered.join(numbers.rename({"id": end, "number": f"_{end}"}), on=end, maintain_order="left")
     rows = Graph(nodes.height, numbered["_source"].to_numpy(), numbered["_target"].to_numpy()).undirected
-    x, y = np.round(layout(rows, nodes["community"].fill_null(-1).to_numpy(), seed).T * 1000, 1)
+    x, y = np.round(compute_layout(rows, nodes["community"].fill_null(-1).to_numpy(), seed).T * 1000, 1)
     return Drawing(nodes.with_columns(x=x, y=y), numbered.select(edges.columns), directed)

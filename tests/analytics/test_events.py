@@ -13,7 +13,7 @@ from groundswell.analytics.events.segmenting import pk_error
 from groundswell.analytics.events.trends import macd_histogram
 from groundswell.analytics.learning.scores import auc
 from groundswell.analytics.text.tokens import Corpus
-from groundswell.analytics.timeline import NEVER
+from groundswell.analytics.timeline import UNKNOWN_TIME
 from groundswell.loaders.options import LoadOptions
 from groundswell.loaders.transcripts import read_transcript
 
@@ -92,12 +92,12 @@ def test_etlda_recovers_its_own_generative_story(seed):
         said(mixtures[s] if about else random.dirichlet(general * 20), 14)
         for about, s in zip(specific, segment, strict=True)
     ]
-    corpus = Corpus.of_lists(pl.Series(paragraphs + tweets))
+    corpus = Corpus.from_tokens(pl.Series(paragraphs + tweets))
     event = etlda.EventTexts(
         corpus.take(np.arange(firsts[-1])),
         corpus.take(np.arange(firsts[-1], corpus.size)),
-        np.full(firsts[-1], NEVER),
-        np.full(1200, NEVER),
+        np.full(firsts[-1], UNKNOWN_TIME),
+        np.full(1200, UNKNOWN_TIME),
     )
     fit = etlda.fit(event, None, 0)
     assert pk_error(firsts[:-1], fit.firsts, firsts[-1]) <= 0.1
@@ -215,7 +215,7 @@ def test_who_joins_is_learned_from_interest_and_uses_only_what_precedes(memory):
 
 
 def test_a_colon_before_a_word_is_no_smiley():
-    assert Corpus.of(["Breaking:Dead fish :D"]).vocabulary == [":d", "breaking", "dead", "fish"]
+    assert Corpus.from_texts(["Breaking:Dead fish :D"]).vocabulary == [":d", "breaking", "dead", "fish"]
 
 
 def test_a_tweet_without_a_telling_word_has_no_sentiment(memory):

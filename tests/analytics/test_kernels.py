@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from scipy.stats import spearmanr
 
 from groundswell.analytics.activity import Activity
-from groundswell.analytics.network.centrality import compute_centralities, default_pivots
-from groundswell.analytics.network.kernels import betweenness, cohesion, distances, similar, two_hops
+from groundswell.analytics.network.centrality import choose_pivot_count, compute_centralities
+from groundswell.analytics.network.kernels import betweenness, cohesion, distances, similarity, two_hops
 from groundswell.analytics.network.kernels.communities import detect_communities
 from groundswell.analytics.network.kernels.csr import Graph
 from groundswell.analytics.network.ties import Network
@@ -33,7 +33,7 @@ def graphs(draw):
 
 def check_against_oracles(graph):
     built = ours(graph)
-    measures, _ = compute_centralities(built, cohesion.neighbour_overlap(built.undirected), None, 0)
+    measures, _ = compute_centralities(built, cohesion.compute_overlap(built.undirected), None, 0)
     plain, size = nx.Graph(graph), len(graph)
     twin = ig.Graph(size, list(graph.edges), directed=True)
     expected = {
@@ -88,7 +88,7 @@ def test_hits_equals_networkx():
 def test_two_hop_counts_and_best_non_neighbours_equal_a_plain_search(graph):
     rows, plain = ours(graph).undirected, nx.Graph(graph)
     known, flagged = np.arange(len(graph)) % 4 > 0, np.arange(len(graph)) % 3 == 0
-    counts, found = two_hops.two_hop_counts(rows, known, flagged), similar.most_similar(rows, 3)
+    counts, found = two_hops.count_two_hop_neighbours(rows, known, flagged), similarity.find_most_similar(rows, 3)
     for node in plain:
         far = sorted(nx.descendants_at_distance(plain, node, 2))
         assert (counts[0][node], counts[1][node]) == (known[far].sum(), (known & flagged)[far].sum())
@@ -107,7 +107,7 @@ def test_communities_are_connected_and_their_modularity_is_as_stated(graph, meth
 
 
 def real_graph(path):
-    return Network.of(Activity(read(path))).graph
+    return Network.from_activity(Activity(read(path))).graph
 
 
 @pytest.mark.parametrize("name", ["football.gml.gz", "polblogs.gml.gz", "email-Eu-core.txt.gz"])
@@ -129,9 +129,9 @@ def test_real_graphs_match_igraph_and_reach_leidenalgs_modularity(data, name):
     )
     pairs = (graph.size - 1) * (graph.size - 2) / 2
     np.testing.assert_allclose(
-        betweenness.betweenness(graph, 256).values, np.array(twin.betweenness()) / pairs, atol=1e-9
+        betweenness.compute_betweenness(graph, 256).values, np.array(twin.betweenness()) / pairs, atol=1e-9
     )
-    np.testing.assert_allclose(distances.closeness(graph, 256).harmonic, twin.harmonic_centrality(), atol=1e-9)
+    np.testing.assert_allclose(distances.compute_closeness(graph, 256).harmonic, twin.harmonic_centrality(), atol=1e-9)
 
 
 @pytest.mark.parametrize("name", ["example-directed", "example-undirected"])
@@ -147,11 +147,11 @@ def test_components_match_graphalytics(data, name, memory):
 
 def test_sampled_measures_rank_the_top_of_a_large_graph_as_exact_ones_do(data):
     graph = real_graph(data / "graphs" / "git_edges.csv.gz")
-    measures, methods = compute_centralities(graph, cohesion.neighbour_overlap(graph.undirected), None, 0)
-    assert methods["betweenness"] == {"exact": False, "pivots": default_pivots(graph), "seed": 0}
+    measures, methods = compute_centralities(graph, cohesion.compute_overlap(graph.undirected), None, 0)
+    assert methods["betweenness"] == {"exact": False, "pivots": choose_pivot_count(graph), "seed": 0}
     exact = {
-        "closeness": distances.closeness(graph, graph.size).closeness,
-        "betweenness": betweenness.betweenness(graph, graph.size).values,
+        "closeness": distances.compute_closeness(graph, graph.size).closeness,
+        "betweenness": betweenness.compute_betweenness(graph, graph.size).values,
     }
     for name, values in exact.items():
         top = np.argsort(-values)[:1000]

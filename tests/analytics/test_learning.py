@@ -12,7 +12,7 @@ from groundswell.analytics.learning.boosting import Shape, fit_trees
 from groundswell.analytics.learning.linear import fit_logistic
 from groundswell.analytics.text.lexicon import Lexicon, score_sentiment
 from groundswell.analytics.text.tokens import Corpus
-from groundswell.analytics.timeline import NEVER, Timeline
+from groundswell.analytics.timeline import MIN_TIME, Timeline
 from groundswell.loaders.options import LoadOptions
 from groundswell.loaders.word_lists import read_dic
 
@@ -77,12 +77,12 @@ def test_a_timeline_sees_only_what_came_before(entries, now):
     owners, times = np.array(entries, np.int64).reshape(-1, 2).T
     timeline, everyone = Timeline(owners, times), np.arange(4)
     earlier = [[time for who, time in entries if who == owner and time < now] for owner in everyone]
-    assert timeline.count(everyone, NEVER, now).tolist() == list(map(len, earlier))
-    np.testing.assert_equal(timeline.latest(everyone, now), [max(each, default=np.nan) for each in earlier])
+    assert timeline.count(everyone, MIN_TIME, now).tolist() == list(map(len, earlier))
+    np.testing.assert_equal(timeline.find_latest(everyone, now), [max(each, default=np.nan) for each in earlier])
 
 
 def test_tokens_categories_and_sentiment():
-    corpus = Corpus.of(["We're NOT happy, @ann! #Otters https://a.example/b", "I think it's great", None])
+    corpus = Corpus.from_texts(["We're NOT happy, @ann! #Otters https://a.example/b", "I think it's great", None])
     assert [corpus.vocabulary[word] for word in corpus.ids[:7]] == [
         "we're",
         "not",
@@ -93,7 +93,7 @@ def test_tokens_categories_and_sentiment():
         "https://a.example/b",
     ]
     lexicon = Lexicon(read_dic(write("own.dic", "%\r\n01  Mood\r\n%\r\nhapp*\t\t01\r\nkind of\t01\r\n"), LoadOptions()))
-    shares = dict(zip(lexicon.names, lexicon.shares(corpus).T.tolist(), strict=True))
+    shares = dict(zip(lexicon.names, lexicon.compute_shares(corpus).T.tolist(), strict=True))
     assert (shares["own_Mood"], shares["cognitive"]) == (pytest.approx([1 / 3, 0, 0]), [0, 0.25, 0])
     # VADER gives happy 2.7 and great 3.1.
     assert score_sentiment(corpus) == pytest.approx([-1.998 / (1.998**2 + 15) ** 0.5, 3.1 / (3.1**2 + 15) ** 0.5, 0])

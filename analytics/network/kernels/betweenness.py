@@ -17,7 +17,7 @@ class Betweenness(NamedTuple):
     pivots: Pivots
 
 
-def betweenness(graph: Graph, count: int, seed: int = 0, exact_up_to: int = EXACT_UP_TO) -> Betweenness:
+def compute_betweenness(graph: Graph, count: int, seed: int = 0, exact_up_to: int = EXACT_UP_TO) -> Betweenness:
     """The share of shortest paths between pairs of other nodes that pass through each node, undirected and unweighted.
 
     Leaves are folded into their neighbours first, and the paths that end at a node's own leaves are counted exactly.

@@ -15,7 +15,7 @@ class Overlap(NamedTuple):
     adamic_adar: Floats
 
 
-def core_numbers(rows: Adjacency) -> Ints:
+def compute_core_numbers(rows: Adjacency) -> Ints:
     """The largest k for which each node is in a subgraph where all have at least k neighbours."""
     return _peel(rows.offsets, rows.neighbours)
 
@@ -50,22 +50,22 @@ def _peel(offsets: Ints, neighbours: Ints) -> Ints:
     return degree
 
 
-def neighbour_overlap(rows: Adjacency) -> Overlap:
-    return Overlap(*_triangles(rows.offsets, rows.neighbours, adamic_adar_weights(rows)))
+def compute_overlap(rows: Adjacency) -> Overlap:
+    return Overlap(*_triangles(rows.offsets, rows.neighbours, compute_adamic_adar_weights(rows)))
 
 
-def adamic_adar_weights(rows: Adjacency) -> Floats:
+def compute_adamic_adar_weights(rows: Adjacency) -> Floats:
     """What sharing each node adds to Adamic-Adar."""
     return 1 / np.log(np.maximum(rows.degrees(), 2))
 
 
-def clustering(rows: Adjacency, shared: Overlap) -> Floats:
+def compute_clustering(rows: Adjacency, shared: Overlap) -> Floats:
     """The share of each node's pairs of neighbours that are tied; 0 with fewer than two."""
     degrees = rows.degrees()
-    return rows.row_sums(shared.common) / np.maximum(degrees * (degrees - 1), 1)
+    return rows.sum_rows(shared.common) / np.maximum(degrees * (degrees - 1), 1)
 
 
-def jaccard(common: Ints, one_degree: Ints, other_degree: Ints) -> Floats:
+def compute_jaccard(common: Ints, one_degree: Ints, other_degree: Ints) -> Floats:
     return common / (one_degree + other_degree - common)
 
 

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from groundswell.analytics.compiled import THREADS, Floats, Ints, kernel
-from groundswell.analytics.network.kernels.csr import Adjacency, by_size, connected_parts, starts
+from groundswell.analytics.network.kernels.csr import Adjacency, label_components, make_sort_cursors, renumber_by_size
 from groundswell.analytics.parallel import map_on_threads
 
 Method = Literal["leiden", "louvain"]
@@ -35,25 +35,25 @@ def detect_communities(
         labels = np.arange(rows.size, dtype=np.int32)
         for _ in range(passes):
             labels = _one_pass(rows, strengths, labels, resolution / strengths.sum(), random, refine=method == "leiden")
-        labels = connected_parts(rows.offsets, rows.neighbours, labels)
-        return Partition(labels, modularity(rows, labels, resolution))
+        labels = label_components(rows.offsets, rows.neighbours, labels)
+        return Partition(labels, compute_modularity(rows, labels, resolution))
 
     best = max(
         map_on_threads(attempt, range(max(2, min(effort, _MOST_STARTS)) if thorough else 1), THREADS),
         key=lambda found: found.modularity,
     )
-    return Partition(by_size(best.labels), best.modularity)
+    return Partition(renumber_by_size(best.labels), best.modularity)
 
 
-def modularity(rows: Adjacency, labels: Ints, resolution: float = 1.0) -> float:
+def compute_modularity(rows: Adjacency, labels: Ints, resolution: float = 1.0) -> float:
     totals = np.bincount(labels, rows.strengths())
     return float(
-        inner_weights(*rows, labels).sum() / totals.sum() - resolution * np.square(totals / totals.sum()).sum()
+        sum_internal_weights(*rows, labels).sum() / totals.sum() - resolution * np.square(totals / totals.sum()).sum()
     )
 
 
 @kernel
-def inner_weights(offsets: Ints, neighbours: Ints, weights: Floats, labels: Ints) -> Floats:
+def sum_internal_weights(offsets: Ints, neighbours: Ints, weights: Floats, labels: Ints) -> Floats:
     """Each node's weight to its own community."""
     inner = np.zeros(len(labels))
     for v in range(len(labels)):
@@ -179,7 +179,7 @@ def _refine(
 @kernel
 def _gather(offsets: Ints, neighbours: Ints, weights: Floats, groups: Ints, count: int) -> tuple[Ints, Ints, Floats]:
     """The graph of the groups. Its rows are not sorted, which nothing here needs."""
-    cursor, members = starts(count, groups), np.empty(len(groups), np.int32)
+    cursor, members = make_sort_cursors(count, groups), np.empty(len(groups), np.int32)
     for v in range(len(groups)):
         members[cursor[groups[v] + 1]] = v
         cursor[groups[v] + 1] += 1

@@ -26,7 +26,7 @@ class Adjacency(NamedTuple):
         """The node to which each entry of `neighbours` belongs."""
         return np.repeat(np.arange(self.size, dtype=np.int32), self.degrees())
 
-    def row_sums(self, values: Floats) -> Floats:
+    def sum_rows(self, values: Floats) -> Floats:
         return _row_sums(self.offsets, np.array(values, np.float64))
 
     def strengths(self) -> Floats:
@@ -65,25 +65,25 @@ class Graph:
     @cached_property
     def components(self) -> Ints:
         """Each node's connected component, numbered from the largest."""
-        return by_size(
-            connected_parts(self.undirected.offsets, self.undirected.neighbours, np.zeros(self.size, np.int32))
+        return renumber_by_size(
+            label_components(self.undirected.offsets, self.undirected.neighbours, np.zeros(self.size, np.int32))
         )
 
 
-def by_size(labels: Ints) -> Ints:
+def renumber_by_size(labels: Ints) -> Ints:
     """The same groups, numbered from the largest. Labels must be dense, and equal sizes keep their order."""
     rank = np.empty(labels.max(initial=-1) + 1, np.int32)
     rank[np.argsort(-np.bincount(labels), kind="stable")] = np.arange(len(rank))
     return rank[labels]
 
 
-def positions(rows: Adjacency, sources: Ints, targets: Ints) -> Ints:
+def find_edges(rows: Adjacency, sources: Ints, targets: Ints) -> Ints:
     """Where each pair stands in `rows.neighbours`; -1 for a pair that is no edge."""
     return _positions(rows.offsets, rows.neighbours, np.array(sources, np.int32), np.array(targets, np.int32))
 
 
 @kernel
-def find(neighbours: Ints, low: int, end: int, wanted: int) -> int:
+def binary_search(neighbours: Ints, low: int, end: int, wanted: int) -> int:
     high = end
     while low < high:
         middle = (low + high) >> 1
@@ -98,7 +98,7 @@ def find(neighbours: Ints, low: int, end: int, wanted: int) -> int:
 def _positions(offsets: Ints, neighbours: Ints, sources: Ints, targets: Ints) -> Ints:
     found = np.empty(len(sources), np.int64)
     for i in range(len(sources)):
-        found[i] = find(neighbours, offsets[sources[i]], offsets[sources[i] + 1], targets[i])
+        found[i] = binary_search(neighbours, offsets[sources[i]], offsets[sources[i] + 1], targets[i])
     return found
 
 
@@ -112,7 +112,7 @@ def _row_sums(offsets: Ints, values: Floats) -> Floats:
 
 
 @kernel
-def starts(size: int, keys: Ints) -> Ints:
+def make_sort_cursors(size: int, keys: Ints) -> Ints:
     """A counting sort's cursors: entry k + 1 is where key k starts, and becomes where it ends as items are placed."""
     cursor = np.zeros(size + 2, np.int64)
     for key in keys:
@@ -124,7 +124,7 @@ def starts(size: int, keys: Ints) -> Ints:
 
 @kernel
 def _group(size: int, sources: Ints, targets: Ints, weights: Floats) -> tuple[Ints, Ints, Floats]:
-    cursor = starts(size, sources)
+    cursor = make_sort_cursors(size, sources)
     neighbours, grouped = np.empty_like(targets), np.empty_like(weights)
     for i in range(len(sources)):
         place = cursor[sources[i] + 1]
@@ -136,7 +136,7 @@ def _group(size: int, sources: Ints, targets: Ints, weights: Floats) -> tuple[In
 @kernel
 def _transpose(offsets: Ints, neighbours: Ints, weights: Floats) -> tuple[Ints, Ints, Floats]:
     """The reversed graph, whose rows come out sorted."""
-    cursor = starts(len(offsets) - 1, neighbours)
+    cursor = make_sort_cursors(len(offsets) - 1, neighbours)
     owners, moved = np.empty_like(neighbours), np.empty_like(weights)
     for v in range(len(offsets) - 1):
         for i in range(offsets[v], offsets[v + 1]):
@@ -190,7 +190,7 @@ def _unite(
 
 
 @kernel
-def connected_parts(offsets: Ints, neighbours: Ints, groups: Ints) -> Ints:
+def label_components(offsets: Ints, neighbours: Ints, groups: Ints) -> Ints:
     """Number the connected parts of each group, in the order of their first nodes."""
     size = len(groups)
     parts, stack = np.full(size, -1, np.int32), np.empty(size, np.int32)
@@ -209,3 +209,19 @@ def connected_parts(offsets: Ints, neighbours: Ints, groups: Ints) -> Ints:
                     height += 1
         count += 1
     return parts
+
+
+def sum_over_neighbours(rows: Adjacency, values: Floats) -> Floats:
+    """For each node, the weighted sum of its neighbours' values."""
+    return _multiply(*rows, np.array(values, np.float64))
+
+
+@kernel
+def _multiply(offsets: Ints, neighbours: Ints, weights: Floats, values: Floats) -> Floats:
+    product = np.empty(len(offsets) - 1)
+    for v in range(len(product)):
+        total = 0.0
+        for i in range(np.uint64(offsets[v]), np.uint64(offsets[v + 1])):
+            total += weights[i] * values[np.uint32(neighbours[i])]
+        product[v] = total
+    return product

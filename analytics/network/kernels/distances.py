@@ -21,7 +21,7 @@ class Distances(NamedTuple):
     pivots: Pivots
 
 
-def closeness(graph: Graph, count: int, seed: int = 0, exact_up_to: int = EXACT_UP_TO) -> Distances:
+def compute_closeness(graph: Graph, count: int, seed: int = 0, exact_up_to: int = EXACT_UP_TO) -> Distances:
     """With r others in reach at mean distance d, closeness is r / (n - 1) / d.
 
     Harmonic centrality is sum(1 / distance) / (n - 1).

@@ -8,7 +8,7 @@ from groundswell.analytics.network.kernels.csr import Adjacency
 _SHARED_HUBS = 4
 
 
-def two_hop_counts(rows: Adjacency, known: Ints, flagged: Ints) -> tuple[Ints, Ints]:
+def count_two_hop_neighbours(rows: Adjacency, known: Ints, flagged: Ints) -> tuple[Ints, Ints]:
     """Among each node's nodes at distance exactly two: how many are `known`, and how many of those are `flagged`.
 
     Nodes are visited in the order of their largest neighbours, so a hub's row is marked once for all who share it.

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from groundswell.analytics.compiled import Floats, Ints, kernel
-from groundswell.analytics.network.kernels.csr import Adjacency, Graph
+from groundswell.analytics.network.kernels.csr import Graph, sum_over_neighbours
 
 DAMPING = 0.85
 TOLERANCE = 1e-10
@@ -21,7 +21,7 @@ class Iterated(NamedTuple):
     converged: bool
 
 
-def pagerank(graph: Graph, tolerance: float = TOLERANCE) -> Iterated:
+def compute_pagerank(graph: Graph, tolerance: float = TOLERANCE) -> Iterated:
     """The stationary share of a walker who follows an edge in proportion to its weight, or else jumps anywhere."""
     if graph.size == 0:
         return Iterated(np.empty(0), 0, True)
@@ -60,7 +60,7 @@ def _gauss_seidel(offsets: Ints, sources: Ints, weights: Floats, tolerance: floa
         sweeps += 1
 
 
-def hits(graph: Graph) -> tuple[Floats, Iterated]:
+def compute_hits(graph: Graph) -> tuple[Floats, Iterated]:
     """Hub and authority scores: the leading singular vectors of the weights, each summing to 1. All 0 with no edge."""
     if len(graph.incoming.neighbours) == 0:
         return np.zeros(graph.size), Iterated(np.zeros(graph.size), 0, True)
@@ -89,19 +89,3 @@ def hits(graph: Graph) -> tuple[Floats, Iterated]:
 
 def _unit(values: Floats) -> Floats:
     return values / values.sum()
-
-
-def sum_over_neighbours(rows: Adjacency, values: Floats) -> Floats:
-    """For each node, the weighted sum of its neighbours' values."""
-    return _multiply(*rows, np.array(values, np.float64))
-
-
-@kernel
-def _multiply(offsets: Ints, neighbours: Ints, weights: Floats, values: Floats) -> Floats:
-    product = np.empty(len(offsets) - 1)
-    for v in range(len(product)):
-        total = 0.0
-        for i in range(np.uint64(offsets[v]), np.uint64(offsets[v + 1])):
-            total += weights[i] * values[np.uint32(neighbours[i])]
-        product[v] = total
-    return product

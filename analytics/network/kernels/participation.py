@@ -6,7 +6,7 @@ from groundswell.analytics.compiled import Floats, Ints, kernel
 
 
 @kernel
-def squared_weights_by_group(offsets: Ints, neighbours: Ints, weights: Floats, groups: Ints) -> Floats:
+def sum_squared_group_weights(offsets: Ints, neighbours: Ints, weights: Floats, groups: Ints) -> Floats:
     """For each node, the sum over groups of the square of its weight to that group."""
     squares, towards = np.zeros(len(groups)), np.zeros(len(groups))
     for v in range(len(groups)):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from groundswell.analytics.compiled import Floats, Ints, kernel, run_on_threads, split_range
-from groundswell.analytics.network.kernels.csr import Adjacency, find
+from groundswell.analytics.network.kernels.csr import Adjacency, binary_search
 
 # The search is exact while it takes no more steps than this, in all or for each edge.
 _FREE_STEPS = 100_000_000
@@ -19,7 +19,7 @@ class Similar(NamedTuple):
     breadth: int | None
 
 
-def most_similar(rows: Adjacency, top: int) -> Similar:
+def find_most_similar(rows: Adjacency, top: int) -> Similar:
     """Each node's `top` nodes at two hops by Jaccard index, best first; among equals, the lower number.
 
     Past a budget, a hub offers only its neighbours of lowest degree, which are those that sharing it makes most
@@ -89,7 +89,7 @@ def _search(offsets: Ints, neighbours: Ints, offered: Ints, breadth: int, start:
                 scores[place], best[v, place] = score, x
 
 
-def shared_entries(rows: Adjacency, sources: Ints, targets: Ints) -> tuple[Ints, Floats]:
+def intersect_rows(rows: Adjacency, sources: Ints, targets: Ints) -> tuple[Ints, Floats]:
     """For each pair of rows: how many entries both have, and the sum over those of the product of their weights."""
     sources, targets = np.array(sources, np.int32), np.array(targets, np.int32)
     counts, products = np.zeros(len(sources), np.int32), np.zeros(len(sources))
@@ -111,7 +111,7 @@ def _intersect(
         if offsets[short + 1] - offsets[short] > offsets[long + 1] - offsets[long]:
             short, long = long, short
         for i in range(offsets[short], offsets[short + 1]):
-            j = find(entries, offsets[long], offsets[long + 1], entries[i])
+            j = binary_search(entries, offsets[long], offsets[long + 1], entries[i])
             if j >= 0:
                 counts[pair] += 1
                 products[pair] += weights[i] * weights[j]
