@@ -6,8 +6,9 @@ import polars as pl
 
 from groundswell.graph import model
 from groundswell.graph.dataset import Dataset
+from groundswell.graph.dtypes import TEXT, conform
 from groundswell.graph.merge.edges import REPEAT, number_repeats
-from groundswell.graph.schema import TEXT, GraphTable, Node, Relationship, conform
+from groundswell.graph.schema import GraphTable, Node, Relationship
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,8 @@ from typing import Any
 import polars as pl
 
 from groundswell.graph import model
-from groundswell.graph.schema import GraphTable, Node, Relationship, conform
+from groundswell.graph.dtypes import conform
+from groundswell.graph.schema import GraphTable, Node, Relationship
 
 
 @dataclass(frozen=True, eq=False)

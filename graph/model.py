@@ -1,6 +1,6 @@
 """The graph model, declared once. The `Dataset`, both writers, the reader and the docs follow from it."""
 
-from groundswell.graph.schema import FLAG, INTEGER, NUMBER, TEXT, TEXTS, TIME, Column, Node, Relationship
+from groundswell.graph.schema import Column, Node, Relationship
 
 # Id prefixes: a user known only by handle, a tweet known only through a response to it, and content with no id.
 HANDLE = "@"
@@ -9,36 +9,38 @@ DERIVED = "derived:"
 # The kind of an interaction that counts both ways.
 UNDIRECTED = "undirected"
 
-OBSERVED_AT = Column("observed_at", TIME, "When the counts were read: the collection time, else the enclosing tweet's")
+OBSERVED_AT = Column(
+    "observed_at", "time", "When the counts were read: the collection time, else the enclosing tweet's"
+)
 FIELD_TIMES = Column(
-    "field_times", TEXTS, "`field=epoch ms` for values that were seen at another time than observed_at"
+    "field_times", "list of text", "`field=epoch ms` for values that were seen at another time than observed_at"
 )
 
 
 def _count(name: str, meaning: str) -> Column:
-    return Column(name, INTEGER, f"{meaning}, as collected", collected=True)
+    return Column(name, "integer", f"{meaning}, as collected", collected=True)
 
 
 USER = Node(
     "users",
     "User",
     (
-        Column("id", TEXT, "The platform's id, or `@handle` for a user known only by handle"),
-        Column("screen_name", TEXT, "The latest handle seen"),
-        Column("name", TEXT, "Display name"),
-        Column("description", TEXT, "Profile text"),
-        Column("location", TEXT, "Profile location"),
-        Column("created_at", TIME, "When the account was made"),
-        Column("utc_offset", INTEGER, "The account's time zone, in seconds east of UTC"),
+        Column("id", "text", "The platform's id, or `@handle` for a user known only by handle"),
+        Column("screen_name", "text", "The latest handle seen"),
+        Column("name", "text", "Display name"),
+        Column("description", "text", "Profile text"),
+        Column("location", "text", "Profile location"),
+        Column("created_at", "time", "When the account was made"),
+        Column("utc_offset", "integer", "The account's time zone, in seconds east of UTC"),
         _count("followers", "Followers"),
         _count("following", "Accounts followed"),
         _count("statuses", "Posts ever made"),
         _count("favorites", "Posts liked"),
         _count("listed", "Lists that hold the account"),
-        Column("verified", FLAG, "Whether the platform verified the account"),
+        Column("verified", "flag", "Whether the platform verified the account"),
         OBSERVED_AT,
-        Column("handle", TEXT, "`screen_name` lower-cased, and indexed for look-ups"),
-        Column("handles", TEXTS, "Every handle seen with this id, lower-cased"),
+        Column("handle", "text", "`screen_name` lower-cased, and indexed for look-ups"),
+        Column("handles", "list of text", "Every handle seen with this id, lower-cased"),
         FIELD_TIMES,
     ),
 )
@@ -47,39 +49,39 @@ TWEET = Node(
     "Tweet",
     (
         Column(
-            "id", TEXT, "The platform's id or URI; `derived:…` if the file has none; `unknown:…` if only referred to"
+            "id", "text", "The platform's id or URI; `derived:…` if the file has none; `unknown:…` if only referred to"
         ),
-        Column("text", TEXT, "Full text. In the graph a retweet has none: it is on the original"),
-        Column("created_at", TIME, "When it was posted"),
-        Column("lang", TEXT, "Language code"),
+        Column("text", "text", "Full text. In the graph a retweet has none: it is on the original"),
+        Column("created_at", "time", "When it was posted"),
+        Column("lang", "text", "Language code"),
         _count("retweets", "Retweets"),
         _count("replies", "Replies"),
         _count("quotes", "Quotes"),
         _count("favorites", "Likes"),
-        Column("media", INTEGER, "Attached pictures and videos"),
-        Column("latitude", NUMBER, "Where it was posted"),
-        Column("longitude", NUMBER, "Where it was posted"),
+        Column("media", "integer", "Attached pictures and videos"),
+        Column("latitude", "number", "Where it was posted"),
+        Column("longitude", "number", "Where it was posted"),
         OBSERVED_AT,
         FIELD_TIMES,
     ),
 )
-HASHTAG = Node("hashtags", "Hashtag", (Column("name", TEXT, "Normalised and case-folded, without `#`"),))
-LINK = Node("links", "Link", (Column("url", TEXT, "The address, expanded where the file expands it"),))
+HASHTAG = Node("hashtags", "Hashtag", (Column("name", "text", "Normalised and case-folded, without `#`"),))
+LINK = Node("links", "Link", (Column("url", "text", "The address, expanded where the file expands it"),))
 PETITION = Node(
     "petitions",
     "Petition",
     (
-        Column("id", TEXT, "The platform's id, else the URL without scheme and tracking, else `derived:…`"),
-        Column("url", TEXT, "Address"),
-        Column("title", TEXT, "Title"),
-        Column("text", TEXT, "Body, as plain text"),
-        Column("tags", TEXTS, "Issues or categories given by the platform"),
-        Column("created_at", TIME, "When it opened"),
-        Column("deadline", TIME, "When it closes"),
-        Column("goal", INTEGER, "Signatures sought"),
+        Column("id", "text", "The platform's id, else the URL without scheme and tracking, else `derived:…`"),
+        Column("url", "text", "Address"),
+        Column("title", "text", "Title"),
+        Column("text", "text", "Body, as plain text"),
+        Column("tags", "list of text", "Issues or categories given by the platform"),
+        Column("created_at", "time", "When it opened"),
+        Column("deadline", "time", "When it closes"),
+        Column("goal", "integer", "Signatures sought"),
         _count("signatures", "Signatures"),
-        Column("status", TEXT, "The platform's word for its state, as collected", collected=True),
-        Column("successful", FLAG, "The outcome, where the file states one, as collected", collected=True),
+        Column("status", "text", "The platform's word for its state, as collected", collected=True),
+        Column("successful", "flag", "The outcome, where the file states one, as collected", collected=True),
         OBSERVED_AT,
         FIELD_TIMES,
     ),
@@ -88,25 +90,27 @@ UPDATE = Node(
     "updates",
     "Update",
     (
-        Column("id", TEXT, "The platform's id"),
-        Column("text", TEXT, "Title and body of news that a petition's starter posted"),
-        Column("created_at", TIME, "When it was posted"),
+        Column("id", "text", "The platform's id"),
+        Column("text", "text", "Title and body of news that a petition's starter posted"),
+        Column("created_at", "time", "When it was posted"),
     ),
 )
-DELETED = Node("deleted", "DeletedTweet", (Column("id", TEXT, "A tweet that a delete notice keeps out of the graph"),))
+DELETED = Node(
+    "deleted", "DeletedTweet", (Column("id", "text", "A tweet that a delete notice keeps out of the graph"),)
+)
 NODES = (USER, TWEET, HASHTAG, LINK, PETITION, UPDATE, DELETED)
 
 # Kept so that the join can be undone if a later file shows that two people have used the handle.
-SOURCE_HANDLE = Column("source_handle", TEXT, "The handle through which the start was found, if the file gave no id")
-TARGET_HANDLE = Column("target_handle", TEXT, "The handle through which the end was found, if the file gave no id")
-AT = Column("at", TIME, "When it happened")
+SOURCE_HANDLE = Column("source_handle", "text", "The handle through which the start was found, if the file gave no id")
+TARGET_HANDLE = Column("target_handle", "text", "The handle through which the end was found, if the file gave no id")
+AT = Column("at", "time", "When it happened")
 
 POSTS = Relationship(
     "posts",
     "POSTS",
     USER,
     TWEET,
-    (Column("assumed", FLAG, "The author is known only from the handle that opens a reply"), SOURCE_HANDLE),
+    (Column("assumed", "flag", "The author is known only from the handle that opens a reply"), SOURCE_HANDLE),
 )
 FOLLOWS = Relationship("follows", "FOLLOWS", USER, USER, (AT, SOURCE_HANDLE, TARGET_HANDLE))
 INTERACTED = Relationship(
@@ -116,8 +120,8 @@ INTERACTED = Relationship(
     USER,
     (
         AT,
-        Column("kind", TEXT, "The file's word for it; `undirected` counts both ways"),
-        Column("weight", NUMBER, "Its strength; null counts as 1, and zero or less makes no tie"),
+        Column("kind", "text", "The file's word for it; `undirected` counts both ways"),
+        Column("weight", "number", "Its strength; null counts as 1, and zero or less makes no tie"),
         SOURCE_HANDLE,
         TARGET_HANDLE,
     ),
@@ -131,7 +135,7 @@ MENTIONS = Relationship(
     "MENTIONS",
     TWEET,
     USER,
-    (Column("leading", FLAG, "The handle only opens the text; in a reply it would be no mention"), TARGET_HANDLE),
+    (Column("leading", "flag", "The handle only opens the text; in a reply it would be no mention"), TARGET_HANDLE),
 )
 TAGS = Relationship("tags", "TAGS", TWEET, HASHTAG)
 CONTAINS = Relationship("contains", "CONTAINS", TWEET, LINK)
@@ -141,7 +145,7 @@ SIGNED = Relationship(
     "SIGNED",
     USER,
     PETITION,
-    (AT, Column("comment", TEXT, "The signer's reason"), _count("likes", "Likes of the comment"), SOURCE_HANDLE),
+    (AT, Column("comment", "text", "The signer's reason"), _count("likes", "Likes of the comment"), SOURCE_HANDLE),
 )
 UPDATES = Relationship("petition_updates", "UPDATES", UPDATE, PETITION)
 RELATIONSHIPS = (

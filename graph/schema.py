@@ -1,36 +1,55 @@
-"""The vocabulary in which the model and the features are declared."""
+"""The classes with which the graph model and the analyses declare their tables.
+
+`--help` reads the declarations, so this module imports polars only when a polars type is asked for.
+"""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
-import polars as pl
+if TYPE_CHECKING:
+    import polars as pl
 
-TEXT = pl.String()
-INTEGER = pl.Int64()
-NUMBER = pl.Float64()
-FLAG = pl.Boolean()
-TIME = pl.Datetime("ms", "UTC")
-TEXTS = pl.List(pl.String)
-TYPE_NAMES: dict[pl.DataType, str] = {
-    TEXT: "text",
-    INTEGER: "integer",
-    NUMBER: "number",
-    FLAG: "flag",
-    TIME: "time",
-    TEXTS: "list of text",
-}
-
+ColumnType = Literal["text", "integer", "number", "flag", "time", "list of text"]
+# What a column's values are, which decides what `--pseudonymise` does to them:
+#   user, post, handle: users' ids, posts' ids or handles. They are replaced by keyed hashes.
+#   words: public words such as hashtags. A word that is someone's handle is replaced.
+#   public: values that identify nobody. They are kept.
+#   private: values that can identify someone. The column is left out.
+Content = Literal["user", "post", "handle", "words", "public", "private"]
 End = Literal["source", "target"]
 ENDS: tuple[End, End] = ("source", "target")
 
 
 @dataclass(frozen=True)
 class Column:
+    """A column of a table, or a property in the graph.
+
+    Attributes:
+        name: Its name in both.
+        type: The type of its values.
+        meaning: What the docs and an export's dictionary say of it.
+        holds: What its values are. Unless it is given, text counts as private and other types as public.
+        collected: Whether it was read at collection time, and so is unknown as of any earlier time.
+    """
+
     name: str
-    dtype: pl.DataType
+    type: ColumnType
     meaning: str
-    # Read at collection time, so not known as of any earlier time.
+    holds: Content | None = None
     collected: bool = False
+
+    @property
+    def content(self) -> Content:
+        """What its values are, with the default filled in."""
+        is_text = self.type in ("text", "list of text")
+        return self.holds or ("private" if is_text else "public")
+
+    @property
+    def dtype(self) -> "pl.DataType":
+        """Its polars type."""
+        from groundswell.graph.dtypes import DTYPES
+
+        return DTYPES[self.type]
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,34 +62,51 @@ class Node:
 
     @property
     def key(self) -> str:
+        """The name of the column that identifies a node."""
         return self.columns[0].name
 
     @property
-    def schema(self) -> dict[str, pl.DataType]:
-        return schema_of(self.columns)
+    def schema(self) -> "dict[str, pl.DataType]":
+        """The polars type of each column."""
+        return {column.name: column.dtype for column in self.columns}
+
+    def column(self, name: str) -> Column:
+        """Return the column with this name."""
+        return next(column for column in self.columns if column.name == name)
 
 
 @dataclass(frozen=True, eq=False)
 class Relationship:
-    """A table stored as relationships, with the keys of its ends in `source` and `target`."""
+    """A table stored as relationships, with the keys of its ends in `source` and `target`.
+
+    Attributes:
+        table: The table's name.
+        type: The relationships' type in the graph.
+        source: The kind of node at which they start.
+        target: The kind of node at which they end.
+        columns: Their properties.
+        repeats: Whether equal rows are separate events that each count.
+        names: What results and exports call `source` and `target`.
+    """
 
     table: str
     type: str
     source: Node
     target: Node
     columns: tuple[Column, ...] = ()
-    # Whether equal rows are separate events that each count.
     repeats: bool = False
-    # What an export calls `source` and `target`.
     names: tuple[str, str] = ENDS
 
     @property
     def ends(self) -> dict[End, Node]:
+        """The kind of node at each end."""
         return {"source": self.source, "target": self.target}
 
     @property
-    def schema(self) -> dict[str, pl.DataType]:
-        return {end: node.columns[0].dtype for end, node in self.ends.items()} | schema_of(self.columns)
+    def schema(self) -> "dict[str, pl.DataType]":
+        """The polars type of each column, the ends first."""
+        ends: dict[str, pl.DataType] = {end: node.columns[0].dtype for end, node in self.ends.items()}
+        return ends | {column.name: column.dtype for column in self.columns}
 
 
 GraphTable = Node | Relationship
@@ -78,7 +114,14 @@ GraphTable = Node | Relationship
 
 @dataclass(frozen=True, eq=False)
 class Layer:
-    """What one kind of analysis stores. Writing it again replaces exactly this."""
+    """What one analysis stores in the graph. Storing it again replaces exactly this.
+
+    Attributes:
+        name: The analysis's name.
+        properties: The properties that it adds to each kind of loaded node.
+        nodes: The nodes that it makes.
+        relationships: The relationships that it makes.
+    """
 
     name: str
     properties: tuple[tuple[Node, tuple[Column, ...]], ...] = ()
@@ -86,29 +129,18 @@ class Layer:
     relationships: tuple[Relationship, ...] = ()
 
     @property
-    def schemas(self) -> dict[GraphTable, dict[str, pl.DataType]]:
-        """The columns that it stores in each table, with their keys."""
-        added: dict[GraphTable, dict[str, pl.DataType]] = {
-            node: schema_of((node.columns[0], *columns)) for node, columns in self.properties
-        }
-        return added | {table: table.schema for table in self.tables}
-
-    @property
     def tables(self) -> tuple[GraphTable, ...]:
         """The nodes and relationships that it makes."""
         return (*self.nodes, *self.relationships)
 
+    @property
+    def schemas(self) -> "dict[GraphTable, dict[str, pl.DataType]]":
+        """The columns that it stores in each table, with their keys."""
+        schemas: dict[GraphTable, dict[str, pl.DataType]] = {}
+        for node, columns in self.properties:
+            schemas[node] = {column.name: column.dtype for column in (node.columns[0], *columns)}
+        return schemas | {table: table.schema for table in self.tables}
 
-def schema_of(columns: tuple[Column, ...]) -> dict[str, pl.DataType]:
-    return {column.name: column.dtype for column in columns}
-
-
-def conform(frame: pl.DataFrame | None, schema: dict[str, pl.DataType]) -> pl.DataFrame:
-    """The frame with the declared columns first, in their types, and null where it lacks one."""
-    if frame is None:
-        return pl.DataFrame(schema=schema)
-    declared = [
-        pl.col(name).cast(dtype) if name in frame.columns else pl.lit(None, dtype).alias(name)
-        for name, dtype in schema.items()
-    ]
-    return frame.with_columns(declared).select(*schema, *sorted(set(frame.columns) - set(schema)))
+    def properties_of(self, node: Node) -> tuple[Column, ...]:
+        """Return the properties that it adds to one kind of loaded node."""
+        return dict(self.properties).get(node, ())

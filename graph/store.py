@@ -8,10 +8,11 @@ import polars as pl
 
 from groundswell.graph.changes import Change, changes
 from groundswell.graph.dataset import Dataset
+from groundswell.graph.dtypes import conform
 from groundswell.graph.merge import Merged, merge
 from groundswell.graph.progress import stage
 from groundswell.graph.records import Analysis, Load
-from groundswell.graph.schema import GraphTable, Layer, conform
+from groundswell.graph.schema import GraphTable, Layer
 
 
 class Store:

@@ -9,8 +9,8 @@ from typing import Any
 
 import polars as pl
 
+from groundswell.graph.dtypes import TIME
 from groundswell.graph.progress import log
-from groundswell.graph.schema import TIME
 from groundswell.loaders.assembly import fields
 from groundswell.loaders.ledger import Ledger
 from groundswell.loaders.option_tables import one_source, read_option_table

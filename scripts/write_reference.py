@@ -8,8 +8,8 @@ from groundswell.cli.commands import app
 from groundswell.cypher.catalogue import listing
 from groundswell.exports.catalogue import TABLES
 from groundswell.graph import model
+from groundswell.graph.dtypes import TYPE_NAMES
 from groundswell.graph.layers import LAYERS
-from groundswell.graph.schema import TYPE_NAMES
 from groundswell.loaders.tables.aliases import ALIASES
 
 DOCS = Path(__file__).parents[1] / "docs"

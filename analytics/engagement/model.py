@@ -17,7 +17,7 @@ from groundswell.analytics.learning.linear import Calibration, Logistic, fit_log
 from groundswell.analytics.learning.trees import Trees
 from groundswell.analytics.text.lexicon import Lexicon
 from groundswell.analytics.text.topics import pick_likeliest_topic
-from groundswell.graph.schema import TIME
+from groundswell.graph.dtypes import TIME
 
 _MOST_ROWS = 100_000
 _TREES = Shape(rounds=220, rate=0.05, depth=6, leaves=24, fewest_in_a_leaf=20, penalty=10, share_of_columns=0.25)

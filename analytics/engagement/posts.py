@@ -10,7 +10,7 @@ from groundswell.analytics.activity import Activity
 from groundswell.analytics.compiled import Ints, kernel
 from groundswell.analytics.network.counts import count_occurrences
 from groundswell.analytics.text.tokens import URL
-from groundswell.graph.schema import TIME
+from groundswell.graph.dtypes import TIME
 
 PROFILE = ("followers", "following", "statuses", "favorites", "listed", "verified", "utc_offset")
 _LONGEST_WAIT = timedelta(days=14)

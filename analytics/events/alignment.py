@@ -15,8 +15,8 @@ from groundswell.analytics.result import Result
 from groundswell.analytics.text.tokens import Corpus, find_usual_spellings
 from groundswell.analytics.text.weighting import sum_rows_by_group
 from groundswell.analytics.timeline import UNKNOWN_TIME, to_epoch_ms
+from groundswell.graph.dtypes import TIME
 from groundswell.graph.errors import NotEnoughDataError
-from groundswell.graph.schema import TIME
 
 _SLICES, _PER_SLICE, _FEWEST_PER_SLICE = 100, 40, 5
 # With a timed transcript, only tweets this near the event are about it.

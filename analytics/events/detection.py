@@ -13,8 +13,8 @@ from groundswell.analytics.events.stream import Stream
 from groundswell.analytics.events.trends import trending
 from groundswell.analytics.result import Result
 from groundswell.analytics.settings import format_duration
+from groundswell.graph.dtypes import TIME
 from groundswell.graph.predictions import EVENT
-from groundswell.graph.schema import TIME
 
 # The novelty at which a group of terms opens an event.
 NOVEL = 7.0

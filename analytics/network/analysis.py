@@ -16,8 +16,9 @@ from groundswell.analytics.result import Result
 from groundswell.analytics.settings import NetworkSettings, Window, format_duration
 from groundswell.analytics.silence import horizon_for
 from groundswell.graph import features
+from groundswell.graph.dtypes import conform, schema_of
 from groundswell.graph.errors import NotEnoughDataError
-from groundswell.graph.schema import ENDS, conform, schema_of
+from groundswell.graph.schema import ENDS
 
 
 def analyze(

@@ -13,8 +13,8 @@ from groundswell.analytics.parallel import map_on_workers
 from groundswell.analytics.settings import NetworkSettings, Window, format_duration
 from groundswell.graph import features
 from groundswell.graph.dataset import Dataset
+from groundswell.graph.dtypes import TIME
 from groundswell.graph.errors import NotEnoughDataError, UsageError
-from groundswell.graph.schema import TIME
 
 MOST_DATES = 1000
 

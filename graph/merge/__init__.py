@@ -6,10 +6,11 @@ import polars as pl
 
 from groundswell.graph import model
 from groundswell.graph.dataset import Dataset, among
+from groundswell.graph.dtypes import conform
 from groundswell.graph.merge import people, petitions, posts
 from groundswell.graph.merge.edges import number_repeats
 from groundswell.graph.merge.sightings import combine
-from groundswell.graph.schema import Node, conform
+from groundswell.graph.schema import Node
 
 
 @dataclass(frozen=True)

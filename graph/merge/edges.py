@@ -4,8 +4,9 @@ import polars as pl
 
 from groundswell.graph import model
 from groundswell.graph.dataset import Dataset
+from groundswell.graph.dtypes import FLAG
 from groundswell.graph.merge.sightings import combine
-from groundswell.graph.schema import ENDS, FLAG, GraphTable, Node, Relationship
+from groundswell.graph.schema import ENDS, GraphTable, Node, Relationship
 
 REPEAT = "_repeat"
 

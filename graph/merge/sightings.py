@@ -7,7 +7,8 @@ are older or newer than its `observed_at`, so merging in steps gives the same ro
 import polars as pl
 
 from groundswell.graph import model
-from groundswell.graph.schema import TEXT, TEXTS, TIME, Node
+from groundswell.graph.dtypes import TEXT, TEXTS, TIME
+from groundswell.graph.schema import Node
 
 CUT_OFF = r"(…|\s\.\.\.)(\s+https?://t\.co/\w+)?$"
 _NEVER = -(2**62)

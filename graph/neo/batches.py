@@ -6,10 +6,11 @@ from typing import Any
 
 import polars as pl
 
+from groundswell.graph.dtypes import TIME
 from groundswell.graph.neo.connection import Connection, quoted
 from groundswell.graph.neo.read import INTERNAL, THREADS, InternalIds
 from groundswell.graph.progress import show_progress
-from groundswell.graph.schema import ENDS, TIME, Node, Relationship
+from groundswell.graph.schema import ENDS, Node, Relationship
 
 VALUES_PER_BATCH = 100_000
 # Rounds follow one another. The frames of one round are sent side by side.

@@ -10,8 +10,9 @@ import polars as pl
 
 from groundswell.graph import model
 from groundswell.graph.dataset import Dataset
+from groundswell.graph.dtypes import TEXTS, TIME
 from groundswell.graph.neo.connection import Connection, quoted
-from groundswell.graph.schema import ENDS, TEXTS, TIME, Node, Relationship
+from groundswell.graph.schema import ENDS, Node, Relationship
 
 # Neo4j's own id of a node or relationship. It holds only until the graph is changed by someone else.
 INTERNAL = "_internal"

@@ -7,22 +7,22 @@ import polars as pl
 
 from groundswell.graph import model
 from groundswell.graph.dataset import Dataset
+from groundswell.graph.dtypes import DTYPES, TEXT, TIME, TYPE_NAMES
 from groundswell.graph.neo.connection import Connection
 from groundswell.graph.neo.meta import FORMAT_VERSION, META, read_meta, write_meta
 from groundswell.graph.neo.read import Schema
 from groundswell.graph.records import Analysis, Load
-from groundswell.graph.schema import INTEGER, TEXT, TIME, TYPE_NAMES, Column, GraphTable, Layer, Node
+from groundswell.graph.schema import Column, GraphTable, Layer, Node
 
-LOAD = Node("groundswell_loads", "GroundswellLoad", (Column("digest", TEXT, "Of a file's content and the options"),))
-ANALYSIS = Node("groundswell_analyses", "GroundswellAnalysis", (Column("name", TEXT, "The layer"),))
-_META = Node("groundswell_meta", META, (Column("format", INTEGER, "The version of the stored format"),))
-_TYPES = {name: dtype for dtype, name in TYPE_NAMES.items()}
+LOAD = Node("groundswell_loads", "GroundswellLoad", (Column("digest", "text", "Of a file's content and the options"),))
+ANALYSIS = Node("groundswell_analyses", "GroundswellAnalysis", (Column("name", "text", "The layer"),))
+_META = Node("groundswell_meta", META, (Column("format", "integer", "The version of the stored format"),))
 
 
 def read_extras(connection: Connection) -> dict[Node, Schema]:
     """The columns that users' files added to the model's."""
     extras = json.loads(read_meta(connection).get("extra_columns", "{}"))
-    return {node: {name: _TYPES[kind] for name, kind in extras.get(node.table, {}).items()} for node in model.NODES}
+    return {node: {name: DTYPES[kind] for name, kind in extras.get(node.table, {}).items()} for node in model.NODES}
 
 
 def write_extras(connection: Connection, dataset: Dataset) -> None:

@@ -26,12 +26,12 @@ from groundswell.api.outcome import Outcome
 from groundswell.api.publishing import publish
 from groundswell.api.request import Request
 from groundswell.api.session import Session
+from groundswell.graph.dtypes import FLAG, INTEGER, TEXT, TEXTS, TIME
 from groundswell.graph.errors import InputError
 from groundswell.graph.hashtags import fold_hashtag
 from groundswell.graph.merge import merge
 from groundswell.graph.predictions import ENGAGEMENT, EXPLANATION
 from groundswell.graph.progress import stage
-from groundswell.graph.schema import FLAG, INTEGER, TEXT, TEXTS, TIME
 from groundswell.loaders.options import LoadOptions
 from groundswell.loaders.read import read_frame, read_source
 from groundswell.loaders.sources import find_sources

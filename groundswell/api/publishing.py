@@ -18,8 +18,9 @@ from groundswell.exports.graph_xml import write_network
 from groundswell.exports.json_text import to_json
 from groundswell.exports.tables import write_table
 from groundswell.graph import features, predictions
+from groundswell.graph.dtypes import conform
 from groundswell.graph.progress import log, stage
-from groundswell.graph.schema import Layer, Relationship, conform
+from groundswell.graph.schema import Layer, Relationship
 from groundswell.synthetic import FOLDER
 
 Tables = dict[str, pl.DataFrame]

@@ -7,7 +7,7 @@ import polars as pl
 
 from groundswell.exports.networks import Drawing
 from groundswell.exports.tables import ISO_TIME, flattened
-from groundswell.graph.schema import FLAG, INTEGER, NUMBER, TIME
+from groundswell.graph.dtypes import FLAG, INTEGER, NUMBER, TIME
 
 _TYPES: dict[pl.DataType, str] = {INTEGER: "long", NUMBER: "double", FLAG: "boolean"}
 _ESCAPES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "\n": "&#10;", "\r": "&#13;", "\t": "&#9;"}

@@ -7,8 +7,8 @@ from typing import Any
 import polars as pl
 
 from groundswell.exports.catalogue import TABLES
+from groundswell.graph.dtypes import TEXT, TEXTS
 from groundswell.graph.features import CLOSE_TO
-from groundswell.graph.schema import TEXT, TEXTS
 
 _SERVED = {CLOSE_TO.table: (*TABLES["ties"][:2], *CLOSE_TO.columns)}
 _REFERENCES = {

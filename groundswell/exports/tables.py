@@ -6,7 +6,7 @@ from typing import Any
 import polars as pl
 
 from groundswell.exports import FORMULA_START
-from groundswell.graph.schema import TEXT, TEXTS, TIME
+from groundswell.graph.dtypes import TEXT, TEXTS, TIME
 
 ISO_TIME = "%Y-%m-%dT%H:%M:%S%.fZ"
 _ROWS_PER_SHEET = 1_048_575

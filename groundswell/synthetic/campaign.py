@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from groundswell.analytics.compiled import Floats, Ints
-from groundswell.graph.schema import TIME
+from groundswell.graph.dtypes import TIME
 from groundswell.synthetic import language
 from groundswell.synthetic.language import BURSTS, THEME_TAGS, THEMES, pick, sentences, zipf
 from groundswell.synthetic.people import DAYS, FRIENDS, People, invent_people, weighted_choice

@@ -2,8 +2,9 @@
 
 import polars as pl
 
+from groundswell.graph.dtypes import TEXT
 from groundswell.graph.layers import stored_names
-from groundswell.graph.schema import TEXT, Node
+from groundswell.graph.schema import Node
 from groundswell.loaders.ledger import Ledger
 from groundswell.loaders.values import ids
 from groundswell.loaders.values.cells import CELL, filled, mended

@@ -4,7 +4,8 @@ import polars as pl
 
 from groundswell.graph import model
 from groundswell.graph.dataset import Dataset
-from groundswell.graph.schema import ENDS, TIME
+from groundswell.graph.dtypes import TIME
+from groundswell.graph.schema import ENDS
 from groundswell.loaders.assembly import fields
 from groundswell.loaders.ledger import Ledger
 from groundswell.loaders.values import ids

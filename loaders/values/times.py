@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 import polars as pl
 from dateutil import parser
 
-from groundswell.graph.schema import TIME
+from groundswell.graph.dtypes import TIME
 from groundswell.loaders.ledger import Ledger
 from groundswell.loaders.options import OFFSET
 from groundswell.loaders.values.cells import filled
