@@ -13,24 +13,47 @@ from groundswell.graph.dataset import Dataset, among
 from groundswell.graph.schema import ENDS
 from groundswell.graph.user_index import UserIndex
 
+# For each kind of response, the column of `Activity.tweets` that holds the tweet responded to.
 PARENT = {"retweet": "retweet_of", "reply": "reply_to", "quote": "quote_of"}
+# The resolution of stored times.
 TICK = timedelta(milliseconds=1)
 
 
 class Activity:
+    """The tables of a dataset, with numbers in place of the ids of users, tweets and hashtags.
+
+    A number is a row's position in `users`, `tweets` or `hashtags`, so it can index an array.
+    Tables other than `users` are built on first use.
+
+    Attributes:
+        dataset: The data, already cut to the window that is analysed.
+        users: The dataset's users, with each one's number as `user`.
+        user_count: The number of users.
+    """
+
     def __init__(self, dataset: Dataset) -> None:
         self.dataset = dataset
-        self.users = dataset.users.sort(_first_known_ids(dataset)).with_row_index("user")
+        self.users = dataset.users.sort(_id_known_in_window(dataset)).with_row_index("user")
         self.user_count = self.users.height
 
     def with_user_numbers(self, frame: pl.DataFrame, *columns: str) -> pl.DataFrame:
-        """The frame with users' numbers in place of their ids."""
+        """Return the frame with users' numbers in place of their ids.
+
+        Args:
+            frame: Any table. Rows with an unknown id are dropped.
+            *columns: The columns that hold users' ids.
+        """
         for column in columns:
-            frame = _recoded(frame, column, self.users.select("id", "user"))
+            frame = _replace_ids(frame, column, self.users.select("id", "user"))
         return frame
 
     def with_user_ids(self, frame: pl.DataFrame, *columns: str) -> pl.DataFrame:
-        """The frame with users' ids in place of their numbers."""
+        """Return the frame with users' ids in place of their numbers.
+
+        Args:
+            frame: Any table.
+            *columns: The columns that hold users' numbers.
+        """
         return frame.with_columns(self.users["id"].gather(frame[column]).alias(column) for column in columns)
 
     @cached_property
@@ -44,82 +67,103 @@ class Activity:
         return ids.replace_strict(self.users["id"], self.users["user"], default=None, return_dtype=pl.UInt32)
 
     def align_to_users(self, frame: pl.DataFrame) -> pl.DataFrame:
-        """The frame's row for each user, in order, with nulls for those it lacks."""
+        """Return the frame's row for each user, in order of number, with nulls for the users that it lacks.
+
+        Args:
+            frame: A table with at most one row for each `user`. That column is left out of the result.
+        """
         return self.users.select("user").join(frame, on="user", how="left", maintain_order="left").drop("user")
 
     def with_tweet_numbers(self, frame: pl.DataFrame) -> pl.DataFrame:
-        """A table of tweets' relationships, with the tweet's number as `tweet`."""
-        return _recoded(frame, "source", self._ordered.select("id", "tweet")).rename({"source": "tweet"})
+        """Return the frame with a column `tweet`, of tweets' numbers, in place of `source`.
+
+        Args:
+            frame: Relationships whose `source` is a tweet's id. Rows with an unknown id are dropped.
+        """
+        return _replace_ids(frame, "source", self._numbered_tweets.select("id", "tweet")).rename({"source": "tweet"})
 
     @cached_property
-    def _ordered(self) -> pl.DataFrame:
+    def _numbered_tweets(self) -> pl.DataFrame:
         return self.dataset.tweets.sort("created_at", "id").with_row_index("tweet").rename({"created_at": "at"})
 
     @cached_property
     def tweets(self) -> pl.DataFrame:
-        """Every tweet in order of time, with its `user`, `kind` and parents, and the tweet that holds its `content`."""
-        numbers = self._ordered.select("id", "tweet")
-        authors = self.with_tweet_numbers(
-            self.with_user_numbers(self.dataset.posts, "source").select(user="source", source="target")
-        )
-        links = {"user": authors.rename({"user": "target"})}
-        links |= {
-            PARENT[kind]: _recoded(self.with_tweet_numbers(self.dataset[rel]), "target", numbers)
-            for kind, rel in model.RESPONSES.items()
-        }
-        tweets = self._ordered
-        for name, link in links.items():
+        """Every tweet in order of time, including those that are only referred to.
+
+        The dataset's `created_at` is called `at`, and these columns are added:
+
+        - `tweet`, `user`: the numbers of the tweet and of its author.
+        - `retweet_of`, `reply_to`, `quote_of`: the number of the tweet that it responds to.
+        - `kind`: the first of `retweet`, `reply` and `quote` that applies, or else `original`.
+        - `content`: the number of the tweet that holds its text, which for a retweet is the original.
+        - `own`: whether it was posted in the window.
+        """
+        tweets = self._numbered_tweets
+        for name, links in self._find_authors_and_parents().items():
             # A user's own Cypher may have given a tweet two authors or parents.
-            link = link.group_by("tweet").agg(pl.col("target").min())
-            tweets = tweets.with_columns(
-                pl.repeat(None, tweets.height, dtype=pl.UInt32, eager=True)
-                .scatter(link["tweet"], link["target"])
-                .alias(name)
-            )
-        kind = pl.coalesce(
-            *(pl.when(pl.col(parent).is_not_null()).then(pl.lit(kind)) for kind, parent in PARENT.items()),
-            pl.lit("original"),
-        )
+            single = links.group_by("tweet").agg(pl.col("target").min())
+            column = pl.repeat(None, tweets.height, dtype=pl.UInt32, eager=True)
+            tweets = tweets.with_columns(column.scatter(single["tweet"], single["target"]).alias(name))
+        response_kinds = [pl.when(pl.col(parent).is_not_null()).then(pl.lit(kind)) for kind, parent in PARENT.items()]
         return tweets.with_columns(
-            kind=kind, content=pl.coalesce("retweet_of", "tweet"), own=among("id", self.dataset.own_tweets["id"])
+            kind=pl.coalesce(*response_kinds, pl.lit("original")),
+            content=pl.coalesce("retweet_of", "tweet"),
+            own=among("id", self.dataset.own_tweets["id"]),
         )
+
+    def _find_authors_and_parents(self) -> dict[str, pl.DataFrame]:
+        """Return, for `user` and each parent column, a table of each `tweet` and the number that is its `target`."""
+        tweet_numbers = self._numbered_tweets.select("id", "tweet")
+        authors = self.with_user_numbers(self.dataset.posts, "source").select(user="source", source="target")
+        links = {"user": self.with_tweet_numbers(authors).rename({"user": "target"})}
+        for kind, relationship in model.RESPONSES.items():
+            responses = self.with_tweet_numbers(self.dataset[relationship])
+            links[PARENT[kind]] = _replace_ids(responses, "target", tweet_numbers)
+        return links
 
     @cached_property
     def posts(self) -> pl.DataFrame:
-        """The tweets that happened in the window."""
+        """The rows of `tweets` that were posted in the window."""
         return self.tweets.filter("own")
 
     @cached_property
     def responses(self) -> pl.DataFrame:
-        """Each retweet, reply and quote, with its `parent` and the parent's author as `target`."""
-        stacked = pl.concat(
+        """Each retweet, reply and quote, with its `kind`, its time `at` and the `parent` that it responds to.
+
+        `source` is the author of the `tweet`, and `target` is the author of the `parent`.
+        """
+        responses = pl.concat(
             self.posts.select("tweet", "at", source="user", parent=parent, kind=pl.lit(kind)).drop_nulls("parent")
             for kind, parent in PARENT.items()
         )
-        return stacked.with_columns(target=self.tweets["user"].gather(stacked["parent"]))
+        return responses.with_columns(target=self.tweets["user"].gather(responses["parent"]))
 
     @cached_property
     def responses_by_others(self) -> pl.DataFrame:
+        """The `responses`, without those that are known to be by the parent's own author."""
         return self.responses.filter((pl.col("source") != pl.col("target")).fill_null(True))
 
     @cached_property
     def hashtags(self) -> pl.DataFrame:
+        """Every hashtag in order of `name`, with its number as `hashtag`."""
         return self.dataset.hashtags.sort("name").with_row_index("hashtag")
 
     @cached_property
     def tags(self) -> pl.DataFrame:
-        """`tweet` and `hashtag`, on the tweets that hold the content."""
-        tags = _recoded(self.with_tweet_numbers(self.dataset.tags), "target", self.hashtags.select("name", "hashtag"))
+        """Each `tweet` with each `hashtag` in it. A retweet has none, because they are on its original."""
+        tags = self.with_tweet_numbers(self.dataset.tags)
+        tags = _replace_ids(tags, "target", self.hashtags.select("name", "hashtag"))
         return tags.select("tweet", hashtag="target")
 
     @cached_property
     def tag_uses(self) -> pl.DataFrame:
-        """Each user's number of posts, retweets included, with each hashtag."""
+        """The number of `uses` of each `hashtag` by each `user`, retweets included."""
         uses = self.posts.select("user", tweet="content").drop_nulls().join(self.tags, on="tweet")
         return uses.group_by("user", "hashtag").len("uses")
 
     @cached_property
     def mentions(self) -> pl.DataFrame:
+        """Each `tweet` with each user that it mentions, as `target`."""
         return self.with_user_numbers(self.with_tweet_numbers(self.dataset.mentions.select(ENDS)), "target")
 
     @cached_property
@@ -130,36 +174,38 @@ class Activity:
 
     @cached_property
     def signatures(self) -> pl.DataFrame:
-        return self.with_user_numbers(self.dataset.signatures, "source").select(
-            "at", "comment", "likes", user="source", petition="target"
-        )
+        """Each signature of a `petition` by a `user`, with its time `at`, its `comment` and the comment's `likes`."""
+        signatures = self.with_user_numbers(self.dataset.signatures, "source")
+        return signatures.select("at", "comment", "likes", user="source", petition="target")
 
     @cached_property
     def follows(self) -> pl.DataFrame:
-        return self.with_user_numbers(self.dataset.follows.select(*ENDS, "at"), *ENDS).filter(
-            pl.col("source") != pl.col("target")
-        )
+        """Each follow of a `target` by a different `source`, with its time `at` where that is known."""
+        follows = self.with_user_numbers(self.dataset.follows.select(*ENDS, "at"), *ENDS)
+        return follows.filter(pl.col("source") != pl.col("target"))
 
     @cached_property
     def listed_interactions(self) -> pl.DataFrame:
+        """The interactions that were loaded from edge lists, not from tweets. An undirected one appears both ways."""
         edges = self.with_user_numbers(self.dataset.interactions.select(*ENDS, "at", "kind", "weight"), *ENDS)
-        back = edges.filter(pl.col("kind") == model.UNDIRECTED).with_columns(source="target", target="source")
-        return pl.concat([edges, back]).with_columns(pl.col("weight").fill_null(1.0), kind=pl.lit("interaction"))
+        reverse = edges.filter(pl.col("kind") == model.UNDIRECTED).with_columns(source="target", target="source")
+        return pl.concat([edges, reverse]).with_columns(pl.col("weight").fill_null(1.0), kind=pl.lit("interaction"))
 
     @cached_property
     def interactions(self) -> pl.DataFrame:
-        """Every interaction from one user to another."""
-        mentions = self.mentions.join(self.posts.select("tweet", "at", source="user"), on="tweet").with_columns(
-            kind=pl.lit("mention")
-        )
-        spoken = [frame.select(*ENDS, "at", "kind", weight=pl.lit(1.0)) for frame in (self.responses, mentions)]
-        return pl.concat([*spoken, self.listed_interactions]).filter(
-            pl.col("source") != pl.col("target"), pl.col("weight") > 0
-        )
+        """Every response, mention and listed interaction from one user to another.
+
+        The columns are `source`, `target`, `at`, `kind` and `weight`, which is always positive.
+        """
+        mentions = self.mentions.join(self.posts.select("tweet", "at", source="user"), on="tweet")
+        mentions = mentions.with_columns(kind=pl.lit("mention"))
+        from_tweets = [frame.select(*ENDS, "at", "kind", weight=pl.lit(1.0)) for frame in (self.responses, mentions)]
+        interactions = pl.concat([*from_tweets, self.listed_interactions])
+        return interactions.filter(pl.col("source") != pl.col("target"), pl.col("weight") > 0)
 
     @cached_property
     def actions(self) -> pl.DataFrame:
-        """When each user posted, interacted or signed, in order of time."""
+        """Each time `at` which a `user` posted, interacted or signed, in order of time."""
         frames = [
             self.posts.select("user", "at"),
             self.listed_interactions.select(user="source", at="at"),
@@ -169,22 +215,27 @@ class Activity:
 
     @cached_property
     def end(self) -> datetime | None:
-        """`as_of`, else just after the last thing that happened; None if nothing has a time."""
+        """The dataset's `as_of`, or else just after the last thing that happened. None if nothing has a time."""
+        if self.dataset.as_of:
+            return self.dataset.as_of
         last = pl.concat([self.actions["at"], self.posts["at"]]).max()
-        return self.dataset.as_of or (last + TICK if isinstance(last, datetime) else None)
+        return last + TICK if isinstance(last, datetime) else None
 
     @cached_property
     def start(self) -> datetime | None:
-        """When the collection began. Tweets that came along with a response to them may be years older."""
-        leaves = self.posts.filter(~among("tweet", self.responses["parent"]))
-        first = pl.concat([leaves["at"], self.listed_interactions["at"], self.signatures["at"]]).min()
-        # In a collection of threads, most posts have been answered and are no strays.
+        """When the collection began. None if nothing has a time.
+
+        Posts that got a response are passed over, because one that came along with its response may be years older.
+        """
+        without_response = self.posts.filter(~among("tweet", self.responses["parent"]))
+        first = pl.concat([without_response["at"], self.listed_interactions["at"], self.signatures["at"]]).min()
+        # If that would pass over most posts, this is a collection of threads, and they do belong to it.
         if first is None or (self.posts["at"] < first).sum() > self.posts["at"].count() / 2:
             first = self.posts["at"].min()
         return first if isinstance(first, datetime) else None
 
 
-def _first_known_ids(dataset: Dataset) -> pl.Expr:
+def _id_known_in_window(dataset: Dataset) -> pl.Expr:
     """Give each user's id as the window knew it, so that an id which was learned later changes nobody's number."""
     if dataset.as_of is None:
         return pl.col("id")
@@ -199,6 +250,8 @@ def _first_known_ids(dataset: Dataset) -> pl.Expr:
     return pl.col("id").replace(handles["id"], model.HANDLE + handles["handle"])
 
 
-def _recoded(frame: pl.DataFrame, column: str, codes: pl.DataFrame) -> pl.DataFrame:
-    codes = codes.rename(dict(zip(codes.columns, (column, "_code"), strict=True)))
-    return frame.join(codes, on=column).with_columns(pl.col("_code").alias(column)).drop("_code")
+def _replace_ids(frame: pl.DataFrame, column: str, numbers: pl.DataFrame) -> pl.DataFrame:
+    """Replace a column's ids from a two-column table of ids and numbers. Rows with other ids are dropped."""
+    id_column, number_column = numbers.columns
+    numbers = numbers.rename({id_column: column, number_column: "_number"})
+    return frame.join(numbers, on=column).with_columns(pl.col("_number").alias(column)).drop("_number")
