@@ -1,4 +1,4 @@
-"""Each author's place in the network before they posted."""
+"""Features of each author's place in the network before they posted."""
 
 import numpy as np
 import polars as pl
@@ -15,24 +15,50 @@ _SNAPSHOTS = 12
 
 
 def measure_positions(activity: Activity, time: int = MAX_TIME) -> Floats:
-    """Users by `NAMES`, from the interactions before the time. The last row stands for an unknown author."""
-    graph = Network(
-        activity.user_count, activity.interactions.filter(pl.col("at").dt.epoch("ms") < time), activity.follows.clear()
-    ).graph
+    """Measure every user's position in the network of interactions. Each measure x is given as log(1 + x).
+
+    Args:
+        activity: The data. Its follows are not used.
+        time: Only interactions before this time, in milliseconds, count.
+
+    Returns:
+        A row for each user and a column for each of `POSITION_FEATURES`. An extra last row of NaN stands for an
+        unknown author.
+    """
+    interactions = activity.interactions.filter(pl.col("at").dt.epoch("ms") < time)
+    no_follows = activity.follows.clear()
+    graph = Network(activity.user_count, interactions, no_follows).graph
     ranks = compute_pagerank(graph).values
+    # PageRank shrinks as a network grows, so it is measured against the lowest.
+    relative_ranks = ranks / ranks.min(initial=1) - 1
     measures = [
         graph.incoming.degrees(),
         graph.outgoing.degrees(),
-        ranks / ranks.min(initial=1) - 1,
+        relative_ranks,
         compute_core_numbers(graph.undirected),
     ]
-    return np.vstack([np.log1p(measures).T, np.full(len(POSITION_FEATURES), np.nan)]).astype(np.float32)
+    unknown_author = np.full(len(POSITION_FEATURES), np.nan)
+    return np.vstack([np.log1p(measures).T, unknown_author]).astype(np.float32)
 
 
 def measure_positions_before_posts(activity: Activity, authors: Ints, times: Ints) -> Floats:
-    """For posts in order of time: their authors' standing at the latest of a few snapshots that precedes each."""
-    found = np.full((len(times), len(POSITION_FEATURES)), np.nan, np.float32)
-    for rows in np.array_split(np.flatnonzero(times != UNKNOWN_TIME), _SNAPSHOTS):
+    """Measure the position of each post's author, from interactions that came before the post.
+
+    To measure the network at every post would be too slow. The posts are cut into a few runs of equal size, and it is
+    measured at the start of each.
+
+    Args:
+        activity: The data.
+        authors: The number of each post's author, or `activity.user_count` for an unknown one.
+        times: Each post's time in milliseconds, in ascending order, or `UNKNOWN_TIME`.
+
+    Returns:
+        A row for each post and a column for each of `POSITION_FEATURES`. A post without a time or an author has NaN.
+    """
+    features = np.full((len(times), len(POSITION_FEATURES)), np.nan, np.float32)
+    timed_rows = np.flatnonzero(times != UNKNOWN_TIME)
+    for rows in np.array_split(timed_rows, _SNAPSHOTS):
         if len(rows):
-            found[rows] = measure_positions(activity, int(times[rows[0]]))[authors[rows]]
-    return found
+            positions = measure_positions(activity, int(times[rows[0]]))
+            features[rows] = positions[authors[rows]]
+    return features

@@ -1,7 +1,8 @@
-"""What earlier posts teach: by author, hashtag and phrase, in the campaign at large, and through a running word model.
+"""Features from how earlier posts did: by author, in the whole campaign, by phrase and hashtag, and by a word model.
 
-Posts pass through in order of time. Each is described by the memory as it stood before it, then added to it. So
-the training set has no post that saw its own outcome or a later one, and the final memory describes new posts alike.
+Posts are taken in order of time. Each is described by the history as it stood before it, and is then added to it. So
+no training post has seen its own outcome or a later one, and the final history describes new posts in the same way.
+The loops, and the layout of the arrays, are in `response_kernels`.
 """
 
 from dataclasses import dataclass
@@ -9,243 +10,116 @@ from functools import cached_property
 
 import numpy as np
 
-from groundswell.analytics.compiled import Floats, Ints, kernel
+from groundswell.analytics.compiled import Floats, Ints
+from groundswell.analytics.engagement import response_kernels as kernels
 from groundswell.analytics.engagement.content import FeaturesByGroup, PostBatch
 from groundswell.analytics.text.weighting import BUCKETS, hash_terms, normalise_rows
-from groundswell.analytics.timeline import DAY, UNKNOWN_TIME
+from groundswell.analytics.timeline import DAY
 
-OUTCOMES = ("retweeted", "answered", "log_retweets")
-_RATIO_BUCKETS = 5
-_PACES = (0.3, 0.05)
-_CAMPAIGN_PACES = (0.05, 0.005)
-_LEARNING_RATES = (0.3, 0.3, 0.15)
-_FEWEST_USES = 3
-_AUTHOR = [
-    f"{what}{how}" for what in OUTCOMES for how in ("_so_far", "_fast_average", "_slow_average", "_posts_known")
-] + ["posts_so_far", "hours_since_their_last_post", "days_since_their_first"]
-_CAMPAIGN = [f"campaign_{what}_{how}" for what in OUTCOMES for how in ("just_now", "lately")]
-_PHRASES = [
-    f"{kind}_{what}"
-    for kind in ("phrases", "hashtags")
-    for what in (
-        *(f"in_ratio_bucket_{n}" for n in range(_RATIO_BUCKETS)),
-        "unseen",
-        "mean_log_retweets",
-        "best_log_retweets",
-    )
-]
-_WORDS = [f"word_model_of_{what}" for what in OUTCOMES]
-_WIDTH = 4 * len(OUTCOMES)
+_FEATURES_BY_GROUP = {
+    "history": kernels.AUTHOR_FEATURES + kernels.CAMPAIGN_FEATURES,
+    "ratio_buckets": kernels.PHRASE_FEATURES,
+    "word_model": kernels.WORD_FEATURES,
+}
+_EQUAL_WEIGHTS = np.ones(BUCKETS, np.float32)
 
 
 @dataclass(frozen=True)
 class ResponseHistory:
+    """Running statistics of the responses to posts. The arrays are updated in place as it learns.
+
+    The three outcomes are whether a post was retweeted, whether it was answered, and log(1 + its retweets).
+
+    Attributes:
+        authors: The ids of the known authors.
+        by_author: A row for each of them, and a last row of zeros for an unknown author. For each outcome it has the
+            sum, a fast and a slow moving average, and the count. Then come the number of posts, and the times of the
+            last and the first.
+        campaign: A fast and a slow moving average of each outcome over all posts, and then the time of the last post.
+        by_phrase: For each hashed bigram or hashtag: its uses, those that got a response, and their total log retweets.
+        by_term: The word model, with a row for each hashed term and a last row for the intercept. For each outcome it
+            has a weight, and the sum of that weight's squared gradients.
+    """
+
     authors: list[str]
-    # For each author and outcome: its sum, two running means and its count; then their posts, last time and first time.
     by_author: Floats
-    # Running means of each outcome over all posts, then the time of the last post.
     campaign: Floats
-    # For each hashed phrase or hashtag: its uses, those that got a response, and their log retweets.
     by_phrase: Floats
-    # For each hashed term and outcome: a weight, and the squared gradients that set its pace (AdaGrad).
     by_term: Floats
 
     @classmethod
     def blank(cls, authors: list[str]) -> "ResponseHistory":
-        by_term = np.zeros((BUCKETS + 1, 2 * len(OUTCOMES)), np.float32)
+        """Make a history of no posts.
+
+        Args:
+            authors: The ids of the authors whose posts it will keep statistics of.
+        """
         return cls(
             authors,
-            np.zeros((len(authors) + 1, _WIDTH + 3)),
-            np.full(len(_CAMPAIGN) + 1, np.nan),
-            np.zeros((BUCKETS, 3), np.float32),
-            by_term,
+            by_author=np.zeros((len(authors) + 1, kernels.AUTHOR_COLUMNS)),
+            campaign=np.full(kernels.CAMPAIGN_COLUMNS, np.nan),
+            by_phrase=np.zeros((BUCKETS, kernels.PHRASE_COLUMNS), np.float32),
+            by_term=np.zeros((BUCKETS + 1, kernels.TERM_COLUMNS), np.float32),
         )
 
     @cached_property
     def places(self) -> dict[str, int]:
+        """Each known author's row in `by_author`."""
         return {author: place for place, author in enumerate(self.authors)}
 
     @property
     def ends(self) -> float:
-        return self.campaign[-1]
+        """The time of the last post added, in milliseconds: `UNKNOWN_TIME` if it had none, NaN if there is no post."""
+        return self.campaign[kernels.CAMPAIGN_LAST_TIME]
 
     def compute_features(
         self, batch: PostBatch, outcomes: Floats | None = None, rows: slice = slice(None), delay: int = 0
     ) -> FeaturesByGroup:
-        """Features of the batch's rows.
+        """Describe posts by what came before them, and learn from them if their outcomes are given.
 
-        With `outcomes`, posts by `OUTCOMES` and NaN where unknown, it also learns each, `delay` ms after its post.
+        Args:
+            batch: The posts, which must be in order of time if there are `outcomes`.
+            outcomes: A row for each post of the batch and a column for each outcome, with NaN where it is unknown.
+                With None, the history is left as it is.
+            rows: The consecutive posts to describe and learn from.
+            delay: How many milliseconds after a post its outcome becomes known. Any that are still waiting at the
+                end are learned then.
+
+        Returns:
+            The groups `history`, `ratio_buckets` and `word_model`, with a value for each of `rows` in each feature.
         """
-        authors = np.array(
-            [self.places.get(author, len(self.authors)) for author in batch.posts["author"].to_list()], np.int64
-        )
-        terms = normalise_rows(hash_terms(batch.corpus), _ONES)
-        owners, phrases = batch.corpus.words.hash_bigrams()
-        start, end, _ = rows.indices(batch.size)
-        found = np.full((end - start, len(_AUTHOR + _CAMPAIGN + _PHRASES + _WORDS)), np.nan, np.float32)
-        _pass_through(
-            (self.by_author, self.campaign, self.by_phrase, self.by_term),
-            (
-                np.searchsorted(owners, np.arange(batch.size + 1)),
-                phrases % BUCKETS,
-                batch.tags.offsets.astype(np.int64),
-                batch.tags.hashes[batch.tags.ids] % BUCKETS,
-            ),
-            (terms.indptr.astype(np.int64), terms.indices.astype(np.int64), terms.data.astype(np.float32)),
-            authors,
-            batch.times.copy(),
-            np.empty((0, len(OUTCOMES))) if outcomes is None else np.array(outcomes, np.float64, order="C"),
-            start,
-            delay,
-            found,
-        )
         if outcomes is None:
-            # The author may have posted since the memory ends.
-            found[batch.times[rows] > self.ends + DAY, _WIDTH + 1] = np.nan
-        named = dict(zip(_AUTHOR + _CAMPAIGN + _PHRASES + _WORDS, found.T, strict=True))
-        return {
-            group: {name: named[name] for name in names}
-            for group, names in (("history", _AUTHOR + _CAMPAIGN), ("ratio_buckets", _PHRASES), ("word_model", _WORDS))
-        }
+            outcomes_to_learn = np.empty((0, len(kernels.OUTCOMES)))
+        else:
+            outcomes_to_learn = np.array(outcomes, np.float64, order="C")
+        start, end, _ = rows.indices(batch.size)
+        features = np.full((end - start, len(kernels.FEATURES)), np.nan, np.float32)
+        state = kernels.State(self.by_author, self.campaign, self.by_phrase, self.by_term)
+        kernels.replay_posts(state, self._encode(batch), outcomes_to_learn, start, delay, features)
+        if outcomes is None:
+            # The author may have posted again since the history ends.
+            is_after_history = batch.times[rows] > self.ends + DAY
+            features[is_after_history, kernels.HOURS_SINCE_LAST_POST] = np.nan
+        columns = dict(zip(kernels.FEATURES, features.T, strict=True))
+        return {group: {name: columns[name] for name in names} for group, names in _FEATURES_BY_GROUP.items()}
 
-
-_ONES = np.ones(BUCKETS, np.float32)
-_AT_CAMPAIGN, _AT_PHRASES, _AT_WORDS = len(_AUTHOR), len(_AUTHOR + _CAMPAIGN), len(_AUTHOR + _CAMPAIGN + _PHRASES)
-_PER_KIND = len(_PHRASES) // 2
-_Arrays = tuple[Floats, ...]
-
-
-@kernel
-def _pass_through(
-    memory: _Arrays,
-    phrases: _Arrays,
-    terms: _Arrays,
-    authors: Ints,
-    times: Ints,
-    outcomes: Floats,
-    start: int,
-    delay: int,
-    found: Floats,
-) -> None:
-    by_author, campaign, by_phrase, by_term = memory
-    counted = learned = start
-    for post in range(start, start + len(found) + 1):
-        last = post == start + len(found)
-        # Posts of one instant don't learn from each other.
-        while (
-            len(outcomes) and counted < post and (last or times[counted] < times[post] or times[post] == UNKNOWN_TIME)
-        ):
-            _count_post(by_author, campaign, authors[counted], times[counted])
-            counted += 1
-        while learned < counted and (last or times[learned] == UNKNOWN_TIME or times[learned] + delay <= times[post]):
-            _remember(by_author, campaign, authors[learned], outcomes[learned])
-            for kind in (0, 2):
-                _count_phrases(
-                    by_phrase, phrases[kind + 1][phrases[kind][learned] : phrases[kind][learned + 1]], outcomes[learned]
-                )
-            own = slice(terms[0][learned], terms[0][learned + 1])
-            _step(by_term, terms[1][own], terms[2][own], outcomes[learned])
-            learned += 1
-        if last:
-            break
-        row = found[post - start]
-        _describe_author(by_author[authors[post]], times[post], row)
-        row[_AT_CAMPAIGN:_AT_PHRASES] = campaign[:-1]
-        for kind in (0, 2):
-            at = _AT_PHRASES + kind // 2 * _PER_KIND
-            _describe_phrases(
-                by_phrase, phrases[kind + 1][phrases[kind][post] : phrases[kind][post + 1]], row[at : at + _PER_KIND]
-            )
-        own = slice(terms[0][post], terms[0][post + 1])
-        for outcome in range(3):
-            row[_AT_WORDS + outcome] = _score(by_term, terms[1][own], terms[2][own], outcome)
-
-
-@kernel
-def _describe_author(past: Floats, time: int, row: Floats) -> None:
-    for at in range(0, _WIDTH, 4):
-        row[at + 3] = np.log1p(past[at + 3])
-        if past[at + 3]:
-            row[at], row[at + 1], row[at + 2] = past[at] / past[at + 3], past[at + 1], past[at + 2]
-    row[_WIDTH] = np.log1p(past[_WIDTH])
-    if past[_WIDTH + 1] and time >= past[_WIDTH + 1]:
-        row[_WIDTH + 1], row[_WIDTH + 2] = (
-            np.log1p((time - past[_WIDTH + 1]) / DAY * 24),
-            np.log1p((time - past[_WIDTH + 2]) / DAY),
+    def _encode(self, batch: PostBatch) -> kernels.EncodedPosts:
+        """Turn posts into the arrays that the kernels read."""
+        terms = normalise_rows(hash_terms(batch.corpus), _EQUAL_WEIGHTS)
+        bigram_posts, bigram_hashes = batch.corpus.words.hash_bigrams()
+        return kernels.EncodedPosts(
+            authors=self._find_author_rows(batch),
+            # The original may be read-only, for which numba would compile the kernels a second time.
+            times=batch.times.copy(),
+            bigram_offsets=np.searchsorted(bigram_posts, np.arange(batch.size + 1)),
+            bigrams=bigram_hashes % BUCKETS,
+            hashtag_offsets=batch.tags.offsets.astype(np.int64),
+            hashtags=batch.tags.hashes[batch.tags.ids] % BUCKETS,
+            term_offsets=terms.indptr.astype(np.int64),
+            terms=terms.indices.astype(np.int64),
+            term_values=terms.data.astype(np.float32),
         )
 
-
-@kernel
-def _remember(by_author: Floats, campaign: Floats, author: int, outcome: Floats) -> None:
-    known, past = author < len(by_author) - 1, by_author[author]
-    for number in range(3):
-        if np.isnan(outcome[number]):
-            continue
-        for pace in range(2):
-            before = campaign[2 * number + pace]
-            campaign[2 * number + pace] = (
-                outcome[number] if np.isnan(before) else before + _CAMPAIGN_PACES[pace] * (outcome[number] - before)
-            )
-        if known:
-            at = 4 * number
-            past[at] += outcome[number]
-            past[at + 3] += 1
-            for pace in range(2):
-                past[at + 1 + pace] += max(_PACES[pace], 1 / past[at + 3]) * (outcome[number] - past[at + 1 + pace])
-
-
-@kernel
-def _count_post(by_author: Floats, campaign: Floats, author: int, time: int) -> None:
-    campaign[-1], past = time, by_author[author]
-    if author < len(by_author) - 1:
-        past[_WIDTH] += 1
-        if time != UNKNOWN_TIME:
-            past[_WIDTH + 1], past[_WIDTH + 2] = time, past[_WIDTH + 2] or time
-
-
-@kernel
-def _count_phrases(by_phrase: Floats, phrases: Ints, outcome: Floats) -> None:
-    if not (np.isnan(outcome[0]) and np.isnan(outcome[1])):
-        for phrase in phrases:
-            by_phrase[phrase, 0] += 1
-            by_phrase[phrase, 1] += outcome[0] == 1 or outcome[1] == 1
-            by_phrase[phrase, 2] += 0 if np.isnan(outcome[2]) else outcome[2]
-
-
-@kernel
-def _describe_phrases(by_phrase: Floats, phrases: Ints, row: Floats) -> None:
-    """Artzi, Pantel and Gamon's buckets: the post's phrases, by their ratio of unanswered to answered posts."""
-    row[: _RATIO_BUCKETS + 1] = 0
-    seen, total, best = 0, 0.0, 0.0
-    for phrase in phrases:
-        uses, answered = by_phrase[phrase, 0], by_phrase[phrase, 1]
-        if uses < _FEWEST_USES:
-            row[_RATIO_BUCKETS] += 1 / len(phrases)
-            continue
-        bucket = round(np.log((uses - answered + 0.5) / (answered + 0.5)) / 1.2) + _RATIO_BUCKETS // 2 + 1
-        row[min(max(bucket, 0), _RATIO_BUCKETS - 1)] += 1 / len(phrases)
-        seen, total, best = seen + 1, total + by_phrase[phrase, 2] / uses, max(best, by_phrase[phrase, 2] / uses)
-    if seen:
-        row[_RATIO_BUCKETS + 1], row[_RATIO_BUCKETS + 2] = total / seen, best
-
-
-@kernel
-def _score(by_term: Floats, terms: Ints, values: Floats, outcome: int) -> float:
-    total = np.float64(by_term[BUCKETS, 2 * outcome])
-    for place in range(len(terms)):
-        total += by_term[terms[place], 2 * outcome] * values[place]
-    return total
-
-
-@kernel
-def _step(by_term: Floats, terms: Ints, values: Floats, outcome: Floats) -> None:
-    for number in range(3):
-        if not np.isnan(outcome[number]):
-            score = _score(by_term, terms, values, number)
-            error = outcome[number] - (score if number == 2 else 1 / (1 + np.exp(-score)))
-            for place in range(len(terms) + 1):
-                term, gradient = (terms[place], error * values[place]) if place < len(terms) else (BUCKETS, error)
-                by_term[term, 2 * number + 1] += gradient * gradient
-                by_term[term, 2 * number] += (
-                    _LEARNING_RATES[number] * gradient / np.sqrt(by_term[term, 2 * number + 1] + 0.02)
-                )
+    def _find_author_rows(self, batch: PostBatch) -> Ints:
+        unknown = len(self.authors)
+        return np.array([self.places.get(author, unknown) for author in batch.posts["author"].to_list()], np.int64)
