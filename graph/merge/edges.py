@@ -1,58 +1,90 @@
-"""Keeping each relationship once, and pointing relationships at a node's successor."""
+"""Keeping each relationship once, and pointing relationships at the node that replaces another."""
 
 import polars as pl
 
 from groundswell.graph import model
 from groundswell.graph.dataset import Dataset
 from groundswell.graph.dtypes import FLAG
-from groundswell.graph.merge.sightings import combine
+from groundswell.graph.merge.sightings import combine_sightings
 from groundswell.graph.schema import ENDS, GraphTable, Node, Relationship
 
+# The temporary column that tells equal rows apart.
 REPEAT = "_repeat"
 
 
-def number_repeats(frame: pl.DataFrame, rel: Relationship) -> pl.DataFrame:
-    """Number equal rows 0, 1, 2…, so that a file's repeats count and loading them again adds none."""
-    if not rel.repeats:
+def number_repeats(frame: pl.DataFrame, relationship: Relationship) -> pl.DataFrame:
+    """Number equal rows 0, 1, 2…, so that a file's repeats all count and loading the file again adds none.
+
+    Args:
+        frame: The rows from one file or dataset.
+        relationship: Their type.
+
+    Returns:
+        The rows with their numbers in `REPEAT`, or as they were if this type of relationship doesn't repeat.
+    """
+    if not relationship.repeats:
         return frame
-    repeated = frame.select(list(rel.schema)).is_duplicated()
-    ordinal = pl.int_range(pl.len(), dtype=pl.UInt32).over(list(rel.schema))
-    once = frame.filter(~repeated).with_columns(pl.lit(0, pl.UInt32).alias(REPEAT))
-    return pl.concat([once, frame.filter(repeated).with_columns(ordinal.alias(REPEAT))])
+    columns = list(relationship.schema)
+    is_repeated = frame.select(columns).is_duplicated()
+    ordinal = pl.int_range(pl.len(), dtype=pl.UInt32).over(columns)
+    single = frame.filter(~is_repeated).with_columns(pl.lit(0, pl.UInt32).alias(REPEAT))
+    repeated = frame.filter(is_repeated).with_columns(ordinal.alias(REPEAT))
+    return pl.concat([single, repeated])
 
 
-def identity(rel: Relationship) -> list[str]:
-    """The columns that make two rows the same relationship."""
-    return [*ENDS, "at", "kind", "weight", REPEAT] if rel.repeats else list(ENDS)
+def list_key_columns(relationship: Relationship) -> list[str]:
+    """Return the columns that make two rows the same relationship."""
+    return [*ENDS, "at", "kind", "weight", REPEAT] if relationship.repeats else list(ENDS)
 
 
-def distinct(frame: pl.DataFrame, rel: Relationship) -> pl.DataFrame:
-    """One row for each pair of ends: the earliest time, the largest other values, a handle only if all used one."""
-    if not rel.columns:
+def combine_duplicates(frame: pl.DataFrame, relationship: Relationship) -> pl.DataFrame:
+    """Reduce the rows to one for each pair of ends.
+
+    It has the earliest time, a handle or a flag only if every row had one, and the largest of each other value.
+
+    Args:
+        frame: The rows.
+        relationship: Their type.
+    """
+    if not relationship.columns:
         return frame.unique()
-    repeated = frame.select(ENDS).is_duplicated()
-    kept: list[pl.Expr] = []
-    for column in rel.columns:
+    aggregates: list[pl.Expr] = []
+    for column in relationship.columns:
         value = pl.col(column.name)
         if column.name.endswith("_handle") or column.dtype == FLAG:
-            kept.append(pl.when(value.null_count() == 0).then(value.min()))
+            aggregates.append(pl.when(value.null_count() == 0).then(value.min()))
+        elif column is model.AT:
+            aggregates.append(value.min())
         else:
-            kept.append(value.min() if column is model.AT else value.max())
-    return pl.concat([frame.filter(~repeated), frame.filter(repeated).group_by(ENDS).agg(kept)])
+            aggregates.append(value.max())
+    is_repeated = frame.select(ENDS).is_duplicated()
+    return pl.concat([frame.filter(~is_repeated), frame.filter(is_repeated).group_by(ENDS).agg(aggregates)])
 
 
 def successor(column: str, successors: pl.DataFrame) -> pl.Expr:
+    """A column of keys, with each one that has a successor replaced by it.
+
+    Args:
+        column: The column's name.
+        successors: Each `old` key with its `new` one.
+    """
     return pl.col(column).replace(successors["old"], successors["new"])
 
 
-def redirect(dataset: Dataset, node: Node, successors: pl.DataFrame) -> Dataset:
-    """Fold each `old` node, with its relationships, into its `new` one."""
+def replace_nodes(dataset: Dataset, node: Node, successors: pl.DataFrame) -> Dataset:
+    """Return the dataset with some nodes, and their relationships, merged into their successors.
+
+    Args:
+        dataset: The data.
+        node: The type of the nodes.
+        successors: Each `old` key with its `new` one.
+    """
     if successors.is_empty():
         return dataset
-    frames: dict[GraphTable, pl.DataFrame] = {
-        node: combine(dataset[node].with_columns(successor(node.key, successors)), node)
-    }
-    for rel in model.RELATIONSHIPS:
-        if moved := [successor(end, successors) for end, at in rel.ends.items() if at is node]:
-            frames[rel] = distinct(dataset[rel].with_columns(moved), rel)
-    return dataset.with_tables(frames)
+    renamed = dataset[node].with_columns(successor(node.key, successors))
+    tables: dict[GraphTable, pl.DataFrame] = {node: combine_sightings(renamed, node)}
+    for relationship in model.RELATIONSHIPS:
+        new_ends = [successor(end, successors) for end, end_node in relationship.ends.items() if end_node is node]
+        if new_ends:
+            tables[relationship] = combine_duplicates(dataset[relationship].with_columns(new_ends), relationship)
+    return dataset.with_tables(tables)

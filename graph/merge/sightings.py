@@ -1,6 +1,6 @@
-"""Several sightings of one thing become one row.
+"""Combining the sightings of one node, which are the rows that have its key, into one row.
 
-For each field, the value seen latest wins and a null never does. A row remembers in `field_times` which of its values
+For each field, the value seen latest wins and a null never does. A row records in `field_times` which of its values
 are older or newer than its `observed_at`, so merging in steps gives the same row as merging at once.
 """
 
@@ -10,83 +10,115 @@ from groundswell.graph import model
 from groundswell.graph.dtypes import TEXT, TEXTS, TIME
 from groundswell.graph.schema import Node
 
+# The ending of a text that the platform has shortened: an ellipsis, and perhaps a link to the rest.
 CUT_OFF = r"(…|\s\.\.\.)(\s+https?://t\.co/\w+)?$"
-_NEVER = -(2**62)
+# In milliseconds, and earlier than any real time, so that a value seen at a known time wins.
+_UNKNOWN_TIME = -(2**62)
 
 
-def combine(frame: pl.DataFrame, node: Node) -> pl.DataFrame:
-    """One row for each key."""
+def combine_sightings(frame: pl.DataFrame, node: Node) -> pl.DataFrame:
+    """Reduce the rows to one for each key.
+
+    Args:
+        frame: The rows. If they have no `observed_at`, the largest value of each field wins.
+        node: Their type.
+    """
     if "observed_at" not in frame.columns:
         return frame.group_by(node.key).max()
     fields = [name for name in frame.columns if name not in (node.key, "observed_at", *model.INTERNAL_COLUMNS)]
-    saw_something = pl.any_horizontal(pl.col(fields).is_not_null())
-    frame = frame.with_columns(observed_at=pl.when(saw_something).then("observed_at"))
-    repeated = frame[node.key].is_duplicated()
-    if not repeated.any():
+    has_any_value = pl.any_horizontal(pl.col(fields).is_not_null())
+    frame = frame.with_columns(observed_at=pl.when(has_any_value).then("observed_at"))
+    is_repeated = frame[node.key].is_duplicated()
+    if not is_repeated.any():
         return frame
-    fields = [name for name in fields if frame[name].null_count() < frame.height]
-    return pl.concat([frame.filter(~repeated), _combine_repeated(frame.filter(repeated), node, fields)], how="diagonal")
+    filled_fields = [name for name in fields if frame[name].null_count() < frame.height]
+    combined = _combine_repeated(frame.filter(is_repeated), node, filled_fields)
+    return pl.concat([frame.filter(~is_repeated), combined], how="diagonal")
 
 
-def _combine_repeated(frame: pl.DataFrame, node: Node, fields: list[str]) -> pl.DataFrame:
-    merged = frame.select(node.key).unique().with_row_index("_thing")
-    frame = frame.join(merged, on=node.key).with_row_index("_row")
-    frame = frame.with_columns(_seen=pl.col("observed_at").dt.epoch("ms").fill_null(_NEVER))
-    exceptions = _parse_field_times(frame)
-    for name in fields:
-        merged = merged.join(_winners(frame, name, exceptions), on="_thing", how="left")
-    if "handles" in frame.columns:
-        handles = frame.select("_thing", "handles").explode("handles").drop_nulls().unique()
-        merged = merged.join(handles.group_by("_thing").agg(pl.col("handles").sort()), on="_thing", how="left")
-    if not fields:
-        return merged.drop("_thing")
+def _combine_repeated(sightings: pl.DataFrame, node: Node, fields: list[str]) -> pl.DataFrame:
+    """Combine the sightings of nodes that have several.
 
-    counts = [column.name for column in node.columns if column.collected and column.name in fields]
-    seen = {name: pl.col(f"_seen {name}") for name in fields}
-    latest = [pl.max_horizontal(seen[name] for name in names) for names in (counts, fields) if names]
-    merged = merged.with_columns(_seen=pl.coalesce(latest))
-    notes = pl.concat_list(
-        pl.when(time != pl.col("_seen")).then(pl.lit(f"{name}=") + time.cast(TEXT).replace(str(_NEVER), ""))
-        for name, time in sorted(seen.items())
-    ).list.drop_nulls()
-    return merged.with_columns(
-        observed_at=pl.when(pl.col("_seen") != _NEVER).then("_seen").cast(TIME),
-        field_times=pl.when(notes.list.len() > 0).then(notes),
-    ).drop("_thing", "_seen", *(f"_seen {name}" for name in fields))
+    While this works, `_thing` numbers the keys, `_row` numbers the sightings, and `_seen` is a time in milliseconds.
+    """
+    combined = sightings.select(node.key).unique().with_row_index("_thing")
+    sightings = sightings.join(combined, on=node.key).with_row_index("_row")
+    sightings = sightings.with_columns(_seen=pl.col("observed_at").dt.epoch("ms").fill_null(_UNKNOWN_TIME))
+    field_times = _parse_field_times(sightings)
+    for field in fields:
+        combined = combined.join(_choose_values(sightings, field, field_times), on="_thing", how="left")
+    if "handles" in sightings.columns:
+        handles = sightings.select("_thing", "handles").explode("handles").drop_nulls().unique()
+        combined = combined.join(handles.group_by("_thing").agg(pl.col("handles").sort()), on="_thing", how="left")
+    if fields:
+        combined = _record_times(combined, node, fields)
+    return combined.drop("_thing")
 
 
-def _parse_field_times(frame: pl.DataFrame) -> pl.DataFrame:
-    note = pl.col("field_times")
+def _name_seen_column(field: str) -> str:
+    """Name the temporary column that says when a field's chosen value was seen."""
+    return f"_seen {field}"
+
+
+def _parse_field_times(sightings: pl.DataFrame) -> pl.DataFrame:
+    """Read each entry `field=milliseconds` of `field_times` into `_row`, `field` and the time to use `_instead`."""
+    entry = pl.col("field_times")
     return (
-        frame.select("_row", note)
+        sightings.select("_row", "field_times")
         .drop_nulls()
         .explode("field_times")
         .select(
             "_row",
-            field=note.str.extract(r"(?s)^(.*)="),
-            _instead=note.str.extract(r"=(-?\d+)$").cast(pl.Int64).fill_null(_NEVER),
+            field=entry.str.extract(r"(?s)^(.*)="),
+            _instead=entry.str.extract(r"=(-?\d+)$").cast(pl.Int64).fill_null(_UNKNOWN_TIME),
         )
     )
 
 
-def _winners(frame: pl.DataFrame, name: str, exceptions: pl.DataFrame) -> pl.DataFrame:
-    """Each thing's value for one field, and when that was seen."""
+def _choose_values(sightings: pl.DataFrame, field: str, field_times: pl.DataFrame) -> pl.DataFrame:
+    """Return each node's best value for one field, and when that was seen."""
+    # The field is the first column of `candidates`.
     value = pl.nth(0)
-    known = frame.select(name, "_thing", "_row", "_seen").filter(value.is_not_null())
-    if not (own := exceptions.filter(pl.col("field") == name)).is_empty():
-        known = known.join(own.drop("field"), on="_row", how="left").with_columns(
-            _seen=pl.coalesce("_instead", "_seen")
-        )
-    dtype = frame.schema[name]
-    ranks = [pl.col("_seen")]
-    if name == "text":
-        ranks.insert(0, ~value.str.contains(CUT_OFF))
+    candidates = sightings.select(field, "_thing", "_row", "_seen").filter(value.is_not_null())
+    own_times = field_times.filter(pl.col("field") == field)
+    if not own_times.is_empty():
+        candidates = candidates.join(own_times.drop("field"), on="_row", how="left")
+        candidates = candidates.with_columns(_seen=pl.coalesce("_instead", "_seen"))
+
+    # Each criterion keeps the candidates that score highest, and the next breaks the ties.
+    criteria = [pl.col("_seen")]
+    if field == "text":
+        # A whole text beats one that was cut off, even if that was seen later.
+        criteria.insert(0, ~value.str.contains(CUT_OFF))
+    dtype = sightings.schema[field]
     if dtype == TEXT:
-        ranks.append(value.str.len_bytes())
-    if dtype == TEXTS:
-        ranks += [value.list.len(), value.list.join("\n")]
-    for rank in ranks:
-        known = known.filter(rank == rank.max().over("_thing"))
-    # Among texts the least puts capitals first, so `RStats` beats a lower-cased copy.
-    best = value.min() if dtype == TEXT else value.first() if dtype == TEXTS else value.max()
-    return known.group_by("_thing").agg(best, pl.col("_seen").first().alias(f"_seen {name}"))
+        criteria.append(value.str.len_bytes())
+        # Capitals sort first, so `RStats` beats a lower-cased copy.
+        best = value.min()
+    elif dtype == TEXTS:
+        criteria += [value.list.len(), value.list.join("\n")]
+        best = value.first()
+    else:
+        best = value.max()
+    for criterion in criteria:
+        candidates = candidates.filter(criterion == criterion.max().over("_thing"))
+    return candidates.group_by("_thing").agg(best, pl.col("_seen").first().alias(_name_seen_column(field)))
+
+
+def _record_times(combined: pl.DataFrame, node: Node, fields: list[str]) -> pl.DataFrame:
+    """Replace the times at which the chosen values were seen with `observed_at` and `field_times`."""
+    seen = {field: pl.col(_name_seen_column(field)) for field in fields}
+    # `observed_at` is when the collected counts were last read, or else when any value was last seen.
+    collected = [column.name for column in node.columns if column.collected and column.name in fields]
+    latest = [pl.max_horizontal(seen[field] for field in group) for group in (collected, fields) if group]
+    combined = combined.with_columns(_seen=pl.coalesce(latest))
+
+    entries = []
+    for field in sorted(fields):
+        time_text = seen[field].cast(TEXT).replace(str(_UNKNOWN_TIME), "")
+        entries.append(pl.when(seen[field] != pl.col("_seen")).then(pl.lit(f"{field}=") + time_text))
+    field_times = pl.concat_list(entries).list.drop_nulls()
+    return combined.with_columns(
+        observed_at=pl.when(pl.col("_seen") != _UNKNOWN_TIME).then("_seen").cast(TIME),
+        field_times=pl.when(field_times.list.len() > 0).then(field_times),
+    ).drop("_seen", *map(_name_seen_column, fields))

@@ -1,3 +1,5 @@
+"""The rules by which datasets are merged."""
+
 from hypothesis import given
 
 from groundswell.graph.merge import merge
@@ -17,19 +19,19 @@ def test_order_and_grouping_change_nothing(a, b, c):
 
 @given(datasets(), datasets())
 def test_loading_again_changes_nothing(a, b):
-    assert merged(merged(a, b), a) == merged(a, b)
+    loaded = merged(a, b)
+    assert merged(loaded, a) == loaded
 
 
 def test_the_later_sighting_wins_and_a_null_never_does():
     early = tweet(1, user(7, "old_name", followers_count=90, location="Leeds"), at=day(0))
     late = tweet(2, user(7, "new_name", followers_count=40), at=day(5))
-    person = row(read(write("a.jsonl", [late, early])).users, id="7")
-    assert (person["screen_name"], person["followers"], person["location"], person["observed_at"]) == (
-        "new_name",
-        40,
-        "Leeds",
-        day(5),
-    )
+    dataset = read(write("a.jsonl", [late, early]))
+    person = row(dataset.users, id="7")
+    assert person["screen_name"] == "new_name"
+    assert person["followers"] == 40
+    assert person["location"] == "Leeds"
+    assert person["observed_at"] == day(5)
 
 
 def test_on_a_tie_the_larger_count_wins():
@@ -39,7 +41,9 @@ def test_on_a_tie_the_larger_count_wins():
 
 def test_a_handle_joins_its_id_from_an_earlier_or_later_file_and_across_a_rename():
     by_handle = from_frames([{"id": "1", "screen_name": "Old_Name", "text": "hi @new_name"}])
-    by_id = read(write("a.jsonl", [tweet(2, user(7, "old_name"), at=day(0)), tweet(3, user(7, "new_name"), at=day(1))]))
+    before_rename = tweet(2, user(7, "old_name"), at=day(0))
+    after_rename = tweet(3, user(7, "new_name"), at=day(1))
+    by_id = read(write("a.jsonl", [before_rename, after_rename]))
     for dataset in (merged(by_handle, by_id), merged(by_id, by_handle)):
         assert dataset.users["id"].to_list() == ["7"]
         assert pairs(dataset.posts) == {("7", "1"), ("7", "2"), ("7", "3")}
@@ -48,8 +52,10 @@ def test_a_handle_joins_its_id_from_an_earlier_or_later_file_and_across_a_rename
 
 def test_a_handle_that_two_ids_used_joins_neither_even_after_it_had_joined_one():
     by_handle = from_frames([{"id": "1", "screen_name": "shared", "text": "hi"}])
-    first, second = (read(write(f"{n}.jsonl", [tweet(n, user(n, "shared"))])) for n in (7, 8))
-    dataset = merged(merged(by_handle, first), second)
+    first_owner = read(write("7.jsonl", [tweet(7, user(7, "shared"))]))
+    second_owner = read(write("8.jsonl", [tweet(8, user(8, "shared"))]))
+    joined = merged(by_handle, first_owner)
+    dataset = merged(joined, second_owner)
     assert pairs(dataset.posts) == {("@shared", "1"), ("7", "7"), ("8", "8")}
 
 
@@ -61,21 +67,22 @@ def test_repeated_edges_count_but_loading_them_again_adds_none():
 def test_a_retweet_is_a_tweet_whose_content_is_on_the_original():
     original = tweet(1, user(1), "a long text about #otters", tags=["otters"])
     dataset = read(write("a.jsonl", [retweet(2, user(2), original, day(1))]))
-    assert dict(dataset.tweets.select("id", "text").iter_rows()) == {"1": "a long text about #otters", "2": None}
-    assert (pairs(dataset.retweets), pairs(dataset.tags), pairs(dataset.mentions)) == (
-        {("2", "1")},
-        {("1", "otters")},
-        set(),
-    )
+    text_by_id = dict(dataset.tweets.select("id", "text").iter_rows())
+    assert text_by_id == {"1": "a long text about #otters", "2": None}
+    assert pairs(dataset.retweets) == {("2", "1")}
+    assert pairs(dataset.tags) == {("1", "otters")}
+    assert pairs(dataset.mentions) == set()
 
 
 def test_the_same_post_with_and_without_an_id_is_stored_once():
     with_id = read(write("a.jsonl", [tweet(5, user(1, "ann"), "same words", day(1))]))
-    without = from_frames([{"user": "ann", "text": "same words", "created_at": day(1).isoformat()}])
-    assert merged(without, with_id).tweets["id"].to_list() == ["5"]
+    without_id = from_frames([{"user": "ann", "text": "same words", "created_at": day(1).isoformat()}])
+    assert merged(without_id, with_id).tweets["id"].to_list() == ["5"]
 
 
 def test_a_retweet_finds_its_original_though_two_ids_have_used_the_handle():
-    original = read(write("a.jsonl", [tweet(1, user(7, "shared"), "my own words"), tweet(2, user(8, "shared"))]))
-    copy = from_frames([{"id": "3", "user": "bob", "text": "RT @shared: my own words"}])
-    assert pairs(merged(original, copy).retweets) == {("3", "1")}
+    original = tweet(1, user(7, "shared"), "my own words")
+    by_other_owner = tweet(2, user(8, "shared"))
+    by_id = read(write("a.jsonl", [original, by_other_owner]))
+    by_handle = from_frames([{"id": "3", "user": "bob", "text": "RT @shared: my own words"}])
+    assert pairs(merged(by_id, by_handle).retweets) == {("3", "1")}
