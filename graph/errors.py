@@ -30,4 +30,11 @@ class NotEnoughDataError(GroundswellError):
 
 
 def describe_newer_format(what: object, found: int, known: int) -> str:
+    """Return the message for something that a later version of Groundswell wrote.
+
+    Args:
+        what: Its path, or words that name it and can start a sentence.
+        found: The version of its format.
+        known: The latest version that this Groundswell reads.
+    """
     return f"{what} is in format {found}, and this Groundswell reads up to {known}. Upgrade Groundswell."

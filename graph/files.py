@@ -1,4 +1,4 @@
-"""Files that appear whole or not at all."""
+"""Writing files atomically, recognising a full disk, and telling Groundswell's own output from a user's files."""
 
 import json
 import secrets
@@ -10,13 +10,20 @@ from typing import Any
 
 from groundswell.graph.errors import GroundswellError
 
+# The JSON file in an output folder that lists what Groundswell wrote there.
 OUTPUT_LISTING = ".groundswell-output"
-_NO_ROOM = 1 << 17
+# A disk with less room than this counts as full.
+_MIN_FREE_BYTES = 128 * 1024
 
 
 @contextmanager
 def write_atomically(path: Path, *, private: bool = False) -> Iterator[Path]:
-    """Give a scratch path that takes the place of `path` if the block succeeds."""
+    """Give a scratch path to write to, which takes the place of `path` only if the block succeeds.
+
+    Args:
+        path: The file to make or replace. Its folder is made if need be.
+        private: Whether only its owner may read it.
+    """
     path.parent.mkdir(parents=True, exist_ok=True)
     scratch = path.with_name(f".{path.name}.{secrets.token_hex(4)}.part")
     try:
@@ -29,14 +36,22 @@ def write_atomically(path: Path, *, private: bool = False) -> Iterator[Path]:
 
 
 def is_disk_full(folder: Path) -> bool:
-    """Some network drives report no size at all."""
+    """Return whether the disk that holds a folder has next to no room left."""
     usage = shutil.disk_usage(folder)
-    return usage.free < _NO_ROOM < usage.total
+    # Some network drives report no size at all.
+    reports_size = usage.total > _MIN_FREE_BYTES
+    return reports_size and usage.free < _MIN_FREE_BYTES
 
 
 @contextmanager
 def explain_full_disk(folder: Path) -> Iterator[None]:
-    """Each library has an error of its own for it, and some don't name it."""
+    """Report any failure in the block as a full disk, if the disk is full.
+
+    Each library has an error of its own for a full disk, and some of those don't name the cause.
+
+    Args:
+        folder: Where the block writes.
+    """
     try:
         yield
     except Exception as error:
@@ -46,18 +61,32 @@ def explain_full_disk(folder: Path) -> Iterator[None]:
 
 
 def list_own_outputs(folder: Path) -> dict[str, dict[str, Any]]:
-    """Our results in a folder, with what we noted of each. One that has been edited is the user's."""
+    """Find the files that Groundswell wrote in a folder. One whose size has changed since then counts as the user's.
+
+    Args:
+        folder: Any folder.
+
+    Returns:
+        Each file's name, with its entry in the folder's `OUTPUT_LISTING`.
+    """
     try:
-        noted = json.loads((folder / OUTPUT_LISTING).read_bytes())
+        listing = json.loads((folder / OUTPUT_LISTING).read_bytes())
     except (OSError, ValueError):
         return {}
     return {
-        path.name: noted[path.name]
+        path.name: listing[path.name]
         for path in folder.iterdir()
-        if path.name in noted and path.stat().st_size == noted[path.name]["size"]
+        if path.name in listing and path.stat().st_size == listing[path.name]["size"]
     }
 
 
 def write_text(path: Path, text: str, *, private: bool = False) -> None:
+    """Write a file in UTF-8, so that it appears whole or not at all.
+
+    Args:
+        path: The file to make or replace. Its folder is made if need be.
+        text: Its content.
+        private: Whether only its owner may read it.
+    """
     with write_atomically(path, private=private) as scratch:
         scratch.write_text(text, encoding="utf-8")
