@@ -1,1 +1,1 @@
-"""A real Neo4j Community server, fetched and run for the user."""
+"""Downloading, configuring and running a Neo4j Community server on the user's machine."""

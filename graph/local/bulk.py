@@ -14,47 +14,65 @@ from groundswell.graph.schema import ENDS, GraphTable, Node, Relationship
 
 # Below this many nodes and relationships, Bolt is done before the importer and a restart are.
 WORTHWHILE_ROWS = 100_000
-_ROLES = {INTERNAL: ":ID", "source": ":START_ID", "target": ":END_ID"}
+# The headers by which the importer recognises the columns of ids.
+_ID_HEADERS = {INTERNAL: ":ID", "source": ":START_ID", "target": ":END_ID"}
 
 
 def import_graph(server: LocalServer, graph: dict[GraphTable, pl.DataFrame]) -> InternalIds:
-    """Replace the blank database by the tables, and return where their nodes are."""
-    internal_ids: InternalIds = {}
+    """Replace a blank database with the given tables. The server is stopped while the importer runs.
+
+    Args:
+        server: The local server, which no other command may be using.
+        graph: The rows of each table of nodes or relationships.
+
+    Returns:
+        Neo4j's internal ids of the imported nodes.
+    """
     with (
         server.stopped(),
-        server.replacing_store(),
+        server.guard_import(),
         tempfile.TemporaryDirectory(dir=server.scratch) as scratch,
         explain_full_disk(server.workspace.path),
     ):
-        inputs, first_id = [], 0
-        for node in [table for table in graph if isinstance(table, Node)]:
-            # In the order of their keys, nodes are indexed sooner.
-            frame = (
-                graph[node]
-                .sort(node.key)
-                .with_columns(pl.int_range(first_id, first_id + pl.len(), dtype=pl.Int64).alias(INTERNAL))
-            )
-            internal_ids[node] = internal_ids_of(frame, node)
-            first_id += frame.height
-            inputs += _input(f"--nodes={node.label}", frame, Path(scratch, node.table), [INTERNAL])
-        for rel in [table for table in graph if isinstance(table, Relationship)]:
-            frame = with_internal_ids(graph[rel], rel, internal_ids).sort(ENDS)
-            inputs += _input(f"--relationships={rel.type}", frame, Path(scratch, rel.table), list(rel.ends))
+        input_options, internal_ids = _write_inputs(graph, Path(scratch))
         run_admin(
             server.home,
-            *("database", "import", "full", DATABASE, "--overwrite-destination=true", "--id-type=actual"),
-            *("--input-type=parquet", "--normalize-types=false"),
+            *("database", "import", "full", DATABASE),
+            "--overwrite-destination=true",
+            "--id-type=actual",
+            "--input-type=parquet",
+            "--normalize-types=false",
             f"--report-file={Path(scratch, 'report')}",
-            *inputs,
+            *input_options,
         )
     return internal_ids
 
 
-def _input(option: str, frame: pl.DataFrame, path: Path, roles: list[str]) -> list[str]:
-    if frame.is_empty():
-        return []
-    frame = without_empty_columns(frame).rename({role: _ROLES[role] for role in roles})
-    # A row group is the unit of work of the importer's threads.
-    frame.write_parquet(path, compression="uncompressed", statistics=False, row_group_size=20_000)
-    # The importer splits its argument at commas and expands patterns, so it gets no part of the user's path.
-    return [f"{option}={path.relative_to(path.parents[2]).as_posix()}"]
+def _write_inputs(graph: dict[GraphTable, pl.DataFrame], folder: Path) -> tuple[list[str], InternalIds]:
+    """Number the nodes and write each table as Parquet. Return the importer's options for the files, and the ids."""
+    home = folder.parent.parent  # the importer's working directory
+    options = []
+    internal_ids: InternalIds = {}
+
+    def write(option: str, frame: pl.DataFrame, file_name: str, id_columns: list[str]) -> None:
+        if frame.is_empty():
+            return
+        path = folder / file_name
+        frame = without_empty_columns(frame).rename({column: _ID_HEADERS[column] for column in id_columns})
+        # A row group is the unit of work of the importer's threads.
+        frame.write_parquet(path, compression="uncompressed", statistics=False, row_group_size=20_000)
+        # The importer splits its argument at commas and expands patterns, so it gets no part of the user's path.
+        options.append(f"{option}={path.relative_to(home).as_posix()}")
+
+    next_id = 0
+    for node in [table for table in graph if isinstance(table, Node)]:
+        ids = pl.int_range(next_id, next_id + pl.len(), dtype=pl.Int64).alias(INTERNAL)
+        # Nodes are indexed faster if they are in the order of their keys.
+        frame = graph[node].sort(node.key).with_columns(ids)
+        internal_ids[node] = internal_ids_of(frame, node)
+        next_id += frame.height
+        write(f"--nodes={node.label}", frame, node.table, [INTERNAL])
+    for relationship in [table for table in graph if isinstance(table, Relationship)]:
+        frame = with_internal_ids(graph[relationship], relationship, internal_ids).sort(ENDS)
+        write(f"--relationships={relationship.type}", frame, relationship.table, list(relationship.ends))
+    return options, internal_ids

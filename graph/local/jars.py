@@ -13,11 +13,22 @@ from platformdirs import user_cache_path
 from groundswell.graph.errors import DatabaseError
 from groundswell.graph.progress import show_progress, stage
 
-PINNED = Path(__file__).parent / "jars"
+# The folder of pinned lists. Each line of one is `group:artifact:version:classifier sha256`.
+PINNED_LISTS = Path(__file__).parent / "jars"
 
 
 @dataclass(frozen=True)
 class Jar:
+    """A jar's Maven coordinates and its pinned checksum.
+
+    Attributes:
+        group: Maven's group id.
+        artifact: Maven's artifact id.
+        version: The exact version.
+        classifier: Maven's classifier, which is empty for most jars.
+        sha256: The checksum that the download must have, in hexadecimal.
+    """
+
     group: str
     artifact: str
     version: str
@@ -26,22 +37,33 @@ class Jar:
 
     @property
     def file_name(self) -> str:
+        """The name of the jar's file in the cache."""
         return "-".join(filter(None, [self.group, self.artifact, self.version, self.classifier])) + ".jar"
 
 
-def cache_folder() -> Path:
+def get_cache_folder() -> Path:
+    """Return the user's cache folder: `GROUNDSWELL_CACHE`, or else the platform's usual one."""
     return Path(os.environ.get("GROUNDSWELL_CACHE") or user_cache_path("groundswell")).resolve()
 
 
 def fetch(listing: Path) -> list[Path]:
-    """The jars in a pinned list, downloading those that the cache lacks."""
+    """Return the paths of the jars in a pinned list, after downloading those that the cache lacks.
+
+    Args:
+        listing: A file with a line of `group:artifact:version:classifier sha256` for each jar.
+
+    Raises:
+        DatabaseError: A download failed, or has the wrong checksum.
+    """
     jars = [Jar(*line.replace(" ", ":").split(":")) for line in listing.read_text().splitlines()]
-    folder = cache_folder() / "jars"
+    folder = get_cache_folder() / "jars"
     paths = [folder / jar.file_name for jar in jars]
     if not all(path.exists() for path in paths):
         folder.mkdir(parents=True, exist_ok=True)
         with stage("download", f"Downloading Neo4j ({listing.stem}) into {folder}, once"), FileLock(folder / "lock"):
-            _download([jar for jar in jars if not (folder / jar.file_name).exists()], folder)
+            # Another command may have downloaded some while this one waited for the lock.
+            missing = [jar for jar in jars if not (folder / jar.file_name).exists()]
+            _download(missing, folder)
     return paths
 
 

@@ -1,7 +1,7 @@
-"""The server's process, and who needs it.
+"""Finding and stopping the server's process, and tracking which commands need it.
 
 A command holds a lease, which is a file lock and so ends even when the command is killed. `db start` leaves a
-marker. The server runs while there is either.
+hold marker. The server runs for as long as there is a lease or that marker.
 """
 
 import json
@@ -16,67 +16,98 @@ from filelock import FileLock, Timeout
 
 from groundswell.graph.files import write_text
 
-STOP_SECONDS = 300
+_STOP_TIMEOUT_SECONDS = 300
+POLL_SECONDS = 0.02
 
 
 @dataclass(frozen=True)
-class Running:
+class RunningServer:
+    """Where a running server can be found.
+
+    Attributes:
+        pid: The id of its Java process.
+        bolt_port: The port for queries.
+        http_port: The port of Neo4j Browser, or None if that is off.
+    """
+
     pid: int
     bolt_port: int
     http_port: int | None
 
 
 class ServerProcess:
+    """The state of a server's process, kept in files so that all commands and the supervisor share it.
+
+    Args:
+        home: The server's folder.
+
+    Attributes:
+        home_argument: The command-line argument that gives the server its folder, and by which it is recognised.
+        hold_marker: A file that, while it exists, keeps the server running without any lease.
+        control_lock: The lock to hold while starting or stopping the server, and while taking or counting leases.
+    """
+
     def __init__(self, home: Path) -> None:
         self.home = home
         self.home_argument = f"--home-dir={home}"
         self.hold_marker = home / "held"
-        self.control = FileLock(home / "control.lock")
-        self._record = home / "running.json"
-        self._leases = home / "leases"
+        self.control_lock = FileLock(home / "control.lock")
+        self._record_path = home / "running.json"
+        self._lease_folder = home / "leases"
 
-    def record(self, running: Running) -> None:
-        write_text(self._record, json.dumps(asdict(running)))
+    def record(self, running: RunningServer) -> None:
+        """Record a server that has just been started, so that `find` can find it.
 
-    def find(self) -> Running | None:
+        Args:
+            running: Its process id and ports.
+        """
+        write_text(self._record_path, json.dumps(asdict(running)))
+
+    def find(self) -> RunningServer | None:
+        """Return the recorded server, or None if it is not running."""
         with suppress(FileNotFoundError, psutil.Error):
-            running = Running(**json.loads(self._record.read_text()))
+            running = RunningServer(**json.loads(self._record_path.read_text()))
             # A reused process id, or a copy of another workspace's record, is not our server.
             if self.home_argument in psutil.Process(running.pid).cmdline():
                 return running
         return None
 
-    def lease(self) -> FileLock:
-        lease = FileLock(self._leases / secrets.token_hex(8), thread_local=False)
+    def acquire_lease(self) -> FileLock:
+        """Take a lease, which keeps the server running until it is released or this program ends."""
+        lease = FileLock(self._lease_folder / secrets.token_hex(8), thread_local=False)
         lease.acquire()
         return lease
 
-    def leases(self) -> int:
-        """How many commands are using the server. Call it under `control`."""
-        alive = 0
-        for path in self._leases.glob("*"):
+    def count_leases(self) -> int:
+        """Count the commands that are using the server, and delete ended leases. The caller holds `control_lock`."""
+        held = 0
+        for path in self._lease_folder.glob("*"):
             try:
+                # If the lock can be taken, its owner has released it or died.
                 with FileLock(path, blocking=False):
                     pass
                 path.unlink(missing_ok=True)
             except Timeout:
-                alive += 1
-        return alive
+                held += 1
+        return held
 
     def stop_if_unneeded(self) -> None:
-        with self.control:
-            if not self.hold_marker.exists() and not self.leases():
+        """Stop the server if there is neither a lease nor a hold marker."""
+        with self.control_lock:
+            if not self.hold_marker.exists() and self.count_leases() == 0:
                 self.stop()
 
     def stop(self) -> None:
-        if (running := self.find()) is None:
+        """Stop the server if it is running, and wait until it has ended. It is killed if that takes too long."""
+        running = self.find()
+        if running is None:
             return
         with suppress(psutil.NoSuchProcess):
             process = psutil.Process(running.pid)
             process.terminate()
-            deadline = time.monotonic() + STOP_SECONDS
+            deadline = time.monotonic() + _STOP_TIMEOUT_SECONDS
             while process.status() != psutil.STATUS_ZOMBIE:
                 if time.monotonic() > deadline:
                     process.kill()
-                time.sleep(0.02)
-        self._record.unlink(missing_ok=True)
+                time.sleep(POLL_SECONDS)
+        self._record_path.unlink(missing_ok=True)

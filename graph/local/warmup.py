@@ -5,13 +5,14 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from groundswell.graph.local.jars import PINNED, cache_folder, fetch
-from groundswell.graph.local.java import NEO4J_VERSION, class_cache
+from groundswell.graph.local.jars import get_cache_folder
+from groundswell.graph.local.java import fetch_neo4j_jars, get_class_cache_path
 from groundswell.graph.local.server import USERNAME, LocalServer, bolt_uri
 from groundswell.graph.progress import stage
 from groundswell.graph.workspace import Workspace
 
-_TYPICAL_WORK = (
+# Queries like the product's own, which make Neo4j load the classes that those need.
+_WARM_UP_QUERIES = (
     "CREATE CONSTRAINT FOR (n:A) REQUIRE n.id IS UNIQUE",
     "CREATE FULLTEXT INDEX words FOR (n:A) ON EACH [n.id]",
     "CALL db.awaitIndexes()",
@@ -29,32 +30,33 @@ _TYPICAL_WORK = (
 
 
 def install() -> None:
-    """Fetch Neo4j and prepare its quick start, unless that is done."""
-    fetch(PINNED / f"{NEO4J_VERSION}.txt")
-    # The marker, not the cache, says that we tried: on a system where Java can't make one, we don't try at every start.
-    tried = class_cache().with_suffix(".tried")
-    if tried.exists():
+    """Download Neo4j and record the class cache that speeds up its start, unless both are done already."""
+    fetch_neo4j_jars()
+    # On some systems Java can't make the cache. A marker of the attempt keeps it from being repeated at every start.
+    attempt_marker = get_class_cache_path().with_suffix(".tried")
+    if attempt_marker.exists():
         return
-    with stage("install", "Preparing Neo4j to start quickly, once"), FileLock(cache_folder() / "install.lock"):
-        if not tried.exists():
-            _record()
-            tried.touch()
+    with stage("install", "Preparing Neo4j to start quickly, once"), FileLock(get_cache_folder() / "install.lock"):
+        if not attempt_marker.exists():
+            _record_class_cache()
+            attempt_marker.touch()
 
 
-def _record() -> None:
+def _record_class_cache() -> None:
+    """Run the warm-up queries on a temporary server, whose Java writes the cache when it exits."""
     from groundswell.graph.neo.connection import Address, Connection
 
-    class_cache().unlink(missing_ok=True)
-    with tempfile.TemporaryDirectory(dir=cache_folder()) as scratch:
+    get_class_cache_path().unlink(missing_ok=True)
+    with tempfile.TemporaryDirectory(dir=get_cache_folder()) as scratch:
         recording = Path(scratch, "classes.aot")
         # Java hands this name to a helper process unquoted, so it must not hold the user's path.
         server = LocalServer(Workspace(scratch), [f"-XX:AOTCacheOutput=../{recording.name}"])
         try:
             connection = Connection(Address(bolt_uri(server.start()), USERNAME, server.password))
-            for query in _TYPICAL_WORK:
+            for query in _WARM_UP_QUERIES:
                 connection.write(query)
             connection.close()
         finally:
             server.release()
         if recording.exists():
-            recording.replace(class_cache())
+            recording.replace(get_class_cache_path())
