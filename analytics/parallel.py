@@ -1,4 +1,4 @@
-"""The one seam through which work reaches other machines."""
+"""Mapping a function over items on threads, or on a Dask cluster. No other module talks to Dask."""
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -18,7 +18,15 @@ _client: ContextVar[Any] = ContextVar("client", default=None)
 
 @contextmanager
 def use_scheduler(scheduler: str | None) -> Iterator[None]:
-    """Inside, `each` runs on the Dask scheduler's workers."""
+    """Make `map_on_workers` run on a Dask cluster inside the `with` block.
+
+    Args:
+        scheduler: The address of the cluster's scheduler, or None to change nothing.
+
+    Raises:
+        UsageError: Dask is not installed.
+        GroundswellError: The scheduler can't be reached.
+    """
     if scheduler is None:
         yield
         return
@@ -44,38 +52,40 @@ def map_on_workers(
     portable: Callable[[Item], Item] | None = None,
     threads: int = 1,
 ) -> Iterator[Result]:
-    """`map`, here or on workers. `portable` makes an item fit to send to another machine."""
-    if (client := _client.get()) is None:
-        return map_on_threads(function, items, threads) if threads > 1 else map(function, items)
-    return _on_workers(client, function, map(portable, items) if portable else items)
+    """Map a function over items: on the cluster inside `use_scheduler`, and otherwise in this process.
 
+    Args:
+        function: The function. It is sent to a cluster once, with any data that it holds.
+        items: Its arguments.
+        portable: Converts an item to a form that can be sent to another machine. It is used only with a cluster.
+        threads: The number of threads to use without a cluster.
 
-def _on_workers(client: Any, function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-    # The function and its data go as a task, not as scattered data, so the scheduler can make them again for a lost
-    # worker.
-    shared = client.submit(_unwrap, _Sealed(function), pure=False)
-    futures = deque(client.submit(_call, shared, _Sealed(item), pure=False) for item in items)
-    while futures:
-        yield futures.popleft().result()
-
-
-class _Sealed:
-    """Keeps Dask from searching a value for tasks."""
-
-    def __init__(self, value: Any) -> None:
-        self.value = value
-
-
-def _unwrap(sealed: _Sealed) -> Any:
-    return sealed.value
-
-
-def _call(function: Callable[[Any], Any], item: _Sealed) -> Any:
-    return function(item.value)
+    Returns:
+        The results, in the order of the items.
+    """
+    client = _client.get()
+    if client is not None:
+        return _map_on_cluster(client, function, map(portable, items) if portable else items)
+    if threads > 1:
+        return map_on_threads(function, items, threads)
+    return map(function, items)
 
 
 def map_on_threads(function: Callable[[Item], Result], items: Iterable[Item], threads: int) -> Iterator[Result]:
-    """`map` on threads. Results come in order, so their sum is the same for any number of threads."""
+    """Map a function over items on threads, working only a few items ahead of the caller.
+
+    Args:
+        function: The function.
+        items: Its arguments.
+        threads: The number of threads.
+
+    Returns:
+        The results, in the order of the items, so that their sum is the same for any number of threads.
+
+    Example:
+        >>> list(map_on_threads(abs, [-3, 2, -1], threads=2))
+        [3, 2, 1]
+    """
     with ThreadPoolExecutor(threads) as pool:
         pending: deque[Future[Result]] = deque()
         for item in items:
@@ -84,3 +94,27 @@ def map_on_threads(function: Callable[[Item], Result], items: Iterable[Item], th
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
+
+
+def _map_on_cluster(client: Any, function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    # The function and its data go as a task, not as scattered data, so the scheduler can make them again for a lost
+    # worker.
+    remote_function = client.submit(_unwrap, _Opaque(function), pure=False)
+    futures = deque(client.submit(_call, remote_function, _Opaque(item), pure=False) for item in items)
+    while futures:
+        yield futures.popleft().result()
+
+
+class _Opaque:
+    """A wrapper that keeps Dask from searching a value for tasks."""
+
+    def __init__(self, value: Any) -> None:
+        self.value = value
+
+
+def _unwrap(wrapped: _Opaque) -> Any:
+    return wrapped.value
+
+
+def _call(function: Callable[[Any], Any], item: _Opaque) -> Any:
+    return function(item.value)

@@ -1,6 +1,7 @@
-"""The network between users, built from the kinds of edge that the user chose."""
+"""The network between users, built from the chosen kinds of edge."""
 
 from functools import cached_property
+from typing import Self
 
 import polars as pl
 
@@ -11,45 +12,75 @@ from groundswell.graph.schema import ENDS
 
 
 class Network:
-    """`ties` has a row for each ordered pair with an interaction or a follow.
+    """The ties between users, as a table and as a graph.
 
-    `graph` holds those of the chosen kinds.
+    Args:
+        size: The number of users.
+        interactions: A row for each interaction, with `source`, `target`, `at`, `kind` and `weight`.
+        follows: A row for each follow, with `source` and `target`.
+        kinds: The kinds of edge that carry weight, which may include "follow". The default is every kind in
+            `interactions`, or follows if there are no interactions.
+
+    Attributes:
+        ties: A row for each ordered pair with an interaction of a chosen kind or with a follow. It has the total
+            `weight`, whether the source `follows` the target, and the times `first_at` and `last_at`. A follow adds 1
+            to the weight if follows are chosen, and otherwise 0.
+        graph: The ties that have weight.
     """
 
     def __init__(
-        self, size: int, events: pl.DataFrame, follows: pl.DataFrame, kinds: tuple[str, ...] | None = None
+        self, size: int, interactions: pl.DataFrame, follows: pl.DataFrame, kinds: tuple[str, ...] | None = None
     ) -> None:
         self.size = size
-        self.kinds = kinds or tuple(sorted(events["kind"].unique())) or ("follow",)
-        chosen = events.filter(pl.col("kind").is_in(self.kinds)).select(*ENDS, "at", "weight", follows=False)
-        followed = follows.select(*ENDS, weight=pl.lit(float("follow" in self.kinds)), follows=True)
-        rows = pl.concat([chosen, followed], how="diagonal")
-        # Fractions add up differently in another order.
-        weight = pl.col("weight") if (rows["weight"] == rows["weight"].round()).all() else pl.col("weight").sort()
-        self.ties = (
-            rows.group_by(ENDS)
-            .agg(weight.sum(), pl.col("follows").any(), first_at=pl.col("at").min(), last_at=pl.col("at").max())
-            .sort(ENDS)
-        )
-        self.graph = _graph(size, self.ties.filter(pl.col("weight") > 0))
+        self.kinds = kinds or tuple(sorted(interactions["kind"].unique())) or ("follow",)
+        self.ties = _aggregate_ties(interactions, follows, self.kinds)
+        self.graph = _build_graph(size, self.ties.filter(pl.col("weight") > 0))
 
     @classmethod
-    def from_activity(cls, activity: Activity, kinds: tuple[str, ...] | None = None) -> "Network":
+    def from_activity(cls, activity: Activity, kinds: tuple[str, ...] | None = None) -> Self:
+        """Build the network of all the interactions and follows in the data.
+
+        Args:
+            activity: The data.
+            kinds: The kinds of edge that carry weight.
+        """
         return cls(activity.user_count, activity.interactions, activity.follows, kinds)
 
     @cached_property
     def overlap(self) -> Overlap:
+        """The common neighbours of the ends of each edge in `graph.undirected`."""
         return compute_overlap(self.graph.undirected)
 
     @cached_property
     def neighbourhoods(self) -> Adjacency:
-        """Each user's neighbourhood, follows and interactions together, with the weight both ways."""
-        return self.graph.undirected if (self.ties["weight"] > 0).all() else _graph(self.size, self.ties).undirected
+        """The undirected graph of all ties. Unlike `graph.undirected`, it includes the follows that have no weight."""
+        if (self.ties["weight"] > 0).all():
+            return self.graph.undirected
+        return _build_graph(self.size, self.ties).undirected
 
     @cached_property
     def neighbourhood_overlap(self) -> Overlap:
-        return self.overlap if self.neighbourhoods is self.graph.undirected else compute_overlap(self.neighbourhoods)
+        """The common neighbours of the ends of each edge in `neighbourhoods`."""
+        if self.neighbourhoods is self.graph.undirected:
+            return self.overlap
+        return compute_overlap(self.neighbourhoods)
 
 
-def _graph(size: int, ties: pl.DataFrame) -> Graph:
-    return Graph(size, *(ties[name].to_numpy() for name in (*ENDS, "weight")))
+def _aggregate_ties(interactions: pl.DataFrame, follows: pl.DataFrame, kinds: tuple[str, ...]) -> pl.DataFrame:
+    follow_weight = 1.0 if "follow" in kinds else 0.0
+    interaction_edges = interactions.filter(pl.col("kind").is_in(kinds)).select(*ENDS, "at", "weight", follows=False)
+    follow_edges = follows.select(*ENDS, weight=pl.lit(follow_weight), follows=True)
+    edges = pl.concat([interaction_edges, follow_edges], how="diagonal")
+    weights = pl.col("weight")
+    if not (edges["weight"] == edges["weight"].round()).all():
+        # The rounding in a sum of fractions depends on their order, and the result must not depend on that of the rows.
+        weights = weights.sort()
+    return (
+        edges.group_by(ENDS)
+        .agg(weights.sum(), pl.col("follows").any(), first_at=pl.col("at").min(), last_at=pl.col("at").max())
+        .sort(ENDS)
+    )
+
+
+def _build_graph(size: int, ties: pl.DataFrame) -> Graph:
+    return Graph(size, ties["source"].to_numpy(), ties["target"].to_numpy(), ties["weight"].to_numpy())

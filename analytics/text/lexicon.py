@@ -14,110 +14,157 @@ from groundswell.analytics.text import word_lists
 from groundswell.analytics.text.tokens import Corpus, is_word
 
 Categories = Mapping[str, Iterable[str]]
-# VADER's constants: what a negation does to a word within three after it, and how sums are squashed.
-_NEGATED, _NEGATION_REACH, _SQUASH = -0.74, 3, 15
+
+# These three are VADER's. A negation multiplies the valence of each of the next few tokens by the factor.
+_NEGATION_FACTOR = -0.74
+_NEGATION_REACH = 3
+_NORMALISATION_ALPHA = 15
 
 
 class Lexicon:
-    def __init__(self, own: Categories | None = None) -> None:
-        """`own` holds a user's categories, in which a star stands for any ending."""
-        self.own = {name: list(words) for name, words in (own or {}).items()}
-        categories = _built_in() | {f"own_{name}": words for name, words in self.own.items()}
-        self.names = list(categories)
-        self._whole: dict[str, set[int]] = defaultdict(set)
-        self._beginnings: dict[str, set[int]] = defaultdict(set)
-        for number, words in enumerate(categories.values()):
-            for word in words:
-                (self._beginnings if word.endswith("*") else self._whole)[word.rstrip("*")].add(number)
-        self._longest = max(map(len, self._beginnings))
-        self._openings = {beginning[:3] for beginning in self._beginnings}
+    """Categories of words, in the manner of LIWC: the built-in ones, and any that a user supplies.
 
-    def _categories(self, word: str) -> Iterable[int]:
-        found = self._whole.get(word, ())
-        if word[:3] in self._openings or word[:2] in self._openings or word[:1] in self._openings:
-            return set(found).union(
-                *(self._beginnings.get(word[:length], ()) for length in range(1, min(len(word), self._longest) + 1))
-            )
-        return found
+    Args:
+        own: The words in each of a user's categories, in which a final star stands for any ending.
+
+    Attributes:
+        own: The user's categories.
+        names: The names of all the categories. A user's have the prefix `own_`.
+
+    Example:
+        >>> lexicon = Lexicon({"nature": ["park*", "tree"]})
+        >>> shares = lexicon.compute_shares(Corpus.from_texts(["Save our local parks!"]))
+        >>> float(shares[0, lexicon.names.index("own_nature")])
+        0.25
+    """
+
+    def __init__(self, own: Categories | None = None) -> None:
+        self.own = {name: list(words) for name, words in (own or {}).items()}
+        categories = _load_built_in_categories() | {f"own_{name}": words for name, words in self.own.items()}
+        self.names = list(categories)
+        self._categories_by_word: dict[str, set[int]] = defaultdict(set)
+        self._categories_by_prefix: dict[str, set[int]] = defaultdict(set)
+        for category, words in enumerate(categories.values()):
+            for word in words:
+                if word.endswith("*"):
+                    self._categories_by_prefix[word.rstrip("*")].add(category)
+                else:
+                    self._categories_by_word[word].add(category)
+        self._max_prefix_length = max(map(len, self._categories_by_prefix))
+        # Most words match no prefix, which their first three letters are enough to show.
+        self._prefix_starts = {prefix[:3] for prefix in self._categories_by_prefix}
 
     def compute_shares(self, corpus: Corpus) -> Floats:
-        """Texts by categories: the share of each text's words that are in each."""
-        found = [list(self._categories(word)) for word in corpus.vocabulary]
-        members = np.fromiter((number for numbers in found for number in numbers), np.int32)
-        offsets = np.r_[0, np.cumsum([len(numbers) for numbers in found], dtype=np.int64)]
-        membership = csr_array(
-            (np.ones(len(members), np.float32), members, offsets), shape=(len(found), len(self.names))
-        )
-        return (corpus.count_terms() @ membership).toarray() / np.maximum(
-            corpus.sum_per_text(corpus.map_vocabulary(is_word)), 1, dtype=np.float32
-        )[:, None]
+        """Compute how many of each text's tokens are in each category, over its number of words.
 
+        Args:
+            corpus: The texts.
 
-def look_up_valences(corpus: Corpus) -> Floats:
-    """From -4 to 4 for each word of the vocabulary; a hashtag counts as its word."""
-    known = load_valences()
-    return corpus.map_vocabulary(lambda word: known.get(word.lstrip("#"), 0), np.float64)
+        Returns:
+            A matrix of texts by categories, with its columns in the order of `names`.
+        """
+        counts = (corpus.count_terms() @ self._build_membership_matrix(corpus.vocabulary)).toarray()
+        word_counts = corpus.sum_per_text(corpus.map_vocabulary(is_word))
+        return counts / np.maximum(word_counts, 1, dtype=np.float32)[:, None]
 
+    def _build_membership_matrix(self, vocabulary: list[str]) -> csr_array:
+        """Return the matrix of tokens by categories that has 1 where the token is in the category."""
+        rows = [list(self._find_categories(token)) for token in vocabulary]
+        columns = np.fromiter((category for row in rows for category in row), np.int32)
+        offsets = np.r_[0, np.cumsum([len(row) for row in rows], dtype=np.int64)]
+        return csr_array((np.ones(len(columns), np.float32), columns, offsets), shape=(len(rows), len(self.names)))
 
-def find_negated(corpus: Corpus) -> Floats:
-    """For each word in each text, whether a negation comes shortly before it."""
-    negates, found = (
-        corpus.map_vocabulary(word_lists.NEGATIONS.__contains__)[corpus.ids],
-        np.zeros(len(corpus.ids), bool),
-    )
-    for step in range(1, _NEGATION_REACH + 1):
-        found[step:] |= negates[:-step] & (corpus.owners[step:] == corpus.owners[:-step])
-    return found
+    def _find_categories(self, word: str) -> Iterable[int]:
+        exact_matches = self._categories_by_word.get(word, ())
+        starts = self._prefix_starts
+        if not (word[:3] in starts or word[:2] in starts or word[:1] in starts):
+            return exact_matches
+        categories = set(exact_matches)
+        for length in range(1, min(len(word), self._max_prefix_length) + 1):
+            categories.update(self._categories_by_prefix.get(word[:length], ()))
+        return categories
 
 
 def score_sentiment(corpus: Corpus) -> Floats:
-    """From -1 to 1 for each text."""
-    total = np.bincount(
-        corpus.owners, look_up_valences(corpus)[corpus.ids] * np.where(find_negated(corpus), _NEGATED, 1), corpus.size
-    )
-    return total / np.sqrt(total**2 + _SQUASH)
+    """Score each text's sentiment from -1 to 1.
+
+        score = s / sqrt(s^2 + 15), where s is the sum of the valences, each times -0.74 if it is negated
+
+    This is the lexicon, negation rule and normalisation of Hutto and Gilbert (2014), "VADER: A Parsimonious Rule-based
+    Model for Sentiment Analysis of Social Media Text", without its rules for emphasis and contrast.
+
+    Args:
+        corpus: The texts.
+
+    Example:
+        >>> score_sentiment(Corpus.from_texts(["good", "not good", "a table"])).round(2).tolist()
+        [0.44, -0.34, 0.0]
+    """
+    valences = look_up_valences(corpus)[corpus.ids] * np.where(find_negated(corpus), _NEGATION_FACTOR, 1)
+    totals = np.bincount(corpus.owners, valences, corpus.size)
+    return totals / np.sqrt(totals**2 + _NORMALISATION_ALPHA)
 
 
-def _rows(package: str, file: str) -> list[list[str]]:
-    """A table that comes with a package. The package is never imported: Empath's code can call a remote host."""
-    found = find_spec(package)
-    assert found and found.origin
-    return [
-        line.split("\t")
-        for line in (Path(found.origin).parent / file).read_text(encoding="utf-8").splitlines()
-        if "\t" in line
-    ]
+def look_up_valences(corpus: Corpus) -> Floats:
+    """Return the valence of each token in the vocabulary, or 0 if it has none. A hashtag counts as its word.
+
+    Args:
+        corpus: The texts.
+    """
+    valences = load_valences()
+    return corpus.map_vocabulary(lambda token: valences.get(token.lstrip("#"), 0), np.float64)
+
+
+def find_negated(corpus: Corpus) -> Floats:
+    """Return, for each element of `corpus.ids`, whether a negation comes shortly before it in the same text.
+
+    Args:
+        corpus: The texts.
+    """
+    is_negation = corpus.map_vocabulary(lambda token: token in word_lists.NEGATIONS)[corpus.ids]
+    is_negated = np.zeros(len(corpus.ids), bool)
+    for distance in range(1, _NEGATION_REACH + 1):
+        in_same_text = corpus.owners[distance:] == corpus.owners[:-distance]
+        is_negated[distance:] |= is_negation[:-distance] & in_same_text
+    return is_negated
 
 
 @cache
 def load_valences() -> dict[str, float]:
-    words = {row[0].lower(): float(row[1]) for row in _rows("vaderSentiment", "vader_lexicon.txt")}
+    """Load VADER's valence of each word, from -4 to 4. An emoji gets the sum for the words of its description."""
+    word_rows = _read_package_table("vaderSentiment", "vader_lexicon.txt")
+    emoji_rows = _read_package_table("vaderSentiment", "emoji_utf8_lexicon.txt")
+    words = {word.lower(): float(valence) for word, valence, *_ in word_rows}
     emoji = {
-        sign: sum(words.get(word, 0) for word in name.split())
-        for sign, name in _rows("vaderSentiment", "emoji_utf8_lexicon.txt")
-        if len(sign) == 1 and not sign.isascii()
+        symbol: sum(words.get(word, 0) for word in description.split())
+        for symbol, description in emoji_rows
+        if len(symbol) == 1 and not symbol.isascii()
     }
-    return {word: value for word, value in (emoji | words).items() if value}
+    return {token: valence for token, valence in (emoji | words).items() if valence}
 
 
 @cache
 def load_english_words() -> frozenset[str]:
-    """A rough English vocabulary: every word in the lists."""
-    return (
-        frozenset(load_valences())
-        | word_lists.STOP_WORDS
-        | {word for row in _rows("empath", "data/categories.tsv") for word in row}
-    )
+    """Load a rough English vocabulary: VADER's words, Empath's words, and the stop words."""
+    empath_words = {word for row in _read_package_table("empath", "data/categories.tsv") for word in row}
+    return frozenset(load_valences()) | word_lists.STOP_WORDS | empath_words
 
 
 @cache
-def _built_in() -> dict[str, list[str]]:
-    empath = {row[0]: row[1:] for row in _rows("empath", "data/categories.tsv")}
-    return (
-        {
-            "positive": [word for word, value in load_valences().items() if value > 0],
-            "negative": [word for word, value in load_valences().items() if value < 0],
-        }
-        | {name: words.split() for name, words in word_lists.CATEGORIES.items()}
-        | {name: empath[name] for name in word_lists.EMOTIONS + word_lists.CONCERNS}
-    )
+def _load_built_in_categories() -> dict[str, list[str]]:
+    empath = {name: words for name, *words in _read_package_table("empath", "data/categories.tsv")}
+    from_vader = {
+        "positive": [word for word, valence in load_valences().items() if valence > 0],
+        "negative": [word for word, valence in load_valences().items() if valence < 0],
+    }
+    from_our_lists = {name: words.split() for name, words in word_lists.CATEGORIES.items()}
+    from_empath = {name: empath[name] for name in word_lists.EMOTIONS + word_lists.CONCERNS}
+    return from_vader | from_our_lists | from_empath
+
+
+def _read_package_table(package: str, file: str) -> list[list[str]]:
+    """Read a package's tab-separated file without importing the package, since Empath's code can call a remote host."""
+    spec = find_spec(package)
+    assert spec and spec.origin
+    text = (Path(spec.origin).parent / file).read_text(encoding="utf-8")
+    return [line.split("\t") for line in text.splitlines() if "\t" in line]

@@ -1,4 +1,4 @@
-"""Our own short lists of English words. A star stands for any ending."""
+"""Our own short lists of English words, and the categories that we take from Empath. A star stands for any ending."""
 
 PRONOUNS = {
     "i": "i me my mine myself i'm i've i'll i'd im ive",

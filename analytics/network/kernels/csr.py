@@ -1,4 +1,4 @@
-"""Graphs as compressed sparse rows."""
+"""Graphs in compressed sparse row (CSR) form, and the basic operations on them."""
 
 from functools import cached_property
 from typing import NamedTuple
@@ -9,7 +9,16 @@ from groundswell.analytics.compiled import Floats, Ints, kernel
 
 
 class Adjacency(NamedTuple):
-    """Node v's neighbours are `neighbours[offsets[v]:offsets[v + 1]]`, ascending, each once, and never v itself."""
+    """A graph's adjacency matrix in CSR form.
+
+    Node v's *row* is `neighbours[offsets[v]:offsets[v + 1]]`, and an *entry* is one position in `neighbours`.
+    Kernels take the three arrays as separate arguments, so `*adjacency` passes a graph to one.
+
+    Attributes:
+        offsets: Where each node's row starts, followed by the number of entries.
+        neighbours: The rows, end to end. A row is ascending, has no repeats, and never holds its own node.
+        weights: The weight of each entry.
+    """
 
     offsets: Ints
     neighbours: Ints
@@ -17,103 +26,158 @@ class Adjacency(NamedTuple):
 
     @property
     def size(self) -> int:
+        """The number of nodes."""
         return len(self.offsets) - 1
 
     def degrees(self) -> Ints:
+        """Return each node's number of neighbours."""
         return np.diff(self.offsets)
 
     def owners(self) -> Ints:
-        """The node to which each entry of `neighbours` belongs."""
+        """Return the node whose row each entry is in."""
         return np.repeat(np.arange(self.size, dtype=np.int32), self.degrees())
 
-    def sum_rows(self, values: Floats) -> Floats:
-        return _row_sums(self.offsets, np.array(values, np.float64))
-
     def strengths(self) -> Floats:
-        return _row_sums(self.offsets, self.weights)
+        """Return each node's total weight."""
+        return _sum_rows(self.offsets, self.weights)
+
+    def sum_rows(self, values: Floats) -> Floats:
+        """Sum values over each node's row.
+
+        Args:
+            values: One value for each entry.
+        """
+        return _sum_rows(self.offsets, np.array(values, np.float64))
 
 
 class Graph:
-    """A weighted directed graph on nodes 0 to size - 1. Repeated edges add up, and loops are dropped."""
+    """A weighted directed graph, whose adjacency matrices are built on first use.
+
+    The weights of repeated edges add up, and self-loops are dropped.
+
+    Args:
+        size: The number of nodes, which are numbered from 0.
+        sources: The node at which each edge starts.
+        targets: The node at which each edge ends.
+        weights: The weight of each edge; 1 by default.
+
+    Example:
+        >>> graph = Graph(4, [0, 0, 1, 1], [1, 1, 0, 2])
+        >>> graph.outgoing.strengths().tolist()
+        [2.0, 2.0, 0.0, 0.0]
+        >>> graph.undirected.degrees().tolist()
+        [1, 2, 1, 0]
+        >>> graph.components.tolist()
+        [0, 0, 0, 1]
+    """
 
     def __init__(self, size: int, sources: Ints, targets: Ints, weights: Floats | None = None) -> None:
         self.size = size
         # Copies, since numba would compile everything again for a read-only array.
-        self._edges = (
-            np.array(sources, np.int32),
-            np.array(targets, np.int32),
-            np.ones(len(sources)) if weights is None else np.array(weights, np.float64),
-        )
+        self._sources = np.array(sources, np.int32)
+        self._targets = np.array(targets, np.int32)
+        self._weights = np.ones(len(sources)) if weights is None else np.array(weights, np.float64)
 
     @cached_property
     def _unsorted(self) -> Adjacency:
-        return Adjacency(*_group(self.size, *self._edges))
+        return Adjacency(*_group_by_source(self.size, self._sources, self._targets, self._weights))
 
     @cached_property
     def incoming(self) -> Adjacency:
+        """The adjacency whose rows hold the nodes that point to each node."""
         return Adjacency(*_sum_repeats(*_transpose(*self._unsorted)))
 
     @cached_property
     def outgoing(self) -> Adjacency:
+        """The adjacency whose rows hold the nodes that each node points to."""
         return Adjacency(*_transpose(*self.incoming))
 
     @cached_property
     def undirected(self) -> Adjacency:
-        """Each tie in both of its rows, with the weights of its two directions added."""
-        return Adjacency(*_unite(*self.outgoing, *self.incoming))
+        """The adjacency with each edge in the rows of both its ends, and the weights of its two directions added."""
+        return Adjacency(*_merge_directions(*self.outgoing, *self.incoming))
 
     @cached_property
     def components(self) -> Ints:
-        """Each node's connected component, numbered from the largest."""
-        return renumber_by_size(
-            label_components(self.undirected.offsets, self.undirected.neighbours, np.zeros(self.size, np.int32))
-        )
+        """Each node's weakly connected component, numbered from the largest."""
+        one_group = np.zeros(self.size, np.int32)
+        return renumber_by_size(label_components(self.undirected.offsets, self.undirected.neighbours, one_group))
 
 
 def renumber_by_size(labels: Ints) -> Ints:
-    """The same groups, numbered from the largest. Labels must be dense, and equal sizes keep their order."""
+    """Renumber groups so that the largest is 0. Groups of equal size keep their order.
+
+    Args:
+        labels: Each node's group, numbered from 0 without gaps.
+
+    Example:
+        >>> renumber_by_size(np.array([0, 1, 1, 2])).tolist()
+        [1, 0, 0, 2]
+    """
     rank = np.empty(labels.max(initial=-1) + 1, np.int32)
     rank[np.argsort(-np.bincount(labels), kind="stable")] = np.arange(len(rank))
     return rank[labels]
 
 
-def find_edges(rows: Adjacency, sources: Ints, targets: Ints) -> Ints:
-    """Where each pair stands in `rows.neighbours`; -1 for a pair that is no edge."""
-    return _positions(rows.offsets, rows.neighbours, np.array(sources, np.int32), np.array(targets, np.int32))
+def find_edges(adjacency: Adjacency, sources: Ints, targets: Ints) -> Ints:
+    """Find the entry of each pair of nodes.
+
+    Args:
+        adjacency: The graph.
+        sources: The first node of each pair, whose row is searched.
+        targets: The second node of each pair.
+
+    Returns:
+        Each pair's position in `adjacency.neighbours`, or -1 if the pair is not an edge.
+    """
+    sources = np.array(sources, np.int32)
+    targets = np.array(targets, np.int32)
+    return _find_edges(adjacency.offsets, adjacency.neighbours, sources, targets)
+
+
+def sum_over_neighbours(adjacency: Adjacency, values: Floats) -> Floats:
+    """Return, for each node, the weighted sum of its neighbours' values: the matrix times a vector.
+
+    Args:
+        adjacency: The graph.
+        values: One value for each node.
+    """
+    return _multiply(*adjacency, np.array(values, np.float64))
 
 
 @kernel
-def binary_search(neighbours: Ints, low: int, end: int, wanted: int) -> int:
+def binary_search(values: Ints, start: int, end: int, wanted: int) -> int:
+    """Return the position of a value in `values[start:end]`, counted from the array's start, or -1 if it is absent.
+
+    Args:
+        values: An array that is ascending from `start` to `end`.
+        start: The first position to search.
+        end: The position after the last one to search.
+        wanted: The value to find.
+    """
+    low = start
     high = end
     while low < high:
         middle = (low + high) >> 1
-        if neighbours[middle] < wanted:
+        if values[middle] < wanted:
             low = middle + 1
         else:
             high = middle
-    return low if low < end and neighbours[low] == wanted else -1
-
-
-@kernel
-def _positions(offsets: Ints, neighbours: Ints, sources: Ints, targets: Ints) -> Ints:
-    found = np.empty(len(sources), np.int64)
-    for i in range(len(sources)):
-        found[i] = binary_search(neighbours, offsets[sources[i]], offsets[sources[i] + 1], targets[i])
-    return found
-
-
-@kernel
-def _row_sums(offsets: Ints, values: Floats) -> Floats:
-    sums = np.zeros(len(offsets) - 1)
-    for v in range(len(sums)):
-        for i in range(offsets[v], offsets[v + 1]):
-            sums[v] += values[i]
-    return sums
+    return low if low < end and values[low] == wanted else -1
 
 
 @kernel
 def make_sort_cursors(size: int, keys: Ints) -> Ints:
-    """A counting sort's cursors: entry k + 1 is where key k starts, and becomes where it ends as items are placed."""
+    """Prepare a counting sort.
+
+    Args:
+        size: The number of possible keys.
+        keys: Each item's key, from 0 to `size - 1`.
+
+    Returns:
+        An array in which element k + 1 is where the items with key k start. The caller places each item there and adds
+        one. When all are placed, the array has become the CSR offsets of the sorted items.
+    """
     cursor = np.zeros(size + 2, np.int64)
     for key in keys:
         cursor[key + 2] += 1
@@ -123,97 +187,55 @@ def make_sort_cursors(size: int, keys: Ints) -> Ints:
 
 
 @kernel
-def _group(size: int, sources: Ints, targets: Ints, weights: Floats) -> tuple[Ints, Ints, Floats]:
-    cursor = make_sort_cursors(size, sources)
-    neighbours, grouped = np.empty_like(targets), np.empty_like(weights)
-    for i in range(len(sources)):
-        place = cursor[sources[i] + 1]
-        cursor[sources[i] + 1] = place + 1
-        neighbours[place], grouped[place] = targets[i], weights[i]
-    return cursor, neighbours, grouped
-
-
-@kernel
-def _transpose(offsets: Ints, neighbours: Ints, weights: Floats) -> tuple[Ints, Ints, Floats]:
-    """The reversed graph, whose rows come out sorted."""
-    cursor = make_sort_cursors(len(offsets) - 1, neighbours)
-    owners, moved = np.empty_like(neighbours), np.empty_like(weights)
-    for v in range(len(offsets) - 1):
-        for i in range(offsets[v], offsets[v + 1]):
-            place = cursor[neighbours[i] + 1]
-            cursor[neighbours[i] + 1] = place + 1
-            owners[place], moved[place] = v, weights[i]
-    return cursor, owners, moved
-
-
-@kernel
-def _sum_repeats(offsets: Ints, neighbours: Ints, weights: Floats) -> tuple[Ints, Ints, Floats]:
-    kept = start = 0
-    for v in range(len(offsets) - 1):
-        previous = -1
-        for i in range(start, offsets[v + 1]):
-            if neighbours[i] == previous:
-                weights[kept - 1] += weights[i]
-            elif neighbours[i] != v:
-                previous = neighbours[i]
-                neighbours[kept], weights[kept] = previous, weights[i]
-                kept += 1
-        start = offsets[v + 1]
-        offsets[v + 1] = kept
-    return offsets, neighbours[:kept], weights[:kept]
-
-
-@kernel
-def _unite(
-    offsets: Ints, neighbours: Ints, weights: Floats, back_offsets: Ints, back: Ints, back_weights: Floats
-) -> tuple[Ints, Ints, Floats]:
-    size = len(offsets) - 1
-    ends = np.zeros(size + 1, np.int64)
-    united, summed = np.empty(2 * len(neighbours), np.int32), np.empty(2 * len(neighbours))
-    kept = 0
-    for v in range(size):
-        i, j = offsets[v], back_offsets[v]
-        while i < offsets[v + 1] or j < back_offsets[v + 1]:
-            one = neighbours[i] if i < offsets[v + 1] else size
-            other = back[j] if j < back_offsets[v + 1] else size
-            weight = 0.0
-            if one <= other:
-                weight += weights[i]
-                i += 1
-            if other <= one:
-                weight += back_weights[j]
-                j += 1
-            united[kept], summed[kept] = min(one, other), weight
-            kept += 1
-        ends[v + 1] = kept
-    return ends, united[:kept], summed[:kept]
-
-
-@kernel
 def label_components(offsets: Ints, neighbours: Ints, groups: Ints) -> Ints:
-    """Number the connected parts of each group, in the order of their first nodes."""
+    """Split each group of nodes into its connected components.
+
+    Args:
+        offsets: The row offsets of an undirected graph.
+        neighbours: Its rows.
+        groups: Each node's group. Edges between groups are ignored.
+
+    Returns:
+        Each node's component, numbered in the order of the components' first nodes.
+    """
     size = len(groups)
-    parts, stack = np.full(size, -1, np.int32), np.empty(size, np.int32)
+    components = np.full(size, -1, np.int32)
+    stack = np.empty(size, np.int32)
     count = 0
     for first in range(size):
-        if parts[first] >= 0:
+        if components[first] >= 0:
             continue
-        parts[first], stack[0], height = count, first, 1
+        components[first] = count
+        stack[0] = first
+        height = 1
         while height:
             height -= 1
             v = stack[height]
             for i in range(offsets[v], offsets[v + 1]):
                 w = neighbours[i]
-                if parts[w] < 0 and groups[w] == groups[v]:
-                    parts[w], stack[height] = count, w
+                if components[w] < 0 and groups[w] == groups[v]:
+                    components[w] = count
+                    stack[height] = w
                     height += 1
         count += 1
-    return parts
+    return components
 
 
-def sum_over_neighbours(rows: Adjacency, values: Floats) -> Floats:
-    """For each node, the weighted sum of its neighbours' values."""
-    return _multiply(*rows, np.array(values, np.float64))
+@kernel
+def _find_edges(offsets: Ints, neighbours: Ints, sources: Ints, targets: Ints) -> Ints:
+    entries = np.empty(len(sources), np.int64)
+    for i in range(len(sources)):
+        entries[i] = binary_search(neighbours, offsets[sources[i]], offsets[sources[i] + 1], targets[i])
+    return entries
+
+
+@kernel
+def _sum_rows(offsets: Ints, values: Floats) -> Floats:
+    sums = np.zeros(len(offsets) - 1)
+    for v in range(len(sums)):
+        for i in range(offsets[v], offsets[v + 1]):
+            sums[v] += values[i]
+    return sums
 
 
 @kernel
@@ -225,3 +247,88 @@ def _multiply(offsets: Ints, neighbours: Ints, weights: Floats, values: Floats) 
             total += weights[i] * values[np.uint32(neighbours[i])]
         product[v] = total
     return product
+
+
+@kernel
+def _group_by_source(size: int, sources: Ints, targets: Ints, weights: Floats) -> tuple[Ints, Ints, Floats]:
+    """Turn an edge list into rows, which are unsorted and may hold repeats and self-loops."""
+    cursor = make_sort_cursors(size, sources)
+    neighbours = np.empty_like(targets)
+    new_weights = np.empty_like(weights)
+    for i in range(len(sources)):
+        entry = cursor[sources[i] + 1]
+        cursor[sources[i] + 1] = entry + 1
+        neighbours[entry] = targets[i]
+        new_weights[entry] = weights[i]
+    return cursor, neighbours, new_weights
+
+
+@kernel
+def _transpose(offsets: Ints, neighbours: Ints, weights: Floats) -> tuple[Ints, Ints, Floats]:
+    """Reverse every edge. The new rows come out sorted."""
+    cursor = make_sort_cursors(len(offsets) - 1, neighbours)
+    new_neighbours = np.empty_like(neighbours)
+    new_weights = np.empty_like(weights)
+    for v in range(len(offsets) - 1):
+        for i in range(offsets[v], offsets[v + 1]):
+            entry = cursor[neighbours[i] + 1]
+            cursor[neighbours[i] + 1] = entry + 1
+            new_neighbours[entry] = v
+            new_weights[entry] = weights[i]
+    return cursor, new_neighbours, new_weights
+
+
+@kernel
+def _sum_repeats(offsets: Ints, neighbours: Ints, weights: Floats) -> tuple[Ints, Ints, Floats]:
+    """Merge the repeats in sorted rows and drop self-loops, overwriting the arrays."""
+    kept = 0
+    start = 0
+    for v in range(len(offsets) - 1):
+        previous = -1
+        for i in range(start, offsets[v + 1]):
+            if neighbours[i] == previous:
+                weights[kept - 1] += weights[i]
+            elif neighbours[i] != v:
+                previous = neighbours[i]
+                neighbours[kept] = previous
+                weights[kept] = weights[i]
+                kept += 1
+        start = offsets[v + 1]
+        offsets[v + 1] = kept
+    return offsets, neighbours[:kept], weights[:kept]
+
+
+@kernel
+def _merge_directions(
+    out_offsets: Ints,
+    out_neighbours: Ints,
+    out_weights: Floats,
+    in_offsets: Ints,
+    in_neighbours: Ints,
+    in_weights: Floats,
+) -> tuple[Ints, Ints, Floats]:
+    """Merge each node's outgoing and incoming rows, adding the weights of a neighbour that is in both."""
+    size = len(out_offsets) - 1
+    offsets = np.zeros(size + 1, np.int64)
+    neighbours = np.empty(2 * len(out_neighbours), np.int32)
+    weights = np.empty(2 * len(out_neighbours))
+    kept = 0
+    for v in range(size):
+        i = out_offsets[v]
+        j = in_offsets[v]
+        while i < out_offsets[v + 1] or j < in_offsets[v + 1]:
+            # A finished row offers `size`, which sorts after every node.
+            next_out = out_neighbours[i] if i < out_offsets[v + 1] else size
+            next_in = in_neighbours[j] if j < in_offsets[v + 1] else size
+            weight = 0.0
+            if next_out <= next_in:
+                weight += out_weights[i]
+                i += 1
+            if next_in <= next_out:
+                weight += in_weights[j]
+                j += 1
+            neighbours[kept] = min(next_out, next_in)
+            weights[kept] = weight
+            kept += 1
+        offsets[v + 1] = kept
+    return offsets, neighbours[:kept], weights[:kept]

@@ -1,4 +1,7 @@
-"""Closeness and harmonic centrality, by breadth-first searches that carry 256 sources as bits."""
+"""Closeness and harmonic centrality, by breadth-first search from 256 pivots at a time.
+
+`pivots.py` explains pivots and lanes. Here a node's mask of lanes is a row of four 64-bit words.
+"""
 
 from typing import NamedTuple
 
@@ -9,113 +12,176 @@ from groundswell.analytics.network.kernels.csr import Graph
 from groundswell.analytics.network.kernels.pivots import EXACT_UP_TO, Pivots, choose_pivots
 from groundswell.analytics.parallel import map_on_workers
 
-_WORDS = 4
+_WORDS = 4  # `_step_bottom_up` is unrolled for this number
 LANES = 64 * _WORDS
-# Once the frontier holds this share of all edges, it is cheaper for every node to look at its neighbours.
-_PULL_SHARE = 6
+# Once the frontier holds more than one in this many edges, a bottom-up step is cheaper than a top-down one.
+_BOTTOM_UP_RATIO = 6
+# The columns of `_sum_distances`.
+_DISTANCE = 0
+_INVERSE_DISTANCE = 1
 
 
 class Distances(NamedTuple):
+    """The result of `compute_closeness`.
+
+    Attributes:
+        closeness: Each node's closeness centrality, from 0 to 1.
+        harmonic: Each node's harmonic centrality, from 0 to 1.
+        pivots: The nodes that were searched from.
+    """
+
     closeness: Floats
     harmonic: Floats
     pivots: Pivots
 
 
-def compute_closeness(graph: Graph, count: int, seed: int = 0, exact_up_to: int = EXACT_UP_TO) -> Distances:
-    """With r others in reach at mean distance d, closeness is r / (n - 1) / d.
+def compute_closeness(graph: Graph, pivot_count: int, seed: int = 0, exact_up_to: int = EXACT_UP_TO) -> Distances:
+    """Compute each node's closeness and harmonic centrality, ignoring directions and weights.
 
-    Harmonic centrality is sum(1 / distance) / (n - 1).
+    For a node that can reach r of the n - 1 others:
+
+        closeness = r / (n - 1) / mean distance to them
+        harmonic = sum of (1 / distance) / (n - 1)
+
+    The first is from Wasserman and Faust (1994), "Social Network Analysis"; the second from Boldi and Vigna (2014),
+    "Axioms for Centrality". In a large component, both are estimated from the distances to the pivots.
+
+    Args:
+        graph: The graph.
+        pivot_count: How many pivots to sample from each large component.
+        seed: The seed of the sample.
+        exact_up_to: Values are exact in components of up to this many nodes.
+
+    Example:
+        >>> result = compute_closeness(Graph(3, [0, 1], [1, 2]), 256)
+        >>> result.closeness.round(2).tolist()
+        [0.67, 1.0, 0.67]
+        >>> result.harmonic.tolist()
+        [0.75, 1.0, 0.75]
     """
-    rows, components = graph.undirected, graph.components
-    degrees = rows.degrees()
-    pivots = choose_pivots(components, degrees, (degrees > 0).astype(np.float64), count, exact_up_to, seed)
+    adjacency = graph.undirected
+    components = graph.components
+    degrees = adjacency.degrees()
+    mass = (degrees > 0).astype(np.float64)
+    pivots = choose_pivots(components, degrees, mass, pivot_count, exact_up_to, seed)
 
     def search(batch: slice) -> Floats:
-        return _search(rows.offsets, rows.neighbours, components, pivots.nodes[batch], pivots.lanes[batch] % LANES)
+        lanes = pivots.lanes[batch] % LANES
+        return _sum_distances(adjacency.offsets, adjacency.neighbours, components, pivots.nodes[batch], lanes)
 
-    sums = sum(map_on_workers(search, pivots.batches(LANES), threads=THREADS), np.zeros((graph.size, 2)))
-    sampled = np.bincount(components[pivots.nodes], minlength=graph.size)[components].astype(np.float64)
-    sampled[pivots.nodes] -= 1  # a pivot has no distance to itself
-    reach = (np.bincount(components)[components] - 1) / max(graph.size - 1, 1)
-    return Distances(reach * sampled / np.maximum(sums[:, 0], 1), reach * sums[:, 1] / np.maximum(sampled, 1), pivots)
+    batch_results = map_on_workers(search, pivots.split_into_batches(LANES), threads=THREADS)
+    sums = sum(batch_results, np.zeros((graph.size, 2)))
+    sample_sizes = np.bincount(components[pivots.nodes], minlength=graph.size)[components].astype(np.float64)
+    sample_sizes[pivots.nodes] -= 1  # a pivot has no distance to itself
+    reachable_share = (np.bincount(components)[components] - 1) / max(graph.size - 1, 1)
+    return Distances(
+        closeness=reachable_share * sample_sizes / np.maximum(sums[:, _DISTANCE], 1),
+        harmonic=reachable_share * sums[:, _INVERSE_DISTANCE] / np.maximum(sample_sizes, 1),
+        pivots=pivots,
+    )
 
 
 @kernel
-def _search(offsets: Ints, neighbours: Ints, components: Ints, sources: Ints, lanes: Ints) -> Floats:
-    """Each node's sum of distances, and of inverse distances, from the sources."""
+def _sum_distances(offsets: Ints, neighbours: Ints, components: Ints, sources: Ints, lanes: Ints) -> Floats:
+    """Return each node's sum of distances, and of inverse distances, from the sources."""
     size = len(components)
     sums = np.zeros((size, 2))
-    frontier, arriving = np.zeros((size, _WORDS), np.uint64), np.zeros((size, _WORDS), np.uint64)
-    # The lanes of its component that have yet to reach each node.
-    in_use, awaited = np.zeros((size, _WORDS), np.uint64), np.empty((size, _WORDS), np.uint64)
-    active, reached = np.empty(size, np.int32), np.empty(size, np.int32)
-    count, edges = len(sources), 0
-    for k in range(count):
-        v, bit = sources[k], np.uint64(1) << np.uint64(lanes[k] & 63)
-        frontier[v, lanes[k] >> 6] = bit
-        in_use[components[v], lanes[k] >> 6] |= bit
+    frontier = np.zeros((size, _WORDS), np.uint64)  # the lanes that reached each node in the last step
+    arriving = np.zeros((size, _WORDS), np.uint64)  # the lanes that reach it in this step
+    unseen = np.empty((size, _WORDS), np.uint64)  # the lanes of its component that have yet to reach it
+    component_lanes = np.zeros((size, _WORDS), np.uint64)
+    active = np.empty(size, np.int32)  # the nodes with any lane in `frontier`
+    reached = np.empty(size, np.int32)  # the nodes with any lane in `arriving`
+    active_count = len(sources)
+    active_edges = 0
+    for k in range(active_count):
+        v = sources[k]
+        word = lanes[k] // 64
+        bit = np.uint64(1) << np.uint64(lanes[k] % 64)
+        frontier[v, word] = bit
+        component_lanes[components[v], word] |= bit
         active[k] = v
-        edges += offsets[v + 1] - offsets[v]
+        active_edges += offsets[v + 1] - offsets[v]
     for v in range(size):
         for word in range(_WORDS):
-            awaited[v, word] = in_use[components[v], word] & ~frontier[v, word]
+            unseen[v, word] = component_lanes[components[v], word] & ~frontier[v, word]
 
     distance = 0
-    while count:
+    while active_count:
         distance += 1
-        if edges * _PULL_SHARE > len(neighbours):
-            found = _pull(offsets, neighbours, frontier, awaited, arriving, reached)
+        if active_edges * _BOTTOM_UP_RATIO > len(neighbours):
+            count = _step_bottom_up(offsets, neighbours, frontier, unseen, arriving, reached)
         else:
-            found = _push(offsets, neighbours, active[:count], frontier, awaited, arriving, reached)
-        for v in active[:count]:
+            count = _step_top_down(offsets, neighbours, active[:active_count], frontier, unseen, arriving, reached)
+        for v in active[:active_count]:
             for word in range(_WORDS):
                 frontier[v, word] = 0
-        edges = 0
-        for v in reached[:found]:
+        active_edges = 0
+        for v in reached[:count]:
             arrivals = 0
             for word in range(_WORDS):
                 arrivals += bit_count(arriving[v, word])
-                awaited[v, word] &= ~arriving[v, word]
-            sums[v, 0] += arrivals * distance
-            sums[v, 1] += arrivals / distance
-            edges += offsets[v + 1] - offsets[v]
-        frontier, arriving, active, reached, count = arriving, frontier, reached, active, found
+                unseen[v, word] &= ~arriving[v, word]
+            sums[v, _DISTANCE] += arrivals * distance
+            sums[v, _INVERSE_DISTANCE] += arrivals / distance
+            active_edges += offsets[v + 1] - offsets[v]
+        # The buffers swap roles for the next step.
+        frontier, arriving = arriving, frontier
+        active, reached = reached, active
+        active_count = count
     return sums
 
 
 @kernel
-def _push(
-    offsets: Ints, neighbours: Ints, active: Ints, frontier: Ints, awaited: Ints, arriving: Ints, reached: Ints
+def _step_top_down(
+    offsets: Ints, neighbours: Ints, active: Ints, frontier: Ints, unseen: Ints, arriving: Ints, reached: Ints
 ) -> int:
-    found = 0
+    """Send each active node's lanes to its neighbours. Fill `arriving` and `reached`, and count the nodes reached."""
+    count = 0
     for v in active:
         for i in range(offsets[v], offsets[v + 1]):
             w = np.uint32(neighbours[i])
-            before = after = np.uint64(0)
+            before = np.uint64(0)
+            after = np.uint64(0)
             for word in range(_WORDS):
                 before |= arriving[w, word]
-                arriving[w, word] |= frontier[v, word] & awaited[w, word]
+                arriving[w, word] |= frontier[v, word] & unseen[w, word]
                 after |= arriving[w, word]
             if after and not before:
-                reached[found] = w
-                found += 1
-    return found
+                reached[count] = w
+                count += 1
+    return count
 
 
 @kernel
-def _pull(offsets: Ints, neighbours: Ints, frontier: Ints, awaited: Ints, arriving: Ints, reached: Ints) -> int:
-    found = 0
-    for v in range(len(awaited)):
-        if not (awaited[v, 0] | awaited[v, 1] | awaited[v, 2] | awaited[v, 3]):
+def _step_bottom_up(
+    offsets: Ints, neighbours: Ints, frontier: Ints, unseen: Ints, arriving: Ints, reached: Ints
+) -> int:
+    """Do the same as `_step_top_down`, by letting every unfinished node collect its neighbours' lanes."""
+    count = 0
+    for v in range(len(unseen)):
+        if not (unseen[v, 0] | unseen[v, 1] | unseen[v, 2] | unseen[v, 3]):
             continue
-        # Four plain words stay in registers.
-        a = b = c = d = np.uint64(0)
+        # Four variables stay in registers, which an array would not.
+        word0 = np.uint64(0)
+        word1 = np.uint64(0)
+        word2 = np.uint64(0)
+        word3 = np.uint64(0)
         for i in range(np.uint64(offsets[v]), np.uint64(offsets[v + 1])):
             w = np.uint32(neighbours[i])
-            a, b, c, d = a | frontier[w, 0], b | frontier[w, 1], c | frontier[w, 2], d | frontier[w, 3]
-        a, b, c, d = a & awaited[v, 0], b & awaited[v, 1], c & awaited[v, 2], d & awaited[v, 3]
-        if a | b | c | d:
-            arriving[v, 0], arriving[v, 1], arriving[v, 2], arriving[v, 3] = a, b, c, d
-            reached[found] = v
-            found += 1
-    return found
+            word0 |= frontier[w, 0]
+            word1 |= frontier[w, 1]
+            word2 |= frontier[w, 2]
+            word3 |= frontier[w, 3]
+        word0 &= unseen[v, 0]
+        word1 &= unseen[v, 1]
+        word2 &= unseen[v, 2]
+        word3 &= unseen[v, 3]
+        if word0 | word1 | word2 | word3:
+            arriving[v, 0] = word0
+            arriving[v, 1] = word1
+            arriving[v, 2] = word2
+            arriving[v, 3] = word3
+            reached[count] = v
+            count += 1
+    return count

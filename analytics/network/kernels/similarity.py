@@ -1,4 +1,4 @@
-"""Each node's most similar non-neighbours, and the similarity of given pairs."""
+"""Each node's most similar non-neighbours, and the overlap of given pairs of rows."""
 
 from typing import NamedTuple
 
@@ -7,111 +7,163 @@ import numpy as np
 from groundswell.analytics.compiled import Floats, Ints, kernel, run_on_threads, split_range
 from groundswell.analytics.network.kernels.csr import Adjacency, binary_search
 
-# The search is exact while it takes no more steps than this, in all or for each edge.
-_FREE_STEPS = 100_000_000
-_STEPS_PER_EDGE = 32
+# The search is exact if the number of two-step paths is within either of these budgets.
+_TOTAL_PATH_BUDGET = 100_000_000
+_PATH_BUDGET_PER_ENTRY = 32
 
 
-class Similar(NamedTuple):
+class SimilarPairs(NamedTuple):
+    """The result of `find_most_similar`, sorted by source and then from most to least similar.
+
+    Attributes:
+        sources: The node that each pair was found for.
+        targets: The node that is similar to it.
+        breadth: How many of each neighbour's own neighbours were tried, or None if all were.
+    """
+
     sources: Ints
     targets: Ints
-    # How many of each neighbour's own neighbours were tried; None for all.
     breadth: int | None
 
 
-def find_most_similar(rows: Adjacency, top: int) -> Similar:
-    """Each node's `top` nodes at two hops by Jaccard index, best first; among equals, the lower number.
+def find_most_similar(adjacency: Adjacency, top: int) -> SimilarPairs:
+    """Find the nodes at distance two that have the highest Jaccard index with each node.
 
-    Past a budget, a hub offers only its neighbours of lowest degree, which are those that sharing it makes most
-    similar.
+    Among equals, the lower number comes first. If the graph has too many two-step paths to try, only a hub's
+    neighbours of lowest degree are tried, because sharing the hub raises their Jaccard index the most.
+
+    Args:
+        adjacency: An undirected graph.
+        top: How many to keep for each node.
+
+    Example:
+        >>> from groundswell.analytics.network.kernels.csr import Graph
+        >>> square = Graph(4, [0, 1, 2, 3], [1, 2, 3, 0]).undirected
+        >>> find_most_similar(square, top=1).targets.tolist()
+        [2, 3, 0, 1]
     """
-    degrees = rows.degrees()
-    breadth = _affordable_breadth(degrees, max(_FREE_STEPS, _STEPS_PER_EDGE * len(rows.neighbours)))
-    offered = (
-        rows.neighbours
-        if breadth is None
-        else _lowest_degree_first(rows.offsets, rows.neighbours, np.argsort(degrees, kind="stable"))
-    )
-    best = np.full((rows.size, top), -1, np.int32)
+    degrees = adjacency.degrees()
+    path_budget = max(_TOTAL_PATH_BUDGET, _PATH_BUDGET_PER_ENTRY * len(adjacency.neighbours))
+    breadth = _choose_breadth(degrees, path_budget)
+    if breadth is None:
+        second_hops = adjacency.neighbours
+    else:
+        second_hops = _reorder_rows(adjacency.offsets, adjacency.neighbours, np.argsort(degrees, kind="stable"))
+    best = np.full((adjacency.size, top), -1, np.int32)
 
     def search(span: tuple[int, int]) -> None:
-        _search(rows.offsets, rows.neighbours, offered, breadth or rows.size, span[0], span[1], best)
+        start, end = span
+        _fill_best(adjacency.offsets, adjacency.neighbours, second_hops, breadth or adjacency.size, start, end, best)
 
-    run_on_threads(search, split_range(rows.size) if top else [])
-    return Similar(np.nonzero(best >= 0)[0].astype(np.int32), best[best >= 0], breadth)
-
-
-def _affordable_breadth(degrees: Ints, steps: int) -> int | None:
-    breadth = None
-    while degrees @ np.minimum(degrees, breadth or len(degrees)) > steps:
-        breadth = 1 << (int(breadth or degrees.max()) - 1).bit_length() - 1
-    return breadth
+    if top:
+        run_on_threads(search, split_range(adjacency.size))
+    is_filled = best >= 0
+    sources, _ = np.nonzero(is_filled)
+    return SimilarPairs(sources.astype(np.int32), best[is_filled], breadth)
 
 
-@kernel
-def _lowest_degree_first(offsets: Ints, neighbours: Ints, order: Ints) -> Ints:
-    cursor, ordered = offsets[:-1].copy(), np.empty_like(neighbours)
-    for v in order:
-        for i in range(offsets[v], offsets[v + 1]):
-            ordered[cursor[neighbours[i]]] = v
-            cursor[neighbours[i]] += 1
-    return ordered
+def intersect_rows(adjacency: Adjacency, sources: Ints, targets: Ints) -> tuple[Ints, Floats]:
+    """Compare pairs of rows of a sparse matrix.
 
+    Args:
+        adjacency: The matrix, which need not be square.
+        sources: The first row of each pair.
+        targets: The second row of each pair.
 
-@kernel
-def _search(offsets: Ints, neighbours: Ints, offered: Ints, breadth: int, start: int, end: int, best: Ints) -> None:
-    size, top = best.shape
-    shared, met, scores = np.zeros(size, np.int32), np.empty(size + 1, np.uint32), np.empty(top)
-    for v in range(start, end):
-        count, degree = 0, offsets[v + 1] - offsets[v]
-        for i in range(offsets[v], offsets[v + 1]):
-            w = neighbours[i]
-            for j in range(np.uint64(offsets[w]), np.uint64(min(offsets[w + 1], offsets[w] + breadth))):
-                x = np.uint32(offered[j])
-                met[count] = x
-                count += shared[x] == 0
-                shared[x] += 1
-        shared[v] = 0
-        for i in range(offsets[v], offsets[v + 1]):
-            shared[neighbours[i]] = 0
-        scores[:] = 0
-        for x in met[:count]:
-            common, shared[x] = shared[x], 0
-            # No union is smaller than the node's own neighbourhood.
-            if common == 0 or common < (scores[top - 1] - 1e-12) * degree:
-                continue
-            score, place = common / (degree + offsets[x + 1] - offsets[x] - common), top
-            while place and (scores[place - 1] < score or (scores[place - 1] == score and best[v, place - 1] > x)):
-                place -= 1
-                if place + 1 < top:
-                    scores[place + 1], best[v, place + 1] = scores[place], best[v, place]
-            if place < top:
-                scores[place], best[v, place] = score, x
-
-
-def intersect_rows(rows: Adjacency, sources: Ints, targets: Ints) -> tuple[Ints, Floats]:
-    """For each pair of rows: how many entries both have, and the sum over those of the product of their weights."""
-    sources, targets = np.array(sources, np.int32), np.array(targets, np.int32)
-    counts, products = np.zeros(len(sources), np.int32), np.zeros(len(sources))
+    Returns:
+        For each pair, the number of columns that both rows have, and the dot product of the rows.
+    """
+    sources = np.array(sources, np.int32)
+    targets = np.array(targets, np.int32)
+    counts = np.zeros(len(sources), np.int32)
+    products = np.zeros(len(sources))
 
     def intersect(span: tuple[int, int]) -> None:
         part = slice(*span)
-        _intersect(*rows, sources[part], targets[part], counts[part], products[part])
+        _intersect_rows(*adjacency, sources[part], targets[part], counts[part], products[part])
 
     run_on_threads(intersect, split_range(len(sources)))
     return counts, products
 
 
+def _choose_breadth(degrees: Ints, path_budget: int) -> int | None:
+    """Return the largest affordable limit on second hops that is a power of two, or None if no limit is needed."""
+    if degrees @ degrees <= path_budget:
+        return None
+    breadth = 1 << ((int(degrees.max()) - 1).bit_length() - 1)  # the largest power of two below the largest degree
+    while degrees @ np.minimum(degrees, breadth) > path_budget:
+        breadth //= 2
+    return breadth
+
+
 @kernel
-def _intersect(
-    offsets: Ints, entries: Ints, weights: Floats, sources: Ints, targets: Ints, counts: Ints, products: Floats
+def _reorder_rows(offsets: Ints, neighbours: Ints, order: Ints) -> Ints:
+    """Return the rows of an undirected graph, with the nodes in each row arranged as they are in `order`."""
+    cursor = offsets[:-1].copy()
+    reordered = np.empty_like(neighbours)
+    for v in order:
+        for i in range(offsets[v], offsets[v + 1]):
+            reordered[cursor[neighbours[i]]] = v
+            cursor[neighbours[i]] += 1
+    return reordered
+
+
+@kernel
+def _fill_best(
+    offsets: Ints, neighbours: Ints, second_hops: Ints, breadth: int, start: int, end: int, best: Ints
 ) -> None:
+    """Fill `best[start:end]`, trying the first `breadth` nodes of each neighbour's row in `second_hops`."""
+    size, top = best.shape
+    common_with = np.zeros(size, np.int32)  # the number of neighbours that each node shares with v
+    candidates = np.empty(size + 1, np.uint32)
+    scores = np.empty(top)
+    for v in range(start, end):
+        candidate_count = 0
+        degree = offsets[v + 1] - offsets[v]
+        for i in range(offsets[v], offsets[v + 1]):
+            w = neighbours[i]
+            for j in range(np.uint64(offsets[w]), np.uint64(min(offsets[w + 1], offsets[w] + breadth))):
+                x = np.uint32(second_hops[j])
+                candidates[candidate_count] = x
+                candidate_count += common_with[x] == 0
+                common_with[x] += 1
+        # The node itself and its neighbours are nearer than two hops.
+        common_with[v] = 0
+        for i in range(offsets[v], offsets[v + 1]):
+            common_with[neighbours[i]] = 0
+
+        scores[:] = 0
+        for x in candidates[:candidate_count]:
+            common = common_with[x]
+            common_with[x] = 0
+            # The index is at most common / degree, which rules out most candidates without reading their degree.
+            if common == 0 or common < (scores[top - 1] - 1e-12) * degree:
+                continue
+            score = common / (degree + offsets[x + 1] - offsets[x] - common)
+            # Insertion sort into the best so far.
+            rank = top
+            while rank and (scores[rank - 1] < score or (scores[rank - 1] == score and best[v, rank - 1] > x)):
+                rank -= 1
+                if rank + 1 < top:
+                    scores[rank + 1] = scores[rank]
+                    best[v, rank + 1] = best[v, rank]
+            if rank < top:
+                scores[rank] = score
+                best[v, rank] = x
+
+
+@kernel
+def _intersect_rows(
+    offsets: Ints, columns: Ints, weights: Floats, sources: Ints, targets: Ints, counts: Ints, products: Floats
+) -> None:
+    """Fill `counts` and `products`, by looking up each column of a pair's shorter row in its longer one."""
     for pair in range(len(sources)):
-        short, long = sources[pair], targets[pair]
-        if offsets[short + 1] - offsets[short] > offsets[long + 1] - offsets[long]:
-            short, long = long, short
-        for i in range(offsets[short], offsets[short + 1]):
-            j = binary_search(entries, offsets[long], offsets[long + 1], entries[i])
+        shorter = sources[pair]
+        longer = targets[pair]
+        if offsets[shorter + 1] - offsets[shorter] > offsets[longer + 1] - offsets[longer]:
+            shorter, longer = longer, shorter
+        for i in range(offsets[shorter], offsets[shorter + 1]):
+            j = binary_search(columns, offsets[longer], offsets[longer + 1], columns[i])
             if j >= 0:
                 counts[pair] += 1
                 products[pair] += weights[i] * weights[j]
