@@ -1,10 +1,8 @@
-"""Where JSON formats put their rows, and how a format is declared."""
+"""Where the JSON formats put their rows, which are assembled into datasets in batches."""
 
 from collections import defaultdict
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import msgspec
@@ -17,8 +15,10 @@ from groundswell.loaders.assembly import people, petitions, posts
 from groundswell.loaders.ledger import Ledger
 from groundswell.loaders.sources import Source
 
+UNEXPECTED_SHAPE = "the record has an unexpected shape"
 # Rows are encoded while they are still in the processor's cache, and assembled many at a time.
-_ROWS_PER_ENCODING, _ROWS_PER_BATCH = 500, 80_000
+_ROWS_PER_ENCODING = 500
+_ROWS_PER_BATCH = 80_000
 _ROWS_BEFORE_MERGING = 8_000_000
 _BUILDERS: dict[type[rows.Row], Callable[[pl.DataFrame, Ledger], Dataset]] = {
     rows.PostRow: posts.build_posts,
@@ -31,100 +31,96 @@ _BUILDERS: dict[type[rows.Row], Callable[[pl.DataFrame, Ledger], Dataset]] = {
 }
 
 
-class Record(msgspec.Struct, gc=False):
-    """The base of the shapes that formats decode. Fields that a shape doesn't name are skipped unparsed."""
-
-
 class Sink:
-    """Turns rows into datasets a batch at a time, so that memory follows the tables kept and not the raw file."""
+    """Collects the rows of one file and turns them into datasets.
+
+    It works a batch at a time, so that memory grows with the tables that are kept and not with the raw file.
+
+    Attributes:
+        source: The file being read.
+        ledger: The account of what the file held and what was left out.
+        line: The line of the record being read.
+        state: What a format must remember from one record of the file to the next, under keys of its own.
+        finalisers: Functions that add the rows which a format held back until the end of the file, by format.
+    """
 
     def __init__(self, source: Source, ledger: Ledger) -> None:
         self.source = source
         self.ledger = ledger
         self.line = 0
-        # What a format must remember from one record of the file to the next.
-        self.memory: dict[Any, Any] = {}
-        self.at_end: dict[str, Callable[[Sink], None]] = {}
-        self._rows: defaultdict[type[rows.Row], list[rows.Row]] = defaultdict(list)
+        self.state: dict[Any, Any] = {}
+        self.finalisers: dict[str, Callable[[Sink], None]] = {}
+        self._unencoded: defaultdict[type[rows.Row], list[rows.Row]] = defaultdict(list)
         self._encoded: defaultdict[type[rows.Row], list[bytes]] = defaultdict(list)
-        self._waiting = 0
+        self._rows_in_batch = 0
         self._parts: list[Dataset] = []
-        self._assembling: Future[None] | None = None
-        self._merge_at = _ROWS_BEFORE_MERGING
+        self._assembly: Future[None] | None = None
+        self._merge_threshold = _ROWS_BEFORE_MERGING
 
     def add(self, row: rows.Row) -> None:
+        """Add a row. If it has no line number, it gets that of the record being read."""
         row.line = row.line or self.line
-        self._rows[type(row)].append(row)
-        self._waiting += 1
-        if self._waiting % _ROWS_PER_ENCODING == 0:
-            self._encode()
-            if self._waiting >= _ROWS_PER_BATCH:
-                self._flush()
+        self._unencoded[type(row)].append(row)
+        self._rows_in_batch += 1
+        if self._rows_in_batch % _ROWS_PER_ENCODING == 0:
+            self._encode_rows()
+            if self._rows_in_batch >= _ROWS_PER_BATCH:
+                self._submit_batch()
 
     def skip(self, reason: str) -> None:
+        """Leave out the record being read, which is valid but not wanted. The load summary shows the reason."""
         self.ledger.skip(self.line, reason)
 
-    def decode(self, decoder: msgspec.json.Decoder[Any], raw: msgspec.Raw) -> Any:
-        """One element of a page. None, and a reject, if it has the wrong shape; the rest of the page is kept."""
+    def decode_or_reject(self, decoder: msgspec.json.Decoder[Any], element: msgspec.Raw) -> Any:
+        """Decode one element of a page, so that a faulty element doesn't cost the rest of the page.
+
+        Args:
+            decoder: The decoder of the shape that the element should have.
+            element: The element's JSON.
+
+        Returns:
+            The decoded element, or None if it has the wrong shape and was rejected.
+        """
         try:
-            return decoder.decode(raw)
+            return decoder.decode(element)
         except msgspec.ValidationError as error:
-            self.ledger.reject(self.line, "the record has an unexpected shape", error)
+            self.ledger.reject(self.line, UNEXPECTED_SHAPE, error)
             return None
 
     def finish(self) -> list[Dataset]:
-        for finish in self.at_end.values():
-            finish(self)
-        self._flush()
-        self._wait()
+        """Assemble the remaining rows, and return the datasets that together hold the file."""
+        for finaliser in self.finalisers.values():
+            finaliser(self)
+        self._submit_batch()
+        self._wait_for_assembly()
         return self._parts
 
-    def _encode(self) -> None:
-        for kind, batch in self._rows.items():
-            self._encoded[kind].append(rows.encoded(batch))
-        self._rows.clear()
+    def _encode_rows(self) -> None:
+        for row_type, unencoded in self._unencoded.items():
+            self._encoded[row_type].append(rows.encode_rows(unencoded))
+        self._unencoded.clear()
 
-    def _flush(self) -> None:
+    def _submit_batch(self) -> None:
         """Hand the rows to a second thread. Its work is in polars, so the next records are parsed meanwhile."""
-        self._encode()
-        batches = {kind: b"".join(pieces) for kind, pieces in self._encoded.items()}
+        self._encode_rows()
+        batch = {row_type: b"".join(pieces) for row_type, pieces in self._encoded.items()}
         self._encoded.clear()
-        self._waiting = 0
-        self._wait()
-        helper = ThreadPoolExecutor(1)
-        self._assembling = helper.submit(self._assemble, batches)
-        helper.shutdown(wait=False)
+        self._rows_in_batch = 0
+        self._wait_for_assembly()
+        executor = ThreadPoolExecutor(1)
+        self._assembly = executor.submit(self._assemble, batch)
+        executor.shutdown(wait=False)
 
-    def _wait(self) -> None:
-        if self._assembling:
-            self._assembling.result()
+    def _wait_for_assembly(self) -> None:
+        if self._assembly:
+            self._assembly.result()
 
-    def _assemble(self, batches: dict[type[rows.Row], bytes]) -> None:
-        self._parts += [_BUILDERS[kind](rows.to_frame(lines, kind), self.ledger) for kind, lines in batches.items()]
-        if sum(part.rows for part in self._parts) > self._merge_at:
-            self._parts = [merge(*self._parts).dataset]
-            self._merge_at += 2 * self._parts[0].rows
-
-
-@dataclass(frozen=True)
-class Format:
-    name: str
-    recognises: Callable[[dict[str, Any]], object]
-    shape: type
-    read: Callable[[Any, Sink], object]
-    # A stricter shape that no other format's record fits. A record that fits it needs no `recognises`, so is parsed
-    # once.
-    quick_shape: type | None = None
-
-    @cached_property
-    def decoder(self) -> msgspec.json.Decoder[Any]:
-        return msgspec.json.Decoder(self.shape)
-
-    @cached_property
-    def quick_decoder(self) -> msgspec.json.Decoder[Any] | None:
-        return msgspec.json.Decoder(self.quick_shape) if self.quick_shape else None
-
-
-def listed(value: list[Any] | Any) -> list[Any]:
-    """A field that should be a list. R writes an empty list as `{}`."""
-    return value if type(value) is list else []
+    def _assemble(self, batch: dict[type[rows.Row], bytes]) -> None:
+        for row_type, lines in batch.items():
+            build = _BUILDERS[row_type]
+            self._parts.append(build(rows.decode_frame(lines, row_type), self.ledger))
+        # Merging frees the memory of repeated rows. The threshold grows so that a large file is merged only seldom.
+        if sum(part.rows for part in self._parts) > self._merge_threshold:
+            merged = merge(*self._parts).dataset
+            self._parts = [merged]
+            self._merge_threshold += 2 * merged.rows

@@ -1,4 +1,4 @@
-"""GML, GraphML and GEXF. Nodes become users, with their attributes, and edges interactions."""
+"""GML, GraphML and GEXF. Nodes become users, with their attributes, and edges become interactions."""
 
 import io
 import re
@@ -11,79 +11,100 @@ from groundswell.loaders.sources import Source
 from groundswell.loaders.tables.frames import table_from_records
 from groundswell.loaders.tables.load import load_table
 
-_SIGNS = {
+_START_PATTERNS = {
     "GraphML": r"^\s*<(?s:.*?)<?graphml[\s>]",
     "GEXF": r"^\s*<(?s:.*?)<?gexf[\s>]",
     "GML": r"""^(?:\s*(?:#|Creator\b|Version\b).*\n)*\s*graph\s*\[""",
 }
 # How a node is drawn says nothing of the person.
-_DRAWING = {"viz", "graphics", "LabelGraphics", "spells", "x", "y", "size", "r", "g", "b"}
+_DRAWING_ATTRIBUTES = {"viz", "graphics", "LabelGraphics", "spells", "x", "y", "size", "r", "g", "b"}
+# GML calls a weight `value`, and GEXF calls a time `start`.
+_EDGE_ATTRIBUTE_ALIASES = {"value": "weight", "start": "at"}
+_LONGEST_ERROR_DETAIL = 200
 
 
 def detect_graph_format(head: str) -> str | None:
-    return next((name for name, sign in _SIGNS.items() if re.match(sign, head)), None)
+    """Return `GraphML`, `GEXF` or `GML` if a file that starts with the text `head` is one of them, or else None."""
+    return next((name for name, pattern in _START_PATTERNS.items() if re.match(pattern, head)), None)
 
 
-def read_graph_file(source: Source, name: str, ledger: Ledger) -> list[Dataset]:
-    graph = _parse(source, name, ledger)
-    mutual = {} if graph.is_directed() else {"kind": UNDIRECTED}
-    nodes = [_plain(attributes) | {"id": node} for node, attributes in graph.nodes(data=True)]
+def read_graph_file(source: Source, format_name: str, ledger: Ledger) -> list[Dataset]:
+    """Read a graph file as a table of users and a table of edges.
+
+    Args:
+        source: The file.
+        format_name: Its format, from `detect_graph_format`.
+        ledger: Holds the load's options, and receives the format and the records left out.
+
+    Returns:
+        Datasets that together hold the file, not yet merged.
+    """
+    graph = _parse_graph(source, format_name, ledger)
+    kind = {} if graph.is_directed() else {"kind": UNDIRECTED}
+    nodes = [_drop_drawing_attributes(attributes) | {"id": node} for node, attributes in graph.nodes(data=True)]
     edges = [
-        _edge(attributes) | mutual | {"source": one, "target": other}
-        for one, other, attributes in graph.edges(data=True)
+        _normalise_edge_attributes(attributes) | kind | {"source": start, "target": end}
+        for start, end, attributes in graph.edges(data=True)
     ]
     if not nodes:
-        raise ledger.error(f"this {name} file has no nodes.")
+        raise ledger.error(f"this {format_name} file has no nodes.")
     ledger.records = len(nodes) + len(edges)
     parts = load_table(table_from_records(enumerate(nodes, 1)), source.base_name, ledger, kind="users")
     if edges:
-        parts += load_table(table_from_records(enumerate(edges, 1)), source.base_name, ledger, kind="edges")
-    ledger.format = name
+        parts += load_table(records_table(enumerate(edges, 1)), source.base_name, ledger, kind="edges")
+    ledger.format = format_name
     return parts
 
 
-def _plain(attributes: dict[str, Any]) -> dict[str, Any]:
-    return {name: value for name, value in attributes.items() if name not in _DRAWING}
+def _drop_drawing_attributes(attributes: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in attributes.items() if name not in _DRAWING_ATTRIBUTES}
 
 
-def _edge(attributes: dict[str, Any]) -> dict[str, Any]:
-    # GML calls a weight `value`, and GEXF a time `start`.
-    renamed = {"value": "weight", "start": "at"}
-    return {renamed[name]: value for name, value in attributes.items() if name in renamed} | _plain(attributes)
+def _normalise_edge_attributes(attributes: dict[str, Any]) -> dict[str, Any]:
+    """Add `weight` and `at` from their aliases, unless the edge has them already, and drop how it is drawn."""
+    aliased = {
+        _EDGE_ATTRIBUTE_ALIASES[name]: value for name, value in attributes.items() if name in _EDGE_ATTRIBUTE_ALIASES
+    }
+    return aliased | _drop_drawing_attributes(attributes)
 
 
-def _parse(source: Source, name: str, ledger: Ledger) -> Any:
+def _parse_graph(source: Source, format_name: str, ledger: Ledger) -> Any:
+    """Return the file as a NetworkX graph."""
     import networkx as nx
 
     try:
-        if name == "GML":
-            with source.open_text(ledger.options.encoding) as stream:
-                # Real files repeat edges without declaring a multigraph, which NetworkX would refuse.
-                text = re.sub(
-                    r"\bgraph\s*\[", "graph [ multigraph 1 ", re.sub(r"\bmultigraph\s+\d", "", stream.read()), count=1
-                )
-            graph = nx.parse_gml(text.split("\n"), label="id")
-            labels = [label for _, label in graph.nodes(data="label")]
-            # NetworkX writes positions as ids, and the nodes' own names as labels.
-            named = not text.lstrip().startswith("Creator") and None not in labels and len(set(labels)) == len(labels)
-            return nx.relabel_nodes(graph, dict(graph.nodes(data="label"))) if named else graph
+        if format_name == "GML":
+            with source.text(ledger.options.encoding) as stream:
+                return _parse_gml(stream.read())
         with source.open() as stream:
-            return (
-                nx.read_graphml(stream, force_multigraph=True)
-                if name == "GraphML"
-                else nx.read_gexf(_as_gexf_1_2(stream))
-            )
+            if format_name == "GraphML":
+                return nx.read_graphml(stream, force_multigraph=True)
+            return nx.read_gexf(_convert_to_gexf_1_2(stream))
+    except UnicodeError:
+        # The caller explains this one, and names --encoding.
+        raise
     except (nx.NetworkXError, SyntaxError, ValueError, LookupError, TypeError, AttributeError) as error:
-        if isinstance(error, UnicodeError):
-            raise
-        raise ledger.error(
-            f"this is not a valid {name} file: "
-            f"{str(error).splitlines()[0][:200] if str(error) else type(error).__name__}"
-        ) from error
+        message = str(error) or type(error).__name__
+        detail = message.splitlines()[0][:_LONGEST_ERROR_DETAIL]
+        raise ledger.error(f"this is not a valid {format_name} file: {detail}") from error
 
 
-def _as_gexf_1_2(stream: IO[bytes]) -> IO[bytes]:
+def _parse_gml(text: str) -> Any:
+    import networkx as nx
+
+    # Real files repeat edges without declaring a multigraph, which NetworkX would refuse.
+    text = re.sub(r"\bmultigraph\s+\d", "", text)
+    text = re.sub(r"\bgraph\s*\[", "graph [ multigraph 1 ", text, count=1)
+    graph = nx.parse_gml(text.split("\n"), label="id")
+    # NetworkX writes positions as ids, and the nodes' own names as labels. Unlike other tools, it writes no `Creator`.
+    has_creator = text.lstrip().startswith("Creator")
+    labels = [label for _, label in graph.nodes(data="label")]
+    if not has_creator and None not in labels and len(set(labels)) == len(labels):
+        return nx.relabel_nodes(graph, dict(graph.nodes(data="label")))
+    return graph
+
+
+def _convert_to_gexf_1_2(stream: IO[bytes]) -> IO[bytes]:
     """Versions differ in their namespaces, and in nothing that is read here."""
-    return io.BytesIO(
-        re.sub(rb"https?://(?:www\.)?gexf\.net/1\.\d(?:draft)?", b"http://www.gexf.net/1.2draft", stream.read())
-    )
+    any_namespace = rb"https?://(?:www\.)?gexf\.net/1\.\d(?:draft)?"
+    return io.BytesIO(re.sub(any_namespace, b"http://www.gexf.net/1.2draft", stream.read()))

@@ -2,19 +2,28 @@
 
 import html
 import re
-from typing import Any
+from typing import Any, NamedTuple
 
+from groundswell.loaders.formats.base import Format, Record, as_list
 from groundswell.loaders.rows import DeletionRow, PostRow, Scalar, UserRow
-from groundswell.loaders.sink import Format, Record, Sink, listed
-from groundswell.loaders.values.text import html_to_text
+from groundswell.loaders.sink import Sink
+from groundswell.loaders.values.text import from_html
 
+NAME = "Mastodon"
 PRIVATE_POST = "a direct or followers-only post"
-_PUBLIC = {"https://www.w3.org/ns/activitystreams#Public", "as:Public", "Public"}
-_PROFILE = re.compile(r"https?://([^/]+)/(?:users/|@)([^/@?#]+)")
+_PUBLIC_AUDIENCES = {"https://www.w3.org/ns/activitystreams#Public", "as:Public", "Public"}
+_ACCOUNT_URL = re.compile(r"https?://(?P<host>[^/]+)/(?:users/|@)(?P<name>[^/@?#]+)")
 _ANCHOR = re.compile(r"<a\s[^<>]*>")
+_MENTION_OR_HASHTAG = re.compile(r'class="[^"]*(mention|hashtag)|rel="tag')
+_HREF = re.compile(r'href="([^"]+)"')
+# Keys of `Sink.state`. The first is paired with a status's local id.
+_URI_KEY = "mastodon uri"
+_HELD_REPLIES_KEY = "mastodon replies"
 
 
 class Account(Record):
+    """An account in the API. Its `id` is local: it holds only on the instance that was asked."""
+
     id: Scalar = None
     url: str | None = None
     display_name: Scalar = None
@@ -26,12 +35,16 @@ class Account(Record):
 
 
 class Tag(Record):
+    """A hashtag in the API, or a hashtag or mention in an outbox."""
+
     type: Scalar = None
     name: Scalar = None
     href: str | None = None
 
 
 class Status(Record):
+    """A post or a boost in the API. Its `uri` is global, and its `id` and `in_reply_to_` fields are local."""
+
     uri: str
     id: Scalar = None
     created_at: Scalar = None
@@ -53,11 +66,15 @@ class Status(Record):
     favourites_count: Scalar = None
 
 
-class Total(Record, rename="camel"):
+class Collection(Record, rename="camel"):
+    """A post's likes or boosts in an outbox, of which only the number is read."""
+
     total_items: Scalar = None
 
 
-class Addressed(Record, rename="camel"):
+class ActivityPubObject(Record, rename="camel"):
+    """What the activities and posts of an outbox have in common. `to` and `cc` are their audience."""
+
     id: str | None = None
     type: Scalar = None
     published: Scalar = None
@@ -65,7 +82,9 @@ class Addressed(Record, rename="camel"):
     cc: list[str] | str | None = None
 
 
-class Note(Addressed):
+class Note(ActivityPubObject):
+    """A post in an outbox. `summary` is its content warning, and the key of `content_map` its language."""
+
     updated: Scalar = None
     content: str | None = None
     summary: str | None = None
@@ -74,132 +93,198 @@ class Note(Addressed):
     quote: Any = None
     tag: list[Tag] | None = None
     attachment: Any = None
-    likes: Total | str | None = None
-    shares: Total | str | None = None
+    likes: Collection | str | None = None
+    shares: Collection | str | None = None
 
 
-class Activity(Addressed):
+class Activity(ActivityPubObject):
+    """An item of an outbox: `actor` creates, boosts (`Announce`) or deletes `object`."""
+
     actor: str | None = None
     object: Note | str | None = None
 
 
-def _person(url: str | None) -> tuple[str | None, str | None]:
-    """The id and handle of the account in a profile's or post's address. An instance's own numbers hold only there."""
-    if match := _PROFILE.match(url or ""):
-        host, name = match[1].lower(), match[2]
-        return f"https://{host}/@{name.lower()}", f"{name}@{host}"
-    return None, None
+class _Identity(NamedTuple):
+    """An account's id and handle, in forms that are the same on every instance."""
+
+    user_id: str | None
+    handle: str | None
 
 
-def _account(url: str | None) -> tuple[str | None, str | None]:
-    user_id, handle = _person(url)
-    return user_id or url, handle
+def _parse_account_url(url: str | None) -> _Identity:
+    """Return the account in a profile's or post's address. Both fields are None if it isn't in Mastodon's form."""
+    match = _ACCOUNT_URL.match(url or "")
+    if not match:
+        return _Identity(None, None)
+    host = match["host"].lower()
+    name = match["name"]
+    return _Identity(f"https://{host}/@{name.lower()}", f"{name}@{host}")
 
 
-def _set_content(row: PostRow, warning: str | None, markup: str | None, mentioned: list[str | None]) -> None:
-    row.text = "\n".join(filter(None, (warning, html_to_text(markup or ""))))
-    row.literal, row.is_retweet = True, False
-    plain_links = (
-        anchor
-        for anchor in _ANCHOR.findall(markup or "")
-        if not re.search(r'class="[^"]*(mention|hashtag)|rel="tag', anchor)
-    )
-    row.urls = [html.unescape(href[1]) for anchor in plain_links if (href := re.search(r'href="([^"]+)"', anchor))]
+def _identify_account(profile_url: str | None) -> _Identity:
+    """Return the account at a profile's address. Other servers' addresses serve as ids as they are."""
+    identity = _parse_account_url(profile_url)
+    return identity if identity.user_id else _Identity(profile_url, None)
+
+
+def _extract_links(markup: str) -> list[str]:
+    """Return the addresses that a post links to, apart from its mentions and hashtags."""
+    links = []
+    for anchor in _ANCHOR.findall(markup):
+        if _MENTION_OR_HASHTAG.search(anchor):
+            continue
+        if href := _HREF.search(anchor):
+            links.append(html.unescape(href[1]))
+    return links
+
+
+def _set_content(row: PostRow, warning: str | None, markup: str | None, mentioned_urls: list[str | None]) -> None:
+    """Fill in a post's text, links and mentions. Its `reply_user_id` must already be set."""
+    row.text = "\n".join(filter(None, (warning, from_html(markup or ""))))
+    row.literal = True
+    row.is_retweet = False
+    row.urls = _extract_links(markup or "")
     # Mastodon lists the person answered among the mentions, wherever the handle stands.
-    people = [person for person in map(_account, mentioned) if person[0] != row.reply_user_id]
-    row.mention_ids, row.mentions = [person[0] for person in people], [person[1] for person in people]
+    mentioned = [account for account in map(_identify_account, mentioned_urls) if account.user_id != row.reply_user_id]
+    row.mention_ids = [account.user_id for account in mentioned]
+    row.mentions = [account.handle for account in mentioned]
 
 
-def _is_public(status: Status) -> bool:
-    return status.visibility in ("public", "unlisted") and (status.reblog is None or _is_public(status.reblog))
+def _is_public_status(status: Status) -> bool:
+    if status.visibility not in ("public", "unlisted"):
+        return False
+    return status.reblog is None or _is_public_status(status.reblog)
 
 
-def _read_status(status: Status, sink: Sink, collected: Scalar = None) -> None:
-    if not _is_public(status):
-        sink.skip(PRIVATE_POST)
-        return
-    account = status.account or Account()
-    user_id, handle = _account(account.url)
-    seen = collected or status.created_at
+def _read_account(account: Account, sink: Sink, seen_at: Scalar) -> str | None:
+    """Add an account, and return its id."""
+    user_id, handle = _identify_account(account.url)
     sink.add(
         UserRow(
-            user_id=user_id, screen_name=handle, name=account.display_name,
-            description=html_to_text(account.note or ""),
-            created_at=account.created_at, observed_at=seen,
-            followers=account.followers_count, following=account.following_count, statuses=account.statuses_count,
+            user_id=user_id,
+            screen_name=handle,
+            name=account.display_name,
+            description=from_html(account.note or ""),
+            created_at=account.created_at,
+            observed_at=seen_at,
+            followers=account.followers_count,
+            following=account.following_count,
+            statuses=account.statuses_count,
         )
-    )  # fmt: skip
+    )
+    return user_id
+
+
+def _read_status(status: Status, sink: Sink, collected_at: Scalar = None) -> None:
+    if not _is_public_status(status):
+        sink.skip(PRIVATE_POST)
+        return
+    author = status.account or Account()
+    seen_at = collected_at or status.created_at
+    user_id = _read_account(author, sink, seen_at)
     row = PostRow(
         id=status.uri,
         created_at=status.created_at,
-        observed_at=collected or status.edited_at,
+        observed_at=collected_at or status.edited_at,
         user_id=user_id,
         line=sink.line,
     )
     if status.reblog:
         row.retweet_id = status.reblog.uri
-        _read_status(status.reblog, sink, seen)
+        _read_status(status.reblog, sink, seen_at)
     else:
-        mentions = status.mentions or []
-        if status.in_reply_to_id:
-            answered = [person.url for person in (account, *mentions) if person.id == status.in_reply_to_account_id]
-            row.is_reply, row.reply_user_id = True, _account(answered[0])[0] if answered else None
-        _set_content(row, status.spoiler_text, status.content, [person.url for person in mentions])
-        row.hashtags = [tag.name for tag in status.tags or ()]
-        row.lang, row.media = status.language, len(listed(status.media_attachments))
-        row.retweets, row.replies = status.reblogs_count, status.replies_count
-        row.quotes, row.favorites = status.quotes_count, status.favourites_count
-    # A reply names its parent by the collecting instance's own number, which only the parent's record can translate.
-    sink.memory["uri", status.id] = status.uri
+        _set_status_content(row, status, author)
+    # A reply names its parent by a local id, which only the parent's record can translate. That may come later.
+    sink.state[_URI_KEY, status.id] = status.uri
     if row.is_reply:
-        sink.memory.setdefault("replies", []).append((row, status.in_reply_to_id))
-        sink.at_end["mastodon"] = _add_replies
+        sink.state.setdefault(_HELD_REPLIES_KEY, []).append((row, status.in_reply_to_id))
+        sink.finalisers[NAME] = _add_held_replies
     else:
         sink.add(row)
 
 
-def _add_replies(sink: Sink) -> None:
-    for row, parent in sink.memory["replies"]:
-        row.reply_id = sink.memory.get(("uri", parent))
+def _set_status_content(row: PostRow, status: Status, author: Account) -> None:
+    mentions = status.mentions or []
+    if status.in_reply_to_id:
+        row.is_reply = True
+        for account in (author, *mentions):
+            if account.id == status.in_reply_to_account_id:
+                row.reply_user_id = _identify_account(account.url).user_id
+                break
+    _set_content(row, status.spoiler_text, status.content, [account.url for account in mentions])
+    row.hashtags = [tag.name for tag in status.tags or ()]
+    row.lang = status.language
+    row.media = len(as_list(status.media_attachments))
+    row.retweets = status.reblogs_count
+    row.replies = status.replies_count
+    row.quotes = status.quotes_count
+    row.favorites = status.favourites_count
+
+
+def _add_held_replies(sink: Sink) -> None:
+    for row, local_parent_id in sink.state[_HELD_REPLIES_KEY]:
+        row.reply_id = sink.state.get((_URI_KEY, local_parent_id))
         sink.add(row)
 
 
-def _is_addressed_to_all(item: Addressed) -> bool:
-    return any(
-        _PUBLIC & set([audience] if isinstance(audience, str) else audience or ()) for audience in (item.to, item.cc)
-    )
+def _is_public_activity(activity: Activity) -> bool:
+    for audience in (activity.to, activity.cc):
+        recipients = [audience] if isinstance(audience, str) else audience
+        if recipients and _PUBLIC_AUDIENCES.intersection(recipients):
+            return True
+    return False
 
 
 def _read_activity(activity: Activity, sink: Sink) -> None:
-    user_id, handle = _account(activity.actor)
+    user_id, handle = _identify_account(activity.actor)
     target = activity.object
     target_id = target.id if isinstance(target, Note) else target
     row = PostRow(id=activity.id, created_at=activity.published, user_id=user_id, screen_name=handle)
     if activity.type == "Delete":
         sink.add(DeletionRow(id=target_id))
-    elif not _is_addressed_to_all(activity):
+    elif not _is_public_activity(activity):
         sink.skip(PRIVATE_POST)
     elif activity.type == "Announce":
-        row.retweet_id, (row.retweet_user_id, row.retweet_screen_name) = target_id, _person(target_id)
+        row.retweet_id = target_id
+        row.retweet_user_id, row.retweet_screen_name = _parse_account_url(target_id)
         sink.add(row)
     elif isinstance(target, Note):
-        row.id, row.created_at, row.observed_at = target.id, target.published or activity.published, target.updated
-        row.reply_id, (row.reply_user_id, row.reply_screen_name) = target.in_reply_to, _person(target.in_reply_to)
-        if isinstance(target.quote, str):
-            row.quote_id, (row.quote_user_id, row.quote_screen_name) = target.quote, _person(target.quote)
-        _set_content(
-            row, target.summary, target.content, [tag.href for tag in target.tag or () if tag.type == "Mention"]
-        )
-        row.hashtags = [tag.name for tag in target.tag or () if tag.type == "Hashtag"]
-        row.lang, row.media = next(iter(target.content_map or ()), None), len(listed(target.attachment))
-        row.favorites, row.retweets = (getattr(total, "total_items", None) for total in (target.likes, target.shares))
+        _set_note(row, target)
         sink.add(row)
     else:
         sink.skip("an activity that isn't a post or boost")
 
 
-NAME = "Mastodon"
+def _set_note(row: PostRow, note: Note) -> None:
+    """Fill in the row of an activity from the post that it creates."""
+    row.id = note.id
+    row.created_at = note.published or row.created_at
+    row.observed_at = note.updated
+    row.reply_id = note.in_reply_to
+    row.reply_user_id, row.reply_screen_name = _parse_account_url(note.in_reply_to)
+    if isinstance(note.quote, str):
+        row.quote_id = note.quote
+        row.quote_user_id, row.quote_screen_name = _parse_account_url(note.quote)
+    tags = note.tag or ()
+    _set_content(row, note.summary, note.content, [tag.href for tag in tags if tag.type == "Mention"])
+    row.hashtags = [tag.name for tag in tags if tag.type == "Hashtag"]
+    row.lang = next(iter(note.content_map or ()), None)
+    row.media = len(as_list(note.attachment))
+    if isinstance(note.likes, Collection):
+        row.favorites = note.likes.total_items
+    if isinstance(note.shares, Collection):
+        row.retweets = note.shares.total_items
+
+
+def _is_status(record: dict[str, Any]) -> bool:
+    return "uri" in record and isinstance(record.get("account"), dict)
+
+
+def _is_activity(record: dict[str, Any]) -> bool:
+    return record.keys() >= {"type", "actor", "object"}
+
+
 FORMATS = (
-    Format(NAME, lambda record: "uri" in record and isinstance(record.get("account"), dict), Status, _read_status),
-    Format(NAME, lambda record: record.keys() >= {"type", "actor", "object"}, Activity, _read_activity),
+    Format(NAME, _is_status, Status, _read_status),
+    Format(NAME, _is_activity, Activity, _read_activity),
 )

@@ -5,20 +5,27 @@ from typing import Any
 
 import msgspec
 
+from groundswell.loaders.formats.base import Format, Record, as_list
 from groundswell.loaders.rows import PetitionRow, Scalar, SignatureRow, UpdateRow, UserRow
-from groundswell.loaders.sink import Format, Record, Sink, listed
+from groundswell.loaders.sink import Sink
 
 # A UK petition gets a government response at this many signatures.
 UK_RESPONSE_THRESHOLD = 10_000
 # We the People's first API gave numbers for these words.
 _WHITE_HOUSE_STATES = {1: "private", 2: "open", 3: "pending response", 4: "responded", 5: "closed"}
+# The other states leave the outcome open.
+_CHANGE_SUCCESS_BY_STATE = {"victory": True, "closed": False}
 
 
-class Named(Record):
+class Tag(Record):
+    """A topic, department or issue that a petition is filed under."""
+
     name: Scalar = None
 
 
 class UkAttributes(Record):
+    """The details of a UK petition. Archived petitions have `title` and `description` for `action` and `background`."""
+
     action: str | None = None
     title: str | None = None
     background: str | None = None
@@ -31,42 +38,49 @@ class UkAttributes(Record):
     open_at: Scalar = None
     closed_at: Scalar = None
     updated_at: Scalar = None
-    departments: list[Named] | None = None
-    topics: list[Named | str] | None = None
+    departments: list[Tag] | None = None
+    topics: list[Tag | str] | None = None
 
 
 class UkPetition(Record):
+    """A petition to the UK Parliament, as a JSON:API resource."""
+
     id: Scalar
     attributes: UkAttributes
     links: dict[str, Any] | None = None
 
 
-def _read_uk(petition: UkPetition, sink: Sink) -> None:
-    about = petition.attributes
-    own_link = re.sub(r"\.json$", "", str((petition.links or {}).get("self") or ""))
+def _read_uk_petition(petition: UkPetition, sink: Sink) -> None:
+    attributes = petition.attributes
+    links = petition.links or {}
+    page_url = re.sub(r"\.json$", "", str(links.get("self") or ""))
+    paragraphs = (attributes.background, attributes.description, attributes.additional_details)
+    tags = [*(attributes.topics or ()), *(attributes.departments or ())]
     sink.add(
         PetitionRow(
             id=petition.id,
-            url=own_link or f"https://petition.parliament.uk/petitions/{petition.id}",
-            title=about.action or about.title,
-            text="\n".join(filter(None, (about.background, about.description, about.additional_details))),
-            tags=[getattr(tag, "name", tag) for tag in (*(about.topics or ()), *(about.departments or ()))],
-            created_at=about.opened_at or about.open_at or about.created_at,
-            deadline=about.closed_at,
-            observed_at=about.updated_at,
+            url=page_url or f"https://petition.parliament.uk/petitions/{petition.id}",
+            title=attributes.action or attributes.title,
+            text="\n".join(filter(None, paragraphs)),
+            tags=[tag.name if isinstance(tag, Tag) else tag for tag in tags],
+            created_at=attributes.opened_at or attributes.open_at or attributes.created_at,
+            deadline=attributes.closed_at,
+            observed_at=attributes.updated_at,
             goal=UK_RESPONSE_THRESHOLD,
-            signatures=about.signature_count,
-            status=about.state,
+            signatures=attributes.signature_count,
+            status=attributes.state,
         )
     )
 
 
 class WhiteHousePetition(Record):
+    """A petition on We the People. The `old_` fields are the first API's spellings."""
+
     id: Scalar = None
     url: Scalar = None
     title: Scalar = None
     body: Scalar = None
-    issues: list[Named] | None = None
+    issues: list[Tag] | None = None
     created: Scalar = None
     deadline: Scalar = None
     status: Scalar = None
@@ -76,7 +90,7 @@ class WhiteHousePetition(Record):
     old_count: Scalar = msgspec.field(default=None, name="signature count")
 
 
-def _read_white_house(petition: WhiteHousePetition, sink: Sink) -> None:
+def _read_white_house_petition(petition: WhiteHousePetition, sink: Sink) -> None:
     sink.add(
         PetitionRow(
             id=petition.id,
@@ -94,6 +108,8 @@ def _read_white_house(petition: WhiteHousePetition, sink: Sink) -> None:
 
 
 class ChangePetition(Record):
+    """A petition on Change.org, with the field names of both its public API and its web client."""
+
     id: Scalar = None
     petition_id: Scalar = None
     url: str | None = None
@@ -102,7 +118,7 @@ class ChangePetition(Record):
     description: Scalar = None
     overview: Scalar = None
     category: Scalar = None
-    tags: list[Named] | dict[str, Any] | None = None
+    tags: list[Tag] | dict[str, Any] | None = None
     created_at: Scalar = None
     end_date: Scalar = None
     end_at: Scalar = None
@@ -113,11 +129,13 @@ class ChangePetition(Record):
 
 
 class ChangeUser(Record):
+    """A signer on Change.org."""
+
     display_name: Scalar = None
 
 
-class ChangeNews(Record):
-    """A signer's comment, or the starter's update."""
+class ChangeActivity(Record):
+    """A signer's comment, which has a `user_id`, or an update by the petition's starter, which has none."""
 
     id: Scalar = None
     petition_id: Scalar = None
@@ -131,74 +149,77 @@ class ChangeNews(Record):
     user: ChangeUser | None = None
 
 
-def _read_change(petition: ChangePetition, sink: Sink) -> None:
+def _read_change_petition(petition: ChangePetition, sink: Sink) -> None:
+    page_url = (petition.url or "").replace("//api.change.org", "//www.change.org")
     slug_url = petition.slug and f"https://www.change.org/p/{petition.slug}"
-    # The site's `calculated_goal` rises with the count, so it is no goal.
+    signatures = petition.total_signature_count
+    if signatures is None:
+        signatures = petition.signature_count
     sink.add(
         PetitionRow(
             id=petition.petition_id or petition.id,
-            url=(petition.url or "").replace("//api.change.org", "//www.change.org") or slug_url,
+            url=page_url or slug_url,
             title=petition.title,
             text=petition.description or petition.overview,
-            tags=[petition.category, *(tag.name for tag in listed(petition.tags))],
+            tags=[petition.category, *(tag.name for tag in as_list(petition.tags))],
             created_at=petition.created_at,
             deadline=petition.end_at or petition.end_date,
+            # The site's `calculated_goal` rises with the count, so it is not used.
             goal=petition.goal,
-            signatures=petition.signature_count
-            if petition.total_signature_count is None
-            else petition.total_signature_count,
+            signatures=signatures,
             status=petition.status,
-            successful={"victory": True, "closed": False}.get(str(petition.status)),
+            successful=_CHANGE_SUCCESS_BY_STATE.get(str(petition.status)),
         )
     )
 
 
-def _read_news(news: ChangeNews, sink: Sink) -> None:
-    if news.petition:
-        _read_change(news.petition, sink)
-    if news.user_id is None:
+def _read_change_activity(activity: ChangeActivity, sink: Sink) -> None:
+    if activity.petition:
+        _read_change_petition(activity.petition, sink)
+    if activity.user_id is None:
         sink.add(
             UpdateRow(
-                id=news.id,
-                petition_id=news.petition_id,
-                title=news.title,
-                text=news.description,
-                created_at=news.created_at,
+                id=activity.id,
+                petition_id=activity.petition_id,
+                title=activity.title,
+                text=activity.description,
+                created_at=activity.created_at,
             )
         )
         return
     # The site's numbers for its users would collide with Twitter's.
-    signer = f"change.org:{news.user_id}"
-    sink.add(UserRow(user_id=signer, name=news.user.display_name if news.user else None))
+    signer_id = f"change.org:{activity.user_id}"
+    sink.add(UserRow(user_id=signer_id, name=activity.user.display_name if activity.user else None))
     sink.add(
         SignatureRow(
-            user_id=signer, petition_id=news.petition_id, at=news.created_at, comment=news.comment, likes=news.likes
+            user_id=signer_id,
+            petition_id=activity.petition_id,
+            at=activity.created_at,
+            comment=activity.comment,
+            likes=activity.likes,
         )
     )
 
 
-def _is_news(record: dict[str, Any]) -> bool:
+def _is_uk_petition(record: dict[str, Any]) -> bool:
+    return "petition" in str(record.get("type")) and "attributes" in record
+
+
+def _is_white_house_petition(record: dict[str, Any]) -> bool:
+    return "signatureThreshold" in record or "signature threshold" in record
+
+
+def _is_change_activity(record: dict[str, Any]) -> bool:
     return "petition_id" in record and (isinstance(record.get("petition"), dict) or "petition_target_id" in record)
 
 
+def _is_change_petition(record: dict[str, Any]) -> bool:
+    return "letter_body" in record and bool(record.keys() & {"targets", "slug", "overview"})
+
+
 FORMATS = (
-    Format(
-        "UK Parliament",
-        lambda record: "petition" in str(record.get("type")) and "attributes" in record,
-        UkPetition,
-        _read_uk,
-    ),
-    Format(
-        "We the People",
-        lambda record: record.keys() & {"signatureThreshold", "signature threshold"},
-        WhiteHousePetition,
-        _read_white_house,
-    ),
-    Format("Change.org", _is_news, ChangeNews, _read_news),
-    Format(
-        "Change.org",
-        lambda record: "letter_body" in record and record.keys() & {"targets", "slug", "overview"},
-        ChangePetition,
-        _read_change,
-    ),
+    Format("UK Parliament", _is_uk_petition, UkPetition, _read_uk_petition),
+    Format("We the People", _is_white_house_petition, WhiteHousePetition, _read_white_house_petition),
+    Format("Change.org", _is_change_activity, ChangeActivity, _read_change_activity),
+    Format("Change.org", _is_change_petition, ChangePetition, _read_change_petition),
 )

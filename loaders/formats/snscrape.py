@@ -2,11 +2,14 @@
 
 from typing import Any
 
-from groundswell.loaders.rows import PostRow, Scalar, UserRow, json_id
-from groundswell.loaders.sink import Format, Record, Sink, listed
+from groundswell.loaders.formats.base import Format, Record, as_list
+from groundswell.loaders.rows import PostRow, Scalar, UserRow, normalise_id
+from groundswell.loaders.sink import Sink
 
 
 class User(Record, rename="camel"):
+    """A tweet's author, or a user whom it mentions or answers."""
+
     id: Scalar = None
     username: Scalar = None
     displayname: Scalar = None
@@ -23,15 +26,21 @@ class User(Record, rename="camel"):
 
 
 class Link(Record):
+    """A link in a tweet. `url` is the expanded address."""
+
     url: Scalar = None
 
 
 class Coordinates(Record):
+    """Where a tweet was sent from."""
+
     latitude: Scalar = None
     longitude: Scalar = None
 
 
 class Tweet(Record, rename="camel"):
+    """A tweet. Older files have `content` and `outlinks` where newer ones have `rawContent` and `links`."""
+
     id: Scalar = None
     date: Scalar = None
     content: str | None = None
@@ -57,16 +66,16 @@ class Tweet(Record, rename="camel"):
     coordinates: Coordinates | None = None
 
 
-def _read_user(user: User, sink: Sink, seen: Scalar) -> None:
+def _read_user(user: User, sink: Sink, seen_at: Scalar) -> None:
     sink.add(
         UserRow(
-            user_id=json_id(user.id),
+            user_id=normalise_id(user.id),
             screen_name=user.username,
             name=user.displayname,
             description=user.raw_description or user.description,
             location=user.location,
             created_at=user.created,
-            observed_at=seen,
+            observed_at=seen_at,
             followers=user.followers_count,
             following=user.friends_count,
             statuses=user.statuses_count,
@@ -77,54 +86,73 @@ def _read_user(user: User, sink: Sink, seen: Scalar) -> None:
     )
 
 
-def _read_tweet(tweet: Tweet, sink: Sink, collected: Scalar = None) -> Scalar:
-    if tweet.date is None:  # a deleted or protected tweet leaves only its id
-        return json_id(tweet.id)
-    seen = collected or tweet.date
+def _read_tweet(tweet: Tweet, sink: Sink, collected_at: Scalar = None) -> Scalar:
+    """Add a tweet, its author, and the tweets that are embedded in it. Return its id."""
+    if tweet.date is None:
+        # A deleted or protected tweet leaves only its id.
+        return normalise_id(tweet.id)
+    seen_at = collected_at or tweet.date
     row = PostRow(
-        id=json_id(tweet.id), created_at=tweet.date, observed_at=collected, url=tweet.url, screen_name=tweet.username
+        id=normalise_id(tweet.id),
+        created_at=tweet.date,
+        observed_at=collected_at,
+        url=tweet.url,
+        screen_name=tweet.username,
     )
     if tweet.user:
-        row.user_id, row.screen_name = json_id(tweet.user.id), tweet.user.username
-        _read_user(tweet.user, sink, seen)
+        row.user_id = normalise_id(tweet.user.id)
+        row.screen_name = tweet.user.username
+        _read_user(tweet.user, sink, seen_at)
     if tweet.retweeted_tweet:
-        row.retweet_id = _read_tweet(tweet.retweeted_tweet, sink, seen)
+        row.retweet_id = _read_tweet(tweet.retweeted_tweet, sink, seen_at)
     else:
         _set_content(row, tweet)
-        row.quote_id = _read_tweet(tweet.quoted_tweet, sink, seen) if tweet.quoted_tweet else None
+        _set_reply(row, tweet)
+        if tweet.quoted_tweet:
+            row.quote_id = _read_tweet(tweet.quoted_tweet, sink, seen_at)
     sink.add(row)
     return row.id
 
 
 def _set_content(row: PostRow, tweet: Tweet) -> None:
-    row.text, row.lang, row.is_retweet = tweet.raw_content or tweet.content, tweet.lang, False
-    row.retweets, row.replies, row.quotes, row.favorites = (
-        tweet.retweet_count,
-        tweet.reply_count,
-        tweet.quote_count,
-        tweet.like_count,
-    )
+    row.text = tweet.raw_content or tweet.content
+    row.lang = tweet.lang
+    row.is_retweet = False
+    row.retweets = tweet.retweet_count
+    row.replies = tweet.reply_count
+    row.quotes = tweet.quote_count
+    row.favorites = tweet.like_count
     row.hashtags = tweet.hashtags
     row.urls = tweet.outlinks or [link.url for link in tweet.links or ()]
-    by_kind = tweet.media.values() if isinstance(tweet.media, dict) else [tweet.media]
-    row.media = sum(len(listed(media)) for media in by_kind)
+    row.media = _count_media(tweet.media)
     if tweet.mentioned_users:
         row.mentions = [user.username for user in tweet.mentioned_users]
-        row.mention_ids = [json_id(user.id) for user in tweet.mentioned_users]
+        row.mention_ids = [normalise_id(user.id) for user in tweet.mentioned_users]
     if tweet.coordinates:
-        row.latitude, row.longitude = tweet.coordinates.latitude, tweet.coordinates.longitude
+        row.latitude = tweet.coordinates.latitude
+        row.longitude = tweet.coordinates.longitude
+
+
+def _set_reply(row: PostRow, tweet: Tweet) -> None:
+    row.reply_id = normalise_id(tweet.in_reply_to_tweet_id)
     # The oldest files tell a reply only by its being in another tweet's conversation.
-    row.reply_id, row.is_reply = (
-        json_id(tweet.in_reply_to_tweet_id),
-        tweet.conversation_id not in (None, tweet.id, str(tweet.id)),
-    )
+    row.is_reply = tweet.conversation_id not in (None, tweet.id, str(tweet.id))
     if tweet.in_reply_to_user and row.reply_id:
-        row.reply_user_id, row.reply_screen_name = json_id(tweet.in_reply_to_user.id), tweet.in_reply_to_user.username
+        row.reply_user_id = normalise_id(tweet.in_reply_to_user.id)
+        row.reply_screen_name = tweet.in_reply_to_user.username
+
+
+def _count_media(media: Any) -> int:
+    """snscrape writes one list, and twscrape an object with a list for each kind of media."""
+    if isinstance(media, dict):
+        return sum(len(as_list(of_one_kind)) for of_one_kind in media.values())
+    return len(as_list(media))
 
 
 def _is_tweet(record: dict[str, Any]) -> bool:
-    own_names = record.keys() & {"renderedContent", "rawContent", "tcooutlinks", "conversationId"}
-    return bool("date" in record and own_names and not isinstance(record.get("user"), str))
+    has_snscrape_fields = record.keys() & {"renderedContent", "rawContent", "tcooutlinks", "conversationId"}
+    is_flattened = isinstance(record.get("user"), str)
+    return bool("date" in record and has_snscrape_fields and not is_flattened)
 
 
 FORMATS = (Format("snscrape", _is_tweet, Tweet, _read_tweet),)

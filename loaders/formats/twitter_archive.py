@@ -1,4 +1,4 @@
-"""A Twitter account's own archive. `sources` sees to it that its private files are never opened."""
+"""A Twitter account's own archive. `loaders/sources.py` ensures that its private files are never opened."""
 
 from typing import Any
 
@@ -6,12 +6,16 @@ import msgspec
 
 from groundswell.graph.errors import UnknownFormatError
 from groundswell.loaders.formats import twitter_v1
+from groundswell.loaders.formats.base import Format, Record
 from groundswell.loaders.rows import EdgeRow, Scalar, UserRow
-from groundswell.loaders.sink import Format, Record, Sink
+from groundswell.loaders.sink import Sink
+
+NAME = "Twitter archive"
+_OWNER_KEY = "archive owner"
 
 
 class Account(Record, rename="camel"):
-    """The e-mail address beside these fields is never decoded."""
+    """The archive's owner, or an account on either side of a follow. The owner's e-mail address is never decoded."""
 
     account_id: Scalar = None
     username: Scalar = None
@@ -20,30 +24,36 @@ class Account(Record, rename="camel"):
 
 
 class Entry(Record):
+    """An element of one of the archive's arrays. It has just one of these fields."""
+
     account: Account | None = None
     tweet: twitter_v1.Tweet | None = None
     follower: Account | None = None
     following: Account | None = None
 
 
-def _owner(sink: Sink) -> Account:
-    if "owner" not in sink.memory:
+def _load_owner(sink: Sink) -> Account:
+    """Return the archive's owner from account.js, which is read once for each file."""
+    if _OWNER_KEY not in sink.state:
         if sink.source.account is None:
             raise sink.ledger.error(
                 "an archive's author is in account.js, which isn't beside it. Load the whole archive."
             )
-        with sink.source.account.open_text(sink.ledger.options.encoding) as stream:
-            entries = msgspec.json.decode(stream.read().partition("=")[2].strip().rstrip(";"), type=list[Entry])
-        sink.memory["owner"] = next((entry.account for entry in entries if entry.account), Account())
-    return sink.memory["owner"]
+        with sink.source.account.text(sink.ledger.options.encoding) as stream:
+            _variable, _, array = stream.read().partition("=")
+        entries = msgspec.json.decode(array.strip().rstrip(";"), type=list[Entry])
+        sink.state[_OWNER_KEY] = next((entry.account for entry in entries if entry.account), Account())
+    return sink.state[_OWNER_KEY]
 
 
 def _read_tweet(tweet: twitter_v1.Tweet, sink: Sink) -> None:
-    owner = _owner(sink)
+    owner = _load_owner(sink)
     tweet.user = twitter_v1.User(id_str=owner.account_id, screen_name=owner.username)
     if (tweet.full_text or "").startswith("RT @"):
-        tweet.retweet_count = tweet.favorite_count = None  # an archive has zeros here, not the original's counts
-    twitter_v1.read_tweet(tweet, sink, marks_retweets=False)
+        # An archive has zeros here, not the original's counts.
+        tweet.retweet_count = None
+        tweet.favorite_count = None
+    twitter_v1.read_tweet(tweet, sink, embeds_retweets=False)
 
 
 def _read_entry(entry: Entry, sink: Sink) -> None:
@@ -59,15 +69,20 @@ def _read_entry(entry: Entry, sink: Sink) -> None:
             )
         )
     if entry.follower:
-        sink.add(EdgeRow(source=entry.follower.account_id, target=_owner(sink).account_id))
+        sink.add(EdgeRow(source=entry.follower.account_id, target=_load_owner(sink).account_id))
     if entry.following:
-        sink.add(EdgeRow(source=_owner(sink).account_id, target=entry.following.account_id))
+        sink.add(EdgeRow(source=_load_owner(sink).account_id, target=entry.following.account_id))
+
+
+def _refuse_messages(_conversation: dict[str, Any], sink: Sink) -> None:
+    raise UnknownFormatError(f"{sink.source.name} holds private messages, which are never loaded.")
 
 
 def _is_entry(record: dict[str, Any]) -> bool:
-    inner = next(iter(record.values()), None)
-    public = len(record) == 1 and record.keys() & {"account", "tweet", "follower", "following"}
-    return bool(public and isinstance(inner, dict) and inner.keys() & {"accountId", "id_str"})
+    if len(record) != 1 or not record.keys() & {"account", "tweet", "follower", "following"}:
+        return False
+    (content,) = record.values()
+    return isinstance(content, dict) and bool(content.keys() & {"accountId", "id_str"})
 
 
 def _is_bare_tweet(record: dict[str, Any]) -> bool:
@@ -80,13 +95,12 @@ def _is_bare_tweet(record: dict[str, Any]) -> bool:
     )
 
 
-def _refuse(_: Any, sink: Sink) -> None:
-    raise UnknownFormatError(f"{sink.source.name} holds private messages, which are never loaded.")
+def _is_conversation(record: dict[str, Any]) -> bool:
+    return "dmConversation" in record
 
 
-NAME = "Twitter archive"
 FORMATS = (
     Format(NAME, _is_entry, Entry, _read_entry),
     Format(NAME, _is_bare_tweet, twitter_v1.Tweet, _read_tweet),
-    Format(NAME, lambda record: "dmConversation" in record, dict, _refuse),
+    Format(NAME, _is_conversation, dict, _refuse_messages),
 )

@@ -2,10 +2,14 @@
 
 from typing import Any
 
-from groundswell.loaders.rows import DeletionRow, PostRow, Scalar, UserRow, json_id
-from groundswell.loaders.sink import Format, Record, Sink, listed
+from groundswell.loaders.formats.base import Format, Record, as_list
+from groundswell.loaders.rows import DeletionRow, PostRow, Scalar, UserRow, normalise_id
+from groundswell.loaders.sink import Sink
 
-_NOTICES = {
+NAME = "Twitter API v1.1"
+STREAM_NOTICE = "stream notice"
+# The top-level keys of the messages that a stream sends besides tweets and deletions.
+_NOTICE_KEYS = {
     "limit",
     "scrub_geo",
     "status_withheld",
@@ -21,6 +25,8 @@ _NOTICES = {
 
 
 class User(Record):
+    """A user object, on its own or as the author of a tweet."""
+
     id: Scalar = None
     id_str: Scalar = None
     screen_name: Scalar = None
@@ -38,6 +44,8 @@ class User(Record):
 
 
 class Entity(Record):
+    """A hashtag, mention, link or attachment. Each kind has only some of these fields."""
+
     id: Scalar = None
     id_str: Scalar = None
     screen_name: Scalar = None
@@ -46,34 +54,43 @@ class Entity(Record):
     expanded_url: Scalar = None
 
 
-Listed = list[Entity] | dict[str, Any] | None
+# R writes an empty list as `{}`.
+EntityList = list[Entity] | dict[str, Any] | None
 
 
 class Entities(Record):
-    hashtags: Listed = None
-    user_mentions: Listed = None
-    urls: Listed = None
-    media: Listed = None
+    """What Twitter found in the text of a tweet."""
+
+    hashtags: EntityList = None
+    user_mentions: EntityList = None
+    urls: EntityList = None
+    media: EntityList = None
 
 
 class Point(Record):
+    """A GeoJSON point."""
+
     coordinates: Any = None
 
 
-class Extended(Record):
+class Content(Record):
+    """The untruncated text of a tweet, with its entities. Streams put these under `extended_tweet`."""
+
     full_text: str | None = None
     entities: Entities | None = None
     extended_entities: Entities | None = None
 
 
-class Tweet(Extended):
+class Tweet(Content):
+    """A tweet, in which the tweets that it retweets or quotes are embedded."""
+
     id: Scalar = None
     id_str: Scalar = None
     text: str | None = None
     created_at: Scalar = None
     lang: Scalar = None
     user: User | None = None
-    extended_tweet: Extended | None = None
+    extended_tweet: Content | None = None
     retweeted_status: "Tweet | None" = None
     quoted_status: "Tweet | None" = None
     quoted_status_id: Scalar = None
@@ -91,13 +108,21 @@ class Tweet(Extended):
 
 
 class AuthoredTweet(Tweet, kw_only=True):
+    """A tweet with the fields that tell it from the records of other formats."""
+
     user: User
     entities: Entities
 
 
-def user_row(user: User, observed_at: Scalar) -> UserRow:
+class DeletionNotice(Record):
+    """A stream's notice that something was deleted. For a tweet, `delete` has the key `status`."""
+
+    delete: dict[str, Entity | Scalar]
+
+
+def _build_user_row(user: User, observed_at: Scalar) -> UserRow:
     return UserRow(
-        user_id=json_id(user.id_str, user.id),
+        user_id=normalise_id(user.id_str, user.id),
         screen_name=user.screen_name,
         name=user.name,
         description=user.description,
@@ -114,91 +139,112 @@ def user_row(user: User, observed_at: Scalar) -> UserRow:
     )
 
 
-def set_point(row: PostRow, point: Any) -> None:
-    """GeoJSON puts the longitude first."""
+def set_coordinates(row: PostRow, point: Any) -> None:
+    """Copy a GeoJSON point to a post. Anything but a `Point` with a longitude and a latitude is ignored."""
     coordinates = getattr(point, "coordinates", None)
-    if (
-        type(coordinates) is list
-        and len(coordinates) == 2
-        and all(isinstance(c, int | float | str) for c in coordinates)
-    ):
+    if type(coordinates) is not list or len(coordinates) != 2:
+        return
+    if all(isinstance(degrees, int | float | str) for degrees in coordinates):
         row.longitude, row.latitude = coordinates
 
 
-def read_tweet(tweet: Tweet, sink: Sink, collected: Scalar = None, *, marks_retweets: bool = True) -> Scalar:
-    """Add a tweet with those embedded in it, and return its id."""
-    seen = collected or tweet.created_at
-    row = PostRow(id=json_id(tweet.id_str, tweet.id), created_at=tweet.created_at, observed_at=collected)
+def read_tweet(tweet: Tweet, sink: Sink, collected_at: Scalar = None, *, embeds_retweets: bool = True) -> Scalar:
+    """Add a tweet, its author, and the tweets that are embedded in it.
+
+    Args:
+        tweet: The decoded tweet.
+        sink: Where the rows go.
+        collected_at: When the tweet was fetched, if that is known.
+        embeds_retweets: Whether every retweet in this source has `retweeted_status`. If not, a text that starts with
+            `RT @name` makes a retweet.
+
+    Returns:
+        The tweet's id.
+    """
+    seen_at = collected_at or tweet.created_at
+    row = PostRow(id=normalise_id(tweet.id_str, tweet.id), created_at=tweet.created_at, observed_at=collected_at)
     if tweet.user:
-        profile = user_row(tweet.user, seen)
-        row.user_id, row.screen_name = profile.user_id, profile.screen_name
-        sink.add(profile)
+        author = _build_user_row(tweet.user, seen_at)
+        row.user_id = author.user_id
+        row.screen_name = author.screen_name
+        sink.add(author)
     if tweet.retweeted_status:
-        row.retweet_id = read_tweet(tweet.retweeted_status, sink, seen)
+        row.retweet_id = read_tweet(tweet.retweeted_status, sink, seen_at)
     if row.retweet_id is None:
         _set_content(row, tweet)
-        row.is_retweet = False if marks_retweets and not tweet.retweeted_status else None
+        if embeds_retweets and not tweet.retweeted_status:
+            row.is_retweet = False
         if tweet.quoted_status:
-            row.quote_id = read_tweet(tweet.quoted_status, sink, seen) or row.quote_id
+            row.quote_id = read_tweet(tweet.quoted_status, sink, seen_at) or row.quote_id
     sink.add(row)
     return row.id
 
 
 def _set_content(row: PostRow, tweet: Tweet) -> None:
-    fullest = tweet.extended_tweet or tweet
-    row.text = fullest.full_text or tweet.text
+    content = tweet.extended_tweet or tweet
+    row.text = content.full_text or tweet.text
     row.lang = tweet.lang
-    row.retweets, row.favorites = tweet.retweet_count, tweet.favorite_count
-    row.replies, row.quotes = tweet.reply_count, tweet.quote_count
-    row.quote_id = json_id(tweet.quoted_status_id_str, tweet.quoted_status_id)
+    row.retweets = tweet.retweet_count
+    row.favorites = tweet.favorite_count
+    row.replies = tweet.reply_count
+    row.quotes = tweet.quote_count
+    row.quote_id = normalise_id(tweet.quoted_status_id_str, tweet.quoted_status_id)
     # A tweet that merely opens with a handle has the user fields too, but answers nothing.
-    if reply_id := json_id(tweet.in_reply_to_status_id_str, tweet.in_reply_to_status_id):
-        row.reply_id, row.reply_screen_name = reply_id, tweet.in_reply_to_screen_name
-        row.reply_user_id = json_id(tweet.in_reply_to_user_id_str, tweet.in_reply_to_user_id)
+    if reply_id := normalise_id(tweet.in_reply_to_status_id_str, tweet.in_reply_to_status_id):
+        row.reply_id = reply_id
+        row.reply_screen_name = tweet.in_reply_to_screen_name
+        row.reply_user_id = normalise_id(tweet.in_reply_to_user_id_str, tweet.in_reply_to_user_id)
     if tweet.coordinates:
-        set_point(row, tweet.coordinates)
-    if entities := fullest.entities:
-        mentions = listed(entities.user_mentions)
-        row.hashtags = [tag.text for tag in listed(entities.hashtags)]
+        set_coordinates(row, tweet.coordinates)
+    if entities := content.entities:
+        mentions = as_list(entities.user_mentions)
+        row.hashtags = [tag.text for tag in as_list(entities.hashtags)]
         row.mentions = [mention.screen_name for mention in mentions]
-        row.mention_ids = [json_id(mention.id_str, mention.id) for mention in mentions]
-        row.urls = [link.expanded_url or link.url for link in listed(entities.urls)]
-        row.media = len(listed((fullest.extended_entities or entities).media))
+        row.mention_ids = [normalise_id(mention.id_str, mention.id) for mention in mentions]
+        row.urls = [link.expanded_url or link.url for link in as_list(entities.urls)]
+        row.media = len(as_list((content.extended_entities or entities).media))
+
+
+def _read_user(user: User, sink: Sink) -> None:
+    sink.add(_build_user_row(user, observed_at=None))
+
+
+def _read_deletion(notice: DeletionNotice, sink: Sink) -> None:
+    status = notice.delete.get("status")
+    if isinstance(status, Entity):
+        sink.add(DeletionRow(id=normalise_id(status.id_str, status.id)))
+    else:
+        sink.skip(STREAM_NOTICE)
+
+
+def _skip_notice(_notice: dict[str, Any], sink: Sink) -> None:
+    sink.skip(STREAM_NOTICE)
 
 
 def _is_tweet(record: dict[str, Any]) -> bool:
     user = record.get("user")
-    has_author = isinstance(user, dict) and ("screen_name" in user or "id_str" in user)
-    flat_author = record.keys() & {"from_user", "screen_name", "user_id", "author_id"} or isinstance(user, str)
+    has_user_object = isinstance(user, dict) and ("screen_name" in user or "id_str" in user)
+    # A record that names its author at the top level has been flattened, and is read as a row of a table.
+    is_flattened = record.keys() & {"from_user", "screen_name", "user_id", "author_id"} or isinstance(user, str)
     has_text = record.keys() & {"text", "full_text", "extended_tweet", "retweeted_status"}
-    return bool(has_text and (has_author or ("id_str" in record and not flat_author)))
+    return bool(has_text and (has_user_object or ("id_str" in record and not is_flattened)))
 
 
-class Notice(Record):
-    delete: dict[str, Entity | Scalar]
+def _is_deletion(record: dict[str, Any]) -> bool:
+    return isinstance(record.get("delete"), dict)
 
 
-def _read_deletion(notice: Notice, sink: Sink) -> None:
-    if isinstance(status := notice.delete.get("status"), Entity):
-        sink.add(DeletionRow(id=json_id(status.id_str, status.id)))
-    else:
-        sink.skip("stream notice")
+def _is_notice(record: dict[str, Any]) -> bool:
+    return len(record) <= 2 and bool(record.keys() & _NOTICE_KEYS)
 
 
-NAME = "Twitter API v1.1"
+def _is_user(record: dict[str, Any]) -> bool:
+    return record.keys() >= {"id_str", "screen_name", "followers_count", "profile_image_url_https"}
+
+
 FORMATS = (
-    Format(NAME, _is_tweet, Tweet, read_tweet, quick_shape=AuthoredTweet),
-    Format(NAME, lambda record: isinstance(record.get("delete"), dict), Notice, _read_deletion, quick_shape=Notice),
-    Format(
-        NAME,
-        lambda record: len(record) <= 2 and record.keys() & _NOTICES,
-        dict,
-        lambda _, sink: sink.skip("stream notice"),
-    ),
-    Format(
-        NAME,
-        lambda record: record.keys() >= {"id_str", "screen_name", "followers_count", "profile_image_url_https"},
-        User,
-        lambda user, sink: sink.add(user_row(user, None)),
-    ),
+    Format(NAME, _is_tweet, Tweet, read_tweet, fast_shape=AuthoredTweet),
+    Format(NAME, _is_deletion, DeletionNotice, _read_deletion, fast_shape=DeletionNotice),
+    Format(NAME, _is_notice, dict, _skip_notice),
+    Format(NAME, _is_user, User, _read_user),
 )
