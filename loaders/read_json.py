@@ -75,7 +75,7 @@ def read_json(source: Source, head: str, ledger: Ledger) -> list[Dataset]:
         Datasets that together hold the file, not yet merged.
     """
     reader = _RecordReader(Sink(source, ledger))
-    with source.text(ledger.options.encoding) as stream:
+    with source.open_text(ledger.options.encoding) as stream:
         for line, text in split_records(stream, head, ledger):
             reader.sink.line = line
             reader.read(text)
@@ -91,7 +91,7 @@ class _RecordReader:
         # The format whose fast decoder is tried first: most files hold only one kind of record.
         self._expected_format: Format | None = None
         self._records_by_format: Counter[str] = Counter()
-        self._flat_records = RecordTable()
+        self._flat_records = RawTableBuilder()
 
     def read(self, text: str | bytes) -> None:
         """Read the JSON text of one record."""
@@ -162,7 +162,7 @@ class _RecordReader:
     def _load_flat_records(self) -> list[Dataset]:
         """Load the flat records as a table. Unknown columns are an error only if the file holds nothing else."""
         try:
-            parts = load_table(self._flat_records.table(), self.sink.source.base_name, self.ledger)
+            parts = load_table(self._flat_records.build(), self.sink.source.base_name, self.ledger)
         except UnknownFormatError:
             if not self._records_by_format:
                 raise

@@ -51,7 +51,7 @@ def read_graph_file(source: Source, format_name: str, ledger: Ledger) -> list[Da
     ledger.records = len(nodes) + len(edges)
     parts = load_table(table_from_records(enumerate(nodes, 1)), source.base_name, ledger, kind="users")
     if edges:
-        parts += load_table(records_table(enumerate(edges, 1)), source.base_name, ledger, kind="edges")
+        parts += load_table(table_from_records(enumerate(edges, 1)), source.base_name, ledger, kind="edges")
     ledger.format = format_name
     return parts
 
@@ -74,7 +74,7 @@ def _parse_graph(source: Source, format_name: str, ledger: Ledger) -> Any:
 
     try:
         if format_name == "GML":
-            with source.text(ledger.options.encoding) as stream:
+            with source.open_text(ledger.options.encoding) as stream:
                 return _parse_gml(stream.read())
         with source.open() as stream:
             if format_name == "GraphML":

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from groundswell.loaders.formats.base import Format, Record, as_list
 from groundswell.loaders.rows import DeletionRow, PostRow, Scalar, UserRow
 from groundswell.loaders.sink import Sink
-from groundswell.loaders.values.text import from_html
+from groundswell.loaders.values.text import html_to_text
 
 NAME = "Mastodon"
 PRIVATE_POST = "a direct or followers-only post"
@@ -140,7 +140,7 @@ def _extract_links(markup: str) -> list[str]:
 
 def _set_content(row: PostRow, warning: str | None, markup: str | None, mentioned_urls: list[str | None]) -> None:
     """Fill in a post's text, links and mentions. Its `reply_user_id` must already be set."""
-    row.text = "\n".join(filter(None, (warning, from_html(markup or ""))))
+    row.text = "\n".join(filter(None, (warning, html_to_text(markup or ""))))
     row.literal = True
     row.is_retweet = False
     row.urls = _extract_links(markup or "")
@@ -164,7 +164,7 @@ def _read_account(account: Account, sink: Sink, seen_at: Scalar) -> str | None:
             user_id=user_id,
             screen_name=handle,
             name=account.display_name,
-            description=from_html(account.note or ""),
+            description=html_to_text(account.note or ""),
             created_at=account.created_at,
             observed_at=seen_at,
             followers=account.followers_count,

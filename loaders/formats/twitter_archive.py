@@ -39,7 +39,7 @@ def _load_owner(sink: Sink) -> Account:
             raise sink.ledger.error(
                 "an archive's author is in account.js, which isn't beside it. Load the whole archive."
             )
-        with sink.source.account.text(sink.ledger.options.encoding) as stream:
+        with sink.source.account.open_text(sink.ledger.options.encoding) as stream:
             _variable, _, array = stream.read().partition("=")
         entries = msgspec.json.decode(array.strip().rstrip(";"), type=list[Entry])
         sink.state[_OWNER_KEY] = next((entry.account for entry in entries if entry.account), Account())
