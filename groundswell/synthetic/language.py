@@ -1,4 +1,4 @@
-"""The campaign's words."""
+"""The campaign's vocabulary, and random text made from it."""
 
 from itertools import product
 
@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from groundswell.analytics.compiled import Ints
+from groundswell.synthetic.sampling import draw_zipf, only_where
 
 CAMPAIGN_TAG = "CleanRiver"
 # Each theme's hashtags, and its words.
@@ -35,50 +36,42 @@ THEMES = {
         "council budget mayor motion planning committee ballot minister consultation bylaw hearing funding"
     ),
 }
-# Each burst's hashtag, its words, and the theme whose people it draws.
-BURSTS = (
-    ("FishKill", "dead fish floating millpond", 1),
-    ("BridgeRally", "rally marching banners crowd", 7),
-    ("FoamAlert", "foam chemical smell factory", 0),
-    ("BigDip", "plunge sunrise record swimmers", 2),
-    ("TheReport", "leaked dossier whistleblower documents", 3),
-    ("BurstBank", "evacuated breach sirens shelter", 5),
-    ("TankerSpill", "tanker diesel slick booms", 4),
-    ("TonOfTrash", "tonne skips weighed haul", 6),
-    ("CourtWin", "verdict judge guilty ruling", 0),
-    ("SealVisit", "seal spotted pup estuary", 1),
-)
-MEETING_TAG = "TownHall"
-MOODS = ("awful disgusting angry terrible sad worst".split(), "wonderful great love proud hopeful brilliant".split())
+# These two lists must be equally long.
+NEGATIVE_WORDS = "awful disgusting angry terrible sad worst".split()
+POSITIVE_WORDS = "wonderful great love proud hopeful brilliant".split()
 FILLERS = "the our this we about more with from today and for they are what need river now you I it".split()
 _SYLLABLES = "ba den fi gor hal ith jo kel lum mor nes ol pra quin ros sul tam ven wy zel".split()
 
+# These two have a row for each theme.
 THEME_TAGS = np.array([tags.split() for tags in THEMES])
 THEME_WORDS = np.array([words.split() for words in THEMES.values()])
+TAGS_PER_THEME = THEME_TAGS.shape[1]
+# Made-up words, which give the vocabulary its long tail.
 RARE_WORDS = pl.Series(["".join(parts) for parts in product(_SYLLABLES, repeat=3)]).shuffle(0)
 
 
-def zipf(random: np.random.Generator, choices: int, size: int) -> Ints:
-    """Numbers below `choices`, each about as likely as one over itself."""
-    return (np.exp(random.random(size) * np.log(choices + 1)) - 1).astype(np.int64)
+def generate_sentences(random: np.random.Generator, themes: Ints, max_words: int = 12) -> pl.Series:
+    """Generate a run of words on each theme.
 
+    Half of the words belong to the theme, 42% are fillers, and 8% are rare.
 
-def pick(words: "list[str] | np.ndarray | pl.Series", numbers: Ints) -> pl.Series:
-    return pl.Series(words.ravel() if isinstance(words, np.ndarray) else words).gather(numbers)
-
-
-def sentences(random: np.random.Generator, themes: Ints, length: int = 12) -> pl.Series:
-    """A run of words on each theme, between half the length and all of it."""
-    size, width = len(themes), THEME_WORDS.shape[1]
+    Args:
+        random: The source of randomness.
+        themes: The theme of each sentence, as an index into `THEMES`.
+        max_words: The most words in a sentence. The fewest is half of this.
+    """
+    size = len(themes)
+    words_per_theme = THEME_WORDS.shape[1]
     vocabulary = pl.concat([pl.Series(THEME_WORDS.ravel()), pl.Series(FILLERS), RARE_WORDS])
-    lengths, slots = random.integers(length // 2, length + 1, size), []
-    for slot in range(length):
+    first_filler = THEME_WORDS.size
+    first_rare_word = first_filler + len(FILLERS)
+    lengths = random.integers(max_words // 2, max_words + 1, size)
+    columns = []
+    for position in range(max_words):
         draw = random.random(size)
-        options = (
-            themes * width + zipf(random, width, size),
-            THEME_WORDS.size + random.integers(len(FILLERS), size=size),
-            THEME_WORDS.size + len(FILLERS) + zipf(random, len(RARE_WORDS), size),
-        )
-        words = vocabulary.gather(np.select([draw < 0.5, draw < 0.92], options[:2], options[2]))
-        slots.append(pl.when(pl.Series(slot < lengths)).then(words))
-    return pl.select(pl.concat_str(slots, separator=" ", ignore_nulls=True)).to_series()
+        theme_word = themes * words_per_theme + draw_zipf(random, words_per_theme, size)
+        filler = first_filler + random.integers(len(FILLERS), size=size)
+        rare_word = first_rare_word + draw_zipf(random, len(RARE_WORDS), size)
+        words = vocabulary.gather(np.select([draw < 0.5, draw < 0.92], [theme_word, filler], default=rare_word))
+        columns.append(only_where(position < lengths, words))
+    return pl.select(pl.concat_str(columns, separator=" ", ignore_nulls=True)).to_series()
