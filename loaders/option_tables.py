@@ -1,4 +1,7 @@
-"""The small tables that an option names: departures, sentiment labels, a list of events. They enter no graph."""
+"""Reading the small tables that an option names: departures, sentiment labels and events.
+
+They are never loaded into the graph.
+"""
 
 from contextlib import ExitStack
 from dataclasses import replace
@@ -7,134 +10,171 @@ from typing import Any
 
 import polars as pl
 
-from groundswell.graph.errors import InputError, UnknownFormatError
+from groundswell.graph.errors import UnknownFormatError
 from groundswell.graph.hashtags import fold_hashtag
 from groundswell.loaders.assembly import fields
 from groundswell.loaders.ledger import LINE, Ledger
 from groundswell.loaders.options import LoadOptions
-from groundswell.loaders.read import HEAD_BYTES, WORKBOOK_MAGIC, explained, parquet_table
-from groundswell.loaders.sources import Source, find_sources
-from groundswell.loaders.tables.aliases import ALIASES
-from groundswell.loaders.tables.columns import recognise
-from groundswell.loaders.tables.delimited import delimited_table
-from groundswell.loaders.tables.frames import RawTable, frame_table, pandas_table
-from groundswell.loaders.tables.grid import SAMPLE_ROWS, find_layout, gather
-from groundswell.loaders.tables.workbook import sheets_of
-from groundswell.loaders.values import ids
-from groundswell.loaders.values.cells import filled
-
-_FEELINGS = dict.fromkeys(["positive", "pos", "+", "1", "+1", "1.0"], True) | dict.fromkeys(
-    ["negative", "neg", "-", "-1", "-1.0"], False
+from groundswell.loaders.read import (
+    HEAD_BYTES,
+    PARQUET_MAGIC,
+    WORKBOOK_MAGIC,
+    explain_read_errors,
+    read_parquet_table,
 )
-_NO_FEELING = ("neutral", "neu", "mixed", "other", "none", "irrelevant", "unknown", "0")
+from groundswell.loaders.sources import Source, find_single_source
+from groundswell.loaders.tables.aliases import ALIASES
+from groundswell.loaders.tables.columns import recognise_columns
+from groundswell.loaders.tables.data_rows import collect_data_rows
+from groundswell.loaders.tables.delimited import read_delimited_table
+from groundswell.loaders.tables.frames import RawTable, table_from_frame
+from groundswell.loaders.tables.layout import SAMPLE_ROWS, find_layout
+from groundswell.loaders.tables.workbook import read_sheets
+from groundswell.loaders.values import ids
+from groundswell.loaders.values.cells import strip_or_null
+
+_POSITIVE_LABELS = ["positive", "pos", "+", "1", "+1", "1.0"]
+_NEGATIVE_LABELS = ["negative", "neg", "-", "-1", "-1.0"]
+_OTHER_LABELS = ["neutral", "neu", "mixed", "other", "none", "irrelevant", "unknown", "0"]
+_MILLISECONDS_PER_DAY = 86_400_000
 
 
-def one_source(path: Path, cleanup: ExitStack) -> Source:
-    sources = find_sources(path, cleanup)
-    if len(sources) != 1:
-        raise InputError(f"{path} holds {len(sources)} files. Name one.")
-    return sources[0]
+def read_option_table(path_or_frame: Any, kind: str, options: LoadOptions) -> tuple[pl.DataFrame, Ledger]:
+    """Read a table of one kind as text.
 
+    Args:
+        path_or_frame: A `Path` to delimited text, a workbook or a Parquet file, or a pandas or polars frame.
+        kind: A key of `ALIASES`.
+        options: How to read it. `--map` and `--as` are for the data, and don't apply here.
 
-def read_option_table(given: Any, kind: str, options: LoadOptions) -> tuple[pl.DataFrame, Ledger]:
-    """The kind's fields as text, from a file or a frame. The ledger is strict: a row left out would go unnoticed."""
-    ledger = Ledger(
-        str(given) if isinstance(given, Path) else "data frame", replace(options, strict=True, map={}, kind=None)
-    )
-    with ExitStack() as cleanup:
-        if isinstance(given, Path):
-            source = one_source(given, cleanup)
-            with explained(source, ledger):
-                table = _table(source, kind, ledger)
-        else:
-            table = frame_table(given) if isinstance(given, pl.DataFrame) else pandas_table(given)
-    columns = recognise(table.header, "", ledger.options, kind) if table else None
+    Returns:
+        The rows, with their `line` and a column for every field of the kind, and a ledger to parse them with.
+        The ledger is strict, because no summary would report a row that was left out.
+
+    Raises:
+        UnknownFormatError: If the header lacks the fields that the kind needs.
+    """
+    options = replace(options, strict=True, map={}, kind=None)
+    if isinstance(path_or_frame, Path):
+        ledger = Ledger(str(path_or_frame), options)
+        with ExitStack() as cleanup:
+            source = find_single_source(path_or_frame, cleanup)
+            with explain_read_errors(source, ledger):
+                table = _find_table(source, kind, ledger)
+    else:
+        ledger = Ledger("data frame", options)
+        table = table_from_frame(path_or_frame)
+
+    columns = recognise_columns(table.header, "", options, kind) if table else None
     if table is None or columns is None:
         raise UnknownFormatError(
             f"{ledger.file} is no table of {kind}: its header should name {', '.join(ALIASES[kind])}."
         )
-    cells = {
-        field: pl.col(str(columns.positions[field])) if field in columns.positions else pl.lit(None, pl.String)
-        for field in ALIASES[kind]
-    }
+    cells = {field: pl.lit(None, pl.String) for field in ALIASES[kind]}
+    cells |= {field: pl.col(str(position)) for field, position in columns.positions.items()}
     return table.cells.select(LINE, **cells), ledger
 
 
-def _table(source: Source, kind: str, ledger: Ledger) -> RawTable | None:
-    if source.head().startswith(b"PAR1"):
-        return parquet_table(source, ledger)
-    if source.head().startswith(WORKBOOK_MAGIC):
-        found = (
-            (rows, find_layout(rows[:SAMPLE_ROWS], "", ledger.options, kind))
-            for rows in sheets_of(source, ledger).values()
-        )
-        return next((gather(rows, layout, ledger) for rows, layout in found if layout), None)
+def _find_table(source: Source, kind: str, ledger: Ledger) -> RawTable | None:
+    """Read a file's cells. Of a workbook, read the first sheet with a table of this kind."""
+    magic = source.read_magic()
+    if magic.startswith(PARQUET_MAGIC):
+        return read_parquet_table(source, ledger)
+    if magic.startswith(WORKBOOK_MAGIC):
+        for rows in read_sheets(source, ledger).values():
+            if layout := find_layout(rows[:SAMPLE_ROWS], "", ledger.options, kind):
+                return collect_data_rows(rows, layout, ledger)
+        return None
     with source.open_text(ledger.options.encoding) as stream:
         head = stream.read(HEAD_BYTES)
     try:
-        return delimited_table(source, head, ledger, kind)[0]
+        return read_delimited_table(source, head, ledger, kind).table
     except UnknownFormatError:
         return None
 
 
-def _with_exact_ids(frame: pl.DataFrame, name: str, ledger: Ledger) -> pl.DataFrame:
-    frame = fields.with_ids(frame, [name])
-    return ledger.reject_rows(
-        frame, ids.is_rounded(pl.col(name)), "a spreadsheet has rounded the id; save the column as text"
-    ).drop_nulls(name)
+def _parse_exact_ids(frame: pl.DataFrame, column: str, ledger: Ledger) -> pl.DataFrame:
+    """Parse a column of ids. A rounded one is rejected, and a row without one is dropped."""
+    frame = fields.parse_id_columns(frame, [column])
+    is_rounded = ids.is_rounded(pl.col(column))
+    frame = ledger.reject_rows(frame, is_rounded, "a spreadsheet has rounded the id; save the column as text")
+    return frame.drop_nulls(column)
 
 
-def read_departures(given: Any, options: LoadOptions) -> pl.DataFrame:
-    """`user`, an id or handle, and when they left `at`. A row without a date is someone who hasn't."""
-    frame, ledger = read_option_table(given, "departures", options)
-    return (
-        fields.with_event_time(_with_exact_ids(frame, "user", ledger), "at", ledger).select("user", "at").drop_nulls()
-    )
+def read_departures(path_or_frame: Any, options: LoadOptions) -> pl.DataFrame:
+    """Read who left the community, and when.
+
+    Args:
+        path_or_frame: The table. A row without a date is someone who has not left.
+        options: How to read it.
+
+    Returns:
+        For those who left, `user`, which is an id or a handle, and `at`.
+    """
+    frame, ledger = read_option_table(path_or_frame, "departures", options)
+    frame = _parse_exact_ids(frame, "user", ledger)
+    frame = fields.parse_time_or_reject(frame, "at", ledger)
+    return frame.select("user", "at").drop_nulls()
 
 
-def read_labels(given: Any, options: LoadOptions) -> pl.DataFrame:
-    """`id` and whether it is `positive`. Neutral, mixed and blank labels are passed over, as are two that disagree."""
-    frame, ledger = read_option_table(given, "labels", options)
-    word = filled(pl.col("sentiment")).str.normalize("NFKC").str.to_lowercase().str.strip_chars_end(".!")
-    frame = _with_exact_ids(frame, "id", ledger).with_columns(
-        word=word.str.replace("−", "-").str.replace(r"[.,]0+$", "")
-    )
-    known = pl.col("word").is_in([*_FEELINGS, *_NO_FEELING])
+def read_labels(path_or_frame: Any, options: LoadOptions) -> pl.DataFrame:
+    """Read which posts are labelled positive and which negative.
+
+    Args:
+        path_or_frame: The table. Neutral, mixed and blank labels are passed over, as is a post that has both classes.
+        options: How to read it.
+
+    Returns:
+        Each post's `id`, and whether it is `positive`.
+    """
+    frame, ledger = read_option_table(path_or_frame, "labels", options)
+    frame = _parse_exact_ids(frame, "id", ledger)
+    label = strip_or_null(pl.col("sentiment")).str.normalize("NFKC").str.to_lowercase().str.strip_chars_end(".!")
+    frame = frame.with_columns(label=label.str.replace("−", "-").str.replace(r"[.,]0+$", ""))
+    is_known = pl.col("label").is_in(_POSITIVE_LABELS + _NEGATIVE_LABELS + _OTHER_LABELS)
     frame = ledger.reject_rows(
-        frame, ~known, "a sentiment is positive, negative, neutral, mixed, other or blank", "sentiment"
+        frame, ~is_known, "a sentiment is positive, negative, neutral, mixed, other or blank", "sentiment"
     )
-    # Among ones and zeros, zero is the other class; beside minus ones it is neutral.
-    binary = set(frame["word"].drop_nulls()) <= {"0", "1"}
-    positive = pl.col("word").replace_strict(
-        _FEELINGS | ({"0": False} if binary else {}), default=None, return_dtype=pl.Boolean
-    )
+
+    is_positive = dict.fromkeys(_POSITIVE_LABELS, True) | dict.fromkeys(_NEGATIVE_LABELS, False)
+    # Where the only labels are 1 and 0, 0 is negative. Beside any other label it is neutral.
+    if set(frame["label"].drop_nulls()) <= {"0", "1"}:
+        is_positive["0"] = False
+    positive = pl.col("label").replace_strict(is_positive, default=None, return_dtype=pl.Boolean)
     labels = frame.select("id", positive=positive).drop_nulls().unique().unique("id", keep="none")
     if labels.is_empty():
         raise ledger.error("no row's sentiment is positive or negative.")
     return labels
 
 
-def read_events(given: Any, options: LoadOptions) -> pl.DataFrame:
-    """`hashtag`, `start` and `end`. An event with no end lasts a day, and an end that is a date includes that day."""
-    frame, ledger = read_option_table(given, "events", options)
-    frame = fields.with_event_time(fields.with_event_time(frame, "start", ledger), "end", ledger)
-    frame = frame.with_columns(
-        hashtag=pl.Series([fold_hashtag((tag or "").strip()) for tag in frame["hashtag"]], dtype=pl.String)
-    )
-    frame = ledger.reject_rows(
-        frame, pl.col("hashtag").is_null() | pl.col("start").is_null(), "an event needs a hashtag and a start"
-    )
+def read_events(path_or_frame: Any, options: LoadOptions) -> pl.DataFrame:
+    """Read a list of events, each with its hashtag and period.
+
+    Args:
+        path_or_frame: The table. An event with no end lasts a day. If an event lasts whole days and ends at
+            midnight, its end is taken as a date, and that day is included.
+        options: How to read it.
+
+    Returns:
+        `hashtag`, `start` and `end`, in order of start.
+    """
+    frame, ledger = read_option_table(path_or_frame, "events", options)
+    frame = fields.parse_time_or_reject(frame, "start", ledger)
+    frame = fields.parse_time_or_reject(frame, "end", ledger)
+    hashtags = [fold_hashtag((tag or "").strip()) for tag in frame["hashtag"]]
+    frame = frame.with_columns(hashtag=pl.Series(hashtags, dtype=pl.String))
+    is_incomplete = pl.col("hashtag").is_null() | pl.col("start").is_null()
+    frame = ledger.reject_rows(frame, is_incomplete, "an event needs a hashtag and a start")
     frame = ledger.reject_rows(frame, pl.col("end") < pl.col("start"), "the event ends before it starts")
-    last = pl.coalesce("end", "start")
-    whole_day = pl.col("end").is_null() | ((last - pl.col("start")).dt.total_milliseconds() % 86_400_000 == 0) & (
-        last.dt.convert_time_zone(_named_zone(options)).dt.time() == pl.time()
-    )
-    return (
-        frame.select("hashtag", "start", end=pl.when(whole_day).then(last.dt.offset_by("1d")).otherwise(last))
-        .unique()
-        .sort("start", "hashtag")
-    )
+
+    given_end = pl.coalesce("end", "start")
+    lasts_whole_days = (given_end - pl.col("start")).dt.total_milliseconds() % _MILLISECONDS_PER_DAY == 0
+    ends_at_midnight = given_end.dt.convert_time_zone(_get_iana_zone(options)).dt.time() == pl.time()
+    needs_extra_day = pl.col("end").is_null() | (lasts_whole_days & ends_at_midnight)
+    end = pl.when(needs_extra_day).then(given_end.dt.offset_by("1d")).otherwise(given_end)
+    return frame.select("hashtag", "start", end=end).unique().sort("start", "hashtag")
 
 
-def _named_zone(options: LoadOptions) -> str:
+def _get_iana_zone(options: LoadOptions) -> str:
+    """Return `--timezone` if it is a name such as Europe/Paris, and otherwise UTC."""
     return options.timezone if options.timezone and "/" in options.timezone else "UTC"

@@ -1,5 +1,6 @@
-"""Reading any file that Groundswell knows, recognised by its content."""
+"""Reading any file or data frame that Groundswell knows. A file's format is recognised by its content."""
 
+import codecs
 import gc
 import hashlib
 import io
@@ -22,68 +23,98 @@ from groundswell.loaders.json_records import looks_like_json
 from groundswell.loaders.ledger import Ledger
 from groundswell.loaders.options import LoadOptions
 from groundswell.loaders.read_json import read_json
-from groundswell.loaders.sources import Source
+from groundswell.loaders.sources import ZIP_MAGIC, Source
 from groundswell.loaders.tables.delimited import read_delimited
-from groundswell.loaders.tables.frames import RawTable, frame_table, pandas_table
-from groundswell.loaders.tables.load import load_table, unrecognised
+from groundswell.loaders.tables.frames import RawTable, table_from_frame, table_from_polars
+from groundswell.loaders.tables.load import load_table, make_unknown_format_error
 from groundswell.loaders.tables.workbook import read_workbook
 
-HEAD_BYTES = 1 << 18
-WORKBOOK_MAGIC = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+HEAD_BYTES = 1 << 18  # how much of a file is looked at to recognise it
+PARQUET_MAGIC = b"PAR1"
+# xlsx and ods files are zips, and the old xls is an OLE file. Any other zip has been unpacked by now.
+WORKBOOK_MAGIC = (ZIP_MAGIC, b"\xd0\xcf\x11\xe0")
+_UTF16_BOMS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 # Words in a file's name that can settle what its rows are.
-_TELLING_WORDS = ("follow", "share")
+_FILE_NAME_HINTS = ("follow", "share")
 
 
 @dataclass(frozen=True)
 class Reading:
+    """The result of reading one file or frame.
+
+    Attributes:
+        parts: Its content, as datasets that have not been merged yet.
+        ledger: What it held, and what was left out.
+    """
+
     parts: list[Dataset]
     ledger: Ledger
 
 
 def hash_source(source: Source, options: LoadOptions) -> str:
-    """Equal for files that would load the same."""
-    hints = [word for word in _TELLING_WORDS if word in source.base_name.lower()]
-    return hashlib.sha256(f"{source.content_hash()} {hints} {options.meaning()}".encode()).hexdigest()
+    """Hash a file's content, the hints in its name and the options, so that a repeated load can be recognised."""
+    hints = [word for word in _FILE_NAME_HINTS if word in source.base_name.lower()]
+    return hashlib.sha256(f"{source.hash_content()} {hints} {options.meaning()}".encode()).hexdigest()
 
 
 def read_source(source: Source, options: LoadOptions) -> Reading:
-    ledger = Ledger(source.name, options)
-    with explained(source, ledger), _tuned_for_parsing():
-        return _checked(_read(source, ledger), ledger)
+    """Read one file, whatever its format.
 
+    Args:
+        source: The file.
+        options: How to read it.
 
-@contextmanager
-def _tuned_for_parsing() -> Iterator[None]:
-    """Parsing makes millions of lists and no cycles; looking for cycles would be a fifth of its time.
-
-    The thread that assembles tables needs the interpreter often and briefly, so it gets its turn sooner.
+    Raises:
+        UnknownFormatError: If it is empty, or of no known format.
+        InputError: If it is damaged, or none of its records can be read.
     """
-    was_on, interval = gc.isenabled(), sys.getswitchinterval()
-    gc.disable()
-    sys.setswitchinterval(1e-4)
+    ledger = Ledger(source.name, options)
+    with explain_read_errors(source, ledger), _tune_interpreter_for_parsing():
+        parts = _read_any_format(source, ledger)
+        _refuse_if_nothing_was_read(parts, ledger)
+    return Reading(parts, ledger)
+
+
+def read_frame(frame: Any, options: LoadOptions) -> tuple[str, Reading]:
+    """Read a data frame as if it were a table in a file.
+
+    Args:
+        frame: A pandas or polars frame.
+        options: How to read it.
+
+    Returns:
+        A hash of the frame and the options, like that of `hash_source`, and what was read.
+    """
+    if not hasattr(frame, "columns"):
+        raise UsageError(f"Expected a path or a data frame, not {type(frame).__name__}.")
+    ledger = Ledger("data frame", options)
+    table = table_from_frame(frame)
+    content = f"{table.header} {table.cells.write_csv()} {options.meaning()}"
+    digest = hashlib.sha256(content.encode()).hexdigest()
+    parts = _load_whole_table(table, "data frame", "data frame", ledger)
+    _refuse_if_nothing_was_read(parts, ledger)
+    return digest, Reading(parts, ledger)
+
+
+def read_parquet_table(source: Source, ledger: Ledger) -> RawTable:
+    """Read a Parquet file's cells as text."""
     try:
-        yield
-    finally:
-        sys.setswitchinterval(interval)
-        if was_on:
-            gc.enable()
+        with source.open() as stream:
+            return table_from_polars(pl.read_parquet(io.BytesIO(stream.read())))
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
+        raise ledger.error("the Parquet file is damaged or cut short.") from error
 
 
 @contextmanager
-def explained(source: Source, ledger: Ledger) -> Iterator[None]:
-    """Turn the ways in which reading any file can fail into messages."""
-    options = ledger.options
+def explain_read_errors(source: Source, ledger: Ledger) -> Iterator[None]:
+    """Turn errors of encoding, nesting, decompression and the file system into an `InputError` that names the file."""
     try:
         yield
     except UnicodeError as error:
-        fix = (
-            "--encoding utf-16"
-            if source.head()[:2] in (b"\xff\xfe", b"\xfe\xff")
-            else "its encoding, such as --encoding cp1252"
-        )
-        raise ledger.error(
-            f"this is not {options.encoding.removesuffix('-sig')} text. Save it as UTF-8, or give {fix}."
-        ) from error
+        is_utf16 = source.read_magic().startswith(_UTF16_BOMS)
+        fix = "--encoding utf-16" if is_utf16 else "its encoding, such as --encoding cp1252"
+        encoding = ledger.options.encoding.removesuffix("-sig")
+        raise ledger.error(f"this is not {encoding} text. Save it as UTF-8, or give {fix}.") from error
     except RecursionError:
         raise ledger.error(f"a record is nested more than {limits.NESTING} levels deep.") from None
     except (EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, NotImplementedError) as error:
@@ -92,72 +123,79 @@ def explained(source: Source, ledger: Ledger) -> Iterator[None]:
         raise ledger.error(f"{error.strerror or 'the compressed file is damaged'}.") from error
 
 
-def read_frame(frame: Any, options: LoadOptions) -> tuple[str, Reading]:
-    """A pandas or polars frame's digest and content."""
-    if not hasattr(frame, "columns"):
-        raise UsageError(f"Expected a path or a data frame, not {type(frame).__name__}.")
-    ledger = Ledger("data frame", options)
-    table = frame_table(frame) if isinstance(frame, pl.DataFrame) else pandas_table(frame)
-    content = f"{table.header} {table.cells.write_csv()} {options.meaning()}"
-    return hashlib.sha256(content.encode()).hexdigest(), _checked(_read_table(table, "data frame", ledger), ledger)
+@contextmanager
+def _tune_interpreter_for_parsing() -> Iterator[None]:
+    """Turn off the garbage collector, and switch between threads more often.
+
+    Parsing makes millions of lists and no cycles, and looking for cycles would take a fifth of its time.
+    The thread that assembles tables needs the GIL often and briefly, so it should not have to wait long.
+    """
+    gc_was_enabled = gc.isenabled()
+    switch_interval = sys.getswitchinterval()
+    gc.disable()
+    sys.setswitchinterval(1e-4)
+    try:
+        yield
+    finally:
+        sys.setswitchinterval(switch_interval)
+        if gc_was_enabled:
+            gc.enable()
 
 
-def _read_table(table: RawTable, name: str, ledger: Ledger) -> list[Dataset]:
-    ledger.records = table.cells.height
-    parts = load_table(table, ledger.file.replace("\\", "/").rpartition("/")[2], ledger)
-    ledger.format = f"{name} of {ledger.format}"
-    return parts
-
-
-def _read(source: Source, ledger: Ledger) -> list[Dataset]:
-    magic = source.head()
+def _read_any_format(source: Source, ledger: Ledger) -> list[Dataset]:
+    magic = source.read_magic()
     if magic.startswith(WORKBOOK_MAGIC):
         return read_workbook(source, ledger)
-    if magic.startswith(b"PAR1"):
-        return _read_table(parquet_table(source, ledger), "Parquet table", ledger)
+    if magic.startswith(PARQUET_MAGIC):
+        return _load_whole_table(read_parquet_table(source, ledger), source.base_name, "Parquet table", ledger)
+
+    encoding = ledger.options.encoding
     with source.open() as stream:
-        start = _start(stream)
-    if (
-        b"\x00" in start[:512]
-        and b"\n" not in start[: start.index(b"\x00")]
-        and not start.startswith((b"\xff\xfe", b"\xfe\xff"))
-        and "16" not in ledger.options.encoding
-    ):
-        raise unrecognised(ledger, [])
-    head = io.TextIOWrapper(io.BytesIO(start), encoding=ledger.options.encoding, errors="replace").read()
+        head_bytes = _read_head(stream)
+    if _looks_binary(head_bytes, encoding):
+        raise make_unknown_format_error(ledger, [])
+    head = io.TextIOWrapper(io.BytesIO(head_bytes), encoding=encoding, errors="replace").read()
     if not head.strip():
         raise UnknownFormatError(f"{source.name} is empty.")
     if looks_like_json(head):
         return read_json(source, head, ledger)
-    if name := detect_graph_format(head):
-        return read_graph_file(source, name, ledger)
-    if start.startswith((b"\xff\xfe", b"\xfe\xff")) and head.startswith("\ufffd"):
-        raise UnicodeError
+    if graph_format := detect_graph_format(head):
+        return read_graph_file(source, graph_format, ledger)
+    if head_bytes.startswith(_UTF16_BOMS) and head.startswith("\N{REPLACEMENT CHARACTER}"):
+        raise UnicodeError  # which `explain_read_errors` turns into advice
     return read_delimited(source, head, ledger)
 
 
-def _start(stream: IO[bytes]) -> bytes:
-    """The first bytes, also of a compressed file that is cut short within them."""
-    start = b""
+def _read_head(stream: IO[bytes]) -> bytes:
+    """Read the first bytes, even of a compressed file that is cut short within them."""
+    head = b""
     with suppress(EOFError):
-        while len(start) < HEAD_BYTES and (more := stream.read1(HEAD_BYTES)):  # type: ignore[attr-defined]
-            start += more
-    return start
+        while len(head) < HEAD_BYTES and (chunk := stream.read1(HEAD_BYTES)):  # type: ignore[attr-defined]
+            head += chunk
+    return head
 
 
-def parquet_table(source: Source, ledger: Ledger) -> RawTable:
-    try:
-        with source.open() as stream:
-            return frame_table(pl.read_parquet(io.BytesIO(stream.read())))
-    except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
-        raise ledger.error("the Parquet file is damaged or cut short.") from error
+def _looks_binary(head: bytes, encoding: str) -> bool:
+    """Tell whether a NUL comes early in the first line of a file that is not UTF-16."""
+    if head.startswith(_UTF16_BOMS) or "16" in encoding:
+        return False
+    first_line, _, _ = head[:512].partition(b"\n")
+    return b"\x00" in first_line
 
 
-def _checked(parts: list[Dataset], ledger: Ledger) -> Reading:
-    """A file of which nothing could be read is an error, not a load of nothing."""
-    if not any(part.rows for part in parts) or len(ledger.left_out) >= ledger.records:
-        if ledger.first_fault:
-            raise InputError(f"No record could be read. {ledger.first_fault}")
-        if not ledger.left_out:
-            raise UnknownFormatError(f"{ledger.file} has no records.")
-    return Reading(parts, ledger)
+def _load_whole_table(table: RawTable, file_name: str, format_name: str, ledger: Ledger) -> list[Dataset]:
+    """Load a table in which every row is a record."""
+    ledger.records = table.cells.height
+    parts = load_table(table, file_name, ledger)
+    ledger.format = f"{format_name} of {ledger.format}"
+    return parts
+
+
+def _refuse_if_nothing_was_read(parts: list[Dataset], ledger: Ledger) -> None:
+    """Raise an error if a file gave no rows, unless that is because its records were all valid and skipped."""
+    if any(part.rows for part in parts) and len(ledger.left_out) < ledger.records:
+        return
+    if ledger.first_fault:
+        raise InputError(f"No record could be read. {ledger.first_fault}")
+    if not ledger.left_out:
+        raise UnknownFormatError(f"{ledger.file} has no records.")

@@ -1,1 +1,1 @@
-"""Canonical rows, still spelled as their file spells them, become the model's typed tables."""
+"""Turning canonical rows, whose values are still text, into the typed tables of the graph model."""

@@ -1,4 +1,4 @@
-"""Posts, with the tweets that they retweet, answer or quote."""
+"""Building the tables of posts, with their authors and the tweets that they retweet, answer or quote."""
 
 import polars as pl
 
@@ -10,122 +10,137 @@ from groundswell.loaders.assembly.entities import build_entities
 from groundswell.loaders.ledger import Ledger
 from groundswell.loaders.values import ids
 from groundswell.loaders.values import text as texts
-from groundswell.loaders.values.cells import filled, flag
+from groundswell.loaders.values.cells import parse_flag, strip_or_null
 from groundswell.loaders.values.numbers import parse_degrees
 
-_ROLES = ("retweet", "reply", "quote")
-_IDS = ["id", "user_id", *(f"{role}_{name}" for role in _ROLES for name in ("id", "user_id"))]
-_COUNTS = ["retweets", "replies", "quotes", "favorites", "media"]
+_RESPONSE_KINDS = ("retweet", "reply", "quote")
+# A row describes up to four tweets: its own, and those it responds to. These start the names of each one's columns.
+_TWEET_PREFIXES = ("", "retweet_", "reply_", "quote_")
+_ID_FIELDS = [prefix + name for prefix in _TWEET_PREFIXES for name in ("id", "user_id")]
+_COUNT_FIELDS = ["retweets", "replies", "quotes", "favorites", "media"]
+# What some collectors write as the id of the tweet that is responded to, when there is none.
+_NO_TWEET_IDS = ["0", "-1"]
+# Captures the author's handle, if the URL has it, and the tweet's id.
 _STATUS_URL = r"(?:twitter|x)\.com/(?:i/web|i|(\w+))/status(?:es)?/(\d+)"
-# A spreadsheet shows six digits of a long number.
-_ROUNDING = 1e-5
+# The largest relative error of a rounded id: a spreadsheet shows six digits of a long number.
+_ROUNDING_ERROR = 1e-5
 
 
 def build_posts(frame: pl.DataFrame, ledger: Ledger) -> Dataset:
-    frame = _with_targets(_identified(_typed(frame, ledger), ledger))
-    retweet = pl.col("retweet_id").is_not_null()
-    # What a retweet says belongs to its original.
+    """Build tweets, their edges, and the users and petitions that they name.
+
+    A retweet's text, hashtags, mentions and links are stored on its original.
+
+    Args:
+        frame: Rows with the fields of `rows.PostRow`.
+        ledger: Records the values and rows that can't be read.
+    """
+    frame = _parse_fields(frame, ledger)
+    frame = _add_author_and_id(frame, ledger)
+    frame = _classify_responses(frame)
+    for kind in _RESPONSE_KINDS:
+        frame = _resolve_response_target(frame, kind)
+
+    is_retweet = pl.col("retweet_id").is_not_null()
     content = frame.with_columns(
-        holder=pl.coalesce("retweet_id", "id"),
-        copy=retweet,
-        credited=pl.when(retweet).then(pl.col("retweet_screen_name").str.to_lowercase()),
+        content_id=pl.coalesce("retweet_id", "id"),
+        text_is_copy=is_retweet,
+        retweeted_handle=pl.when(is_retweet).then(pl.col("retweet_screen_name").str.to_lowercase()),
     )
     entities = build_entities(content)
     shares = content.drop_nulls("petition")
-    details = ["text", "lang", "retweets"]
+    authors = [
+        people.list_named_users(frame, f"{prefix}author", f"{prefix}screen_name", pl.col("seen_at"))
+        for prefix in _TWEET_PREFIXES
+    ]
+    responses = {
+        relationship.table: frame.select(source="id", target=f"{kind}_id").drop_nulls()
+        for kind, relationship in model.RESPONSES.items()
+    }
     return Dataset.of(
-        users=pl.concat(
-            [
-                entities.users,
-                *(
-                    people.sightings(frame, f"{role}author", f"{role}screen_name", pl.col("seen"))
-                    for role in _prefixes()
-                ),
-            ],
-            how="diagonal",
-        ),
-        tweets=pl.concat(
-            [
-                frame.filter(~retweet).select(
-                    "id", "created_at", "observed_at", "text", "lang", "latitude", "longitude", *_COUNTS
-                ),
-                frame.filter(retweet).select("id", "created_at"),
-                frame.filter(retweet & pl.any_horizontal(pl.col(details).is_not_null())).select(
-                    *details, id="retweet_id", observed_at="seen"
-                ),
-            ],
-            how="diagonal",
-        ),
-        posts=pl.concat(
-            frame.select(
-                source=f"{role}author",
-                target=f"{role}id",
-                assumed="assumed" if role == "reply_" else pl.lit(None, pl.Boolean),
-            ).drop_nulls(ENDS)
-            for role in _prefixes()
-        ),
-        **{
-            rel.table: frame.select(source="id", target=f"{role}_id").drop_nulls()
-            for role, rel in model.RESPONSES.items()
-        },
+        users=pl.concat([entities.users, *authors], how="diagonal"),
+        tweets=_select_tweets(frame),
+        posts=pl.concat(_select_authorship(frame, prefix) for prefix in _TWEET_PREFIXES),
+        **responses,
         mentions=entities.mentions,
         tags=entities.tags,
         contains=entities.contains,
-        petitions=petitions.named_petitions(shares),
-        shares=shares.select(source="holder", target="petition"),
+        petitions=petitions.list_named_petitions(shares),
+        shares=shares.select(source="content_id", target="petition"),
     )
 
 
-def _prefixes() -> list[str]:
-    return ["", *(f"{role}_" for role in _ROLES)]
+def _select_tweets(frame: pl.DataFrame) -> pl.DataFrame:
+    """Return the rows of the tweets table. A retweet keeps its id and time, and the rest goes to its original."""
+    is_retweet = pl.col("retweet_id").is_not_null()
+    own_posts = frame.filter(~is_retweet).select(
+        "id", "created_at", "observed_at", "text", "lang", "latitude", "longitude", *_COUNT_FIELDS
+    )
+    retweets = frame.filter(is_retweet).select("id", "created_at")
+    copied_fields = ["text", "lang", "retweets"]
+    describes_original = is_retweet & pl.any_horizontal(pl.col(copied_fields).is_not_null())
+    originals = frame.filter(describes_original).select(*copied_fields, id="retweet_id", observed_at="seen_at")
+    return pl.concat([own_posts, retweets, originals], how="diagonal")
 
 
-def _typed(frame: pl.DataFrame, ledger: Ledger) -> pl.DataFrame:
-    frame = fields.with_times(fields.with_event_time(frame, "created_at", ledger), ["observed_at"], ledger)
-    frame = fields.with_counts(fields.with_ids(frame, _IDS), _COUNTS, ledger)
-    text = fields.prose(frame["text"])
-    # Some collectors write 0 or -1 for "answers nothing".
-    named = {role: ~pl.col(f"{role}_id").is_in(["0", "-1"]) for role in _ROLES}
-    frame = petitions.with_petition(frame, ledger).with_columns(
-        *(pl.when(named[role]).then(f"{role}_id") for role in _ROLES),
-        # An id that is too rounded to use still shows what kind of post this is.
-        **{
-            f"is_{role}": pl.when(named[role]).then(True).otherwise(flag(pl.col(f"is_{role}")))
-            for role in ("retweet", "reply")
-        },
-        is_quote=named["quote"],
-        text=pl.when(flag(pl.col("literal"))).then(text).otherwise(fields.unescaped(text)),
-        lang=ids.keys(frame["lang"]),
+def _select_authorship(frame: pl.DataFrame, prefix: str) -> pl.DataFrame:
+    """Return the edges from authors to the tweets whose columns start with the prefix."""
+    assumed = pl.col("reply_author_assumed") if prefix == "reply_" else pl.lit(None, pl.Boolean)
+    return frame.select(source=f"{prefix}author", target=f"{prefix}id", assumed=assumed).drop_nulls(ENDS)
+
+
+def _parse_fields(frame: pl.DataFrame, ledger: Ledger) -> pl.DataFrame:
+    """Parse the rows' values, and add `petition`, `is_quote` and `seen_at`."""
+    frame = fields.parse_time_or_reject(frame, "created_at", ledger)
+    frame = fields.parse_time_columns(frame, ["observed_at"], ledger)
+    frame = fields.parse_id_columns(frame, _ID_FIELDS)
+    frame = fields.parse_count_columns(frame, _COUNT_FIELDS, ledger)
+    frame = petitions.add_petition_key(frame, ledger)
+    text = fields.parse_free_text(frame["text"])
+    has_target = {kind: ~pl.col(f"{kind}_id").is_in(_NO_TWEET_IDS) for kind in _RESPONSE_KINDS}
+    frame = frame.with_columns(
+        *(pl.when(has_target[kind]).then(f"{kind}_id") for kind in _RESPONSE_KINDS),
+        # These come before rounded ids are discarded, because such an id still shows what kind of post this is.
+        is_retweet=pl.when(has_target["retweet"]).then(True).otherwise(parse_flag(pl.col("is_retweet"))),
+        is_reply=pl.when(has_target["reply"]).then(True).otherwise(parse_flag(pl.col("is_reply"))),
+        is_quote=has_target["quote"],
+        text=pl.when(parse_flag(pl.col("literal"))).then(text).otherwise(fields.unescape_cells(text)),
+        lang=ids.parse_keys(frame["lang"]),
         latitude=parse_degrees(pl.col("latitude"), 90),
         longitude=parse_degrees(pl.col("longitude"), 180),
-        seen=pl.coalesce("observed_at", "created_at"),
+        seen_at=pl.coalesce("observed_at", "created_at"),
     )
-    return fields.without_rounded(_with_url_ids(frame), _IDS, ledger)
+    frame = _recover_ids_from_urls(frame)
+    return fields.discard_rounded_ids(frame, _ID_FIELDS, ledger)
 
 
-def _with_url_ids(frame: pl.DataFrame) -> pl.DataFrame:
-    """A tweet's own address holds its exact id and its author's handle."""
+def _recover_ids_from_urls(frame: pl.DataFrame) -> pl.DataFrame:
+    """Take a missing or rounded id, and a missing handle, from `url` if that is the URL of the tweet itself."""
     if frame["url"].null_count() == frame.height:
         return frame
-    name, status = (pl.col("url").str.extract(_STATUS_URL, group) for group in (1, 2))
-    rounded = pl.when(ids.is_rounded(pl.col("id"))).then(pl.col("id").str.slice(1)).cast(pl.Float64, strict=False)
-    same_author = (name.str.to_lowercase() == ids.screen_names(frame["screen_name"]).str.to_lowercase()).fill_null(True)
-    close = (status.cast(pl.Float64, strict=False) / rounded - 1).abs() < _ROUNDING
-    own = (same_author & (close | pl.col("id").is_null())) | (pl.col("id") == status)
+    url_handle = pl.col("url").str.extract(_STATUS_URL, 1)
+    url_id = pl.col("url").str.extract(_STATUS_URL, 2)
+    handles = ids.parse_screen_names(frame["screen_name"])
+    is_same_author = (url_handle.str.to_lowercase() == handles.str.to_lowercase()).fill_null(True)
+    unmarked_id = pl.col("id").str.slice(len(ids.ROUNDED))
+    rounded_id = pl.when(ids.is_rounded(pl.col("id"))).then(unmarked_id).cast(pl.Float64, strict=False)
+    rounds_to_id = (url_id.cast(pl.Float64, strict=False) / rounded_id - 1).abs() < _ROUNDING_ERROR
+    is_own_url = (is_same_author & (rounds_to_id | pl.col("id").is_null())) | (pl.col("id") == url_id)
     return frame.with_columns(
-        id=pl.coalesce(pl.when(own).then(status), "id"),
-        screen_name=pl.coalesce(filled(pl.col("screen_name")), pl.when(own).then(name)),
+        id=pl.coalesce(pl.when(is_own_url).then(url_id), "id"),
+        screen_name=pl.coalesce(strip_or_null(pl.col("screen_name")), pl.when(is_own_url).then(url_handle)),
     )
 
 
-def _identified(frame: pl.DataFrame, ledger: Ledger) -> pl.DataFrame:
-    frame = people.with_user(frame, "author", "user_id", "screen_name")
-    blank = (
-        pl.col("id").is_null()
-        & pl.col("text").is_null()
-        & (pl.col("author").is_null() | pl.all_horizontal(pl.col("created_at", "petition").is_null()))
-    )
-    frame = ledger.reject_rows(frame, blank, "the post has no id and no text")
+def _add_author_and_id(frame: pl.DataFrame, ledger: Ledger) -> pl.DataFrame:
+    """Add `author`, and derive an id from the content of a post that has none.
+
+    A post with no id and no text is rejected, unless it has an author and also a time or a petition.
+    """
+    frame = people.add_user_key(frame, "author", "user_id", "screen_name")
+    lacks_context = pl.col("author").is_null() | pl.all_horizontal(pl.col("created_at", "petition").is_null())
+    is_empty = pl.col("id").is_null() & pl.col("text").is_null() & lacks_context
+    frame = ledger.reject_rows(frame, is_empty, "the post has no id and no text")
     content = (
         pl.col("author"),
         pl.col("created_at").dt.epoch("ms"),
@@ -133,39 +148,46 @@ def _identified(frame: pl.DataFrame, ledger: Ledger) -> pl.DataFrame:
         pl.col("retweet_id"),
         pl.col("petition"),
     )
-    return frame.with_columns(
-        id=pl.coalesce("id", ids.derive_ids(frame, pl.col("id").is_null(), model.DERIVED, *content))
-    )
+    derived_ids = ids.derive_ids(frame, pl.col("id").is_null(), model.DERIVED, *content)
+    return frame.with_columns(id=pl.coalesce("id", derived_ids))
 
 
-def _with_targets(frame: pl.DataFrame) -> pl.DataFrame:
-    """Settle what each post responds to. A tweet that is referred to without an id gets a placeholder."""
+def _classify_responses(frame: pl.DataFrame) -> pl.DataFrame:
+    """Settle `is_retweet`, `is_reply` and `is_quote`, and take the handles that the row lacks from its text.
+
+    A retweet loses its `RT @handle:`. It is never a reply or a quote, even if its original is.
+    """
     text = pl.col("text")
-    credited = text.str.extract(texts.RETWEET_PREFIX)
-    frame = frame.with_columns(is_retweet=pl.coalesce("is_retweet", credited.is_not_null()))
-    addressed = pl.col("reply_user_id").is_not_null() | filled(pl.col("reply_screen_name")).is_not_null()
-    own = ~pl.col("is_retweet")
-    copied = pl.when("is_retweet").then(text).str.replace(texts.RETWEET_PREFIX, "")
-    frame = frame.with_columns(
-        text=pl.when(own).then(text).otherwise(texts.tidy(copied)),
-        retweet_screen_name=pl.coalesce(filled(pl.col("retweet_screen_name")), credited),
-        is_reply=own & pl.coalesce("is_reply", addressed),
-        assumed=pl.when(~addressed).then(True),
-        is_quote=own & pl.col("is_quote").fill_null(False),
-        reply_screen_name=pl.when(addressed)
-        .then("reply_screen_name")
-        .when("is_reply")
-        .then(text.str.extract(texts.ADDRESSEE)),
+    retweeted_handle = text.str.extract(texts.RETWEET_PREFIX)
+    frame = frame.with_columns(is_retweet=pl.coalesce("is_retweet", retweeted_handle.is_not_null()))
+
+    is_own_post = ~pl.col("is_retweet")
+    copied_text = pl.when("is_retweet").then(text).str.replace(texts.RETWEET_PREFIX, "")
+    has_addressee = pl.col("reply_user_id").is_not_null() | strip_or_null(pl.col("reply_screen_name")).is_not_null()
+    opening_handle = text.str.extract(texts.ADDRESSEE)
+    return frame.with_columns(
+        text=pl.when(is_own_post).then(text).otherwise(texts.tidy(copied_text)),
+        retweet_screen_name=pl.coalesce(strip_or_null(pl.col("retweet_screen_name")), retweeted_handle),
+        is_reply=is_own_post & pl.coalesce("is_reply", has_addressee),
+        reply_author_assumed=pl.when(~has_addressee).then(True),
+        is_quote=is_own_post & pl.col("is_quote").fill_null(False),
+        reply_screen_name=pl.when(has_addressee).then("reply_screen_name").when("is_reply").then(opening_handle),
     )
-    for role in _ROLES:
-        applies = pl.col(f"is_{role}")
-        frame = frame.with_columns(pl.when(applies).then(f"{role}_{name}") for name in ("id", "user_id", "screen_name"))
-        frame = people.with_user(frame, f"{role}_author", f"{role}_user_id", f"{role}_screen_name")
+
+
+def _resolve_response_target(frame: pl.DataFrame, kind: str) -> pl.DataFrame:
+    """Settle `{kind}_id` and `{kind}_author`: the tweet that each post retweets, answers or quotes, and who wrote it.
+
+    A tweet whose id is unknown gets a placeholder id. No post responds to itself.
+    """
+    is_response = pl.col(f"is_{kind}")
+    frame = frame.with_columns(pl.when(is_response).then(f"{kind}_{name}") for name in ("id", "user_id", "screen_name"))
+    frame = people.add_user_key(frame, f"{kind}_author", f"{kind}_user_id", f"{kind}_screen_name")
+    if kind == "retweet":
         # Retweets of the same words by the same author share one original.
-        same = (
-            (pl.col("retweet_author"), pl.coalesce(text, "id")) if role == "retweet" else (pl.lit(role), pl.col("id"))
-        )
-        stand_in = ids.derive_ids(frame, applies & pl.col(f"{role}_id").is_null(), model.PLACEHOLDER, *same)
-        target = pl.coalesce(f"{role}_id", stand_in)
-        frame = frame.with_columns(pl.when(target != pl.col("id")).then(target).alias(f"{role}_id"))
-    return frame
+        identity = (pl.col("retweet_author"), pl.coalesce("text", "id"))
+    else:
+        identity = (pl.lit(kind), pl.col("id"))
+    placeholders = ids.derive_ids(frame, is_response & pl.col(f"{kind}_id").is_null(), model.PLACEHOLDER, *identity)
+    target = pl.coalesce(f"{kind}_id", placeholders)
+    return frame.with_columns(pl.when(target != pl.col("id")).then(target).alias(f"{kind}_id"))

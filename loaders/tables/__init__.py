@@ -1,1 +1,1 @@
-"""Tables of any origin: finding the header, and what its columns mean."""
+"""Reading tables of any origin: finding the header, and what its columns mean."""

@@ -1,4 +1,8 @@
-"""The one table of column names. Case, spaces and punctuation don't matter; an earlier name is preferred."""
+"""The column names that each field of each kind of table may have.
+
+A field's names are written as one string, separated by spaces, with the preferred name first.
+In a file, case, spaces and punctuation don't matter.
+"""
 
 import re
 
@@ -12,7 +16,7 @@ _TIME = (
     "posted_at published_at published date_created created_time time_utc date time"
 )
 _PETITION = {"petition_id": "petition_id petition", "petition_url": "petition_url petition_link"}
-_COLLECTED = (
+_OBSERVED_AT = (
     "observed_at collected_at retrieved_at twarc_retrieved_at collection_time collected_at_timestamp scraped_at"
 )
 
@@ -30,7 +34,7 @@ _PROFILE = {
     "verified": "verified",
 }
 # In a table of tweets, these names are the author's even without a prefix.
-_UNPREFIXED = {
+_UNPREFIXED_PROFILE = {
     "name": "name display_name",
     "description": "description",
     "location": "location",
@@ -44,25 +48,24 @@ _UNPREFIXED = {
 }
 
 
-def _prefixed(prefixes: str, names: str) -> str:
+def _add_prefixes(prefixes: str, names: str) -> str:
+    """Join every prefix to every name: "a b" and "x y" give "a_x b_x a_y b_y"."""
     return " ".join(f"{prefix}_{name}" for name in names.split() for prefix in prefixes.split())
 
 
-def _embedded(role: str, prefixes: str) -> dict[str, str]:
-    """The columns in which rtweet and others describe a retweeted or quoted tweet and its author."""
-    own = {
+def _make_embedded_aliases(kind: str, prefixes: str) -> dict[str, str]:
+    """Name the columns in which rtweet and others describe a retweeted or quoted tweet and its author."""
+    tweet_names = {
         "text": "text body",
         "created_at": "created_at timestamp_utc",
         "retweets": "retweet_count",
         "favorites": "favorite_count",
     }
-    author = {
-        name: _PROFILE[name].split()[0]
-        for name in ("name", "description", "location", "followers", "following", "statuses", "verified")
-    }
-    return {f"{role}.{field}": _prefixed(prefixes, names) for field, names in own.items()} | {
-        f"{role}.user.{field}": _prefixed(prefixes, names) for field, names in author.items()
-    }
+    aliases = {f"{kind}.{field}": _add_prefixes(prefixes, names) for field, names in tweet_names.items()}
+    for field in ("name", "description", "location", "followers", "following", "statuses", "verified"):
+        preferred_name = _PROFILE[field].split()[0]
+        aliases[f"{kind}.user.{field}"] = _add_prefixes(prefixes, preferred_name)
+    return aliases
 
 
 _EDGE_TIME = "at timestamp_utc timestamp created_at date_time unix_time unix_ts ts sent_at date time"
@@ -76,7 +79,7 @@ _ALIASES = {
         "created_at": _TIME,
         "time_of_day": "time",
         "timezone": "timezone",
-        "observed_at": _COLLECTED,
+        "observed_at": _OBSERVED_AT,
         "lang": "lang language language_guess",
         "user_id": _USER_ID,
         "screen_name": _HANDLE,
@@ -140,16 +143,16 @@ _ALIASES = {
         "url": "status_url tweet_url permalink tweet_link link url",
         **_PETITION,
         **{
-            f"user.{field}": f"{_prefixed('author user from_user', names)} {_UNPREFIXED.get(field, '')}"
+            f"user.{field}": f"{_add_prefixes('author user from_user', names)} {_UNPREFIXED_PROFILE.get(field, '')}"
             for field, names in _PROFILE.items()
         },
-        **_embedded("retweet", "retweet"),
-        **_embedded("quote", "quoted quote"),
+        **_make_embedded_aliases("retweet", "retweet"),
+        **_make_embedded_aliases("quote", "quoted quote"),
     },
     "users": {
         "user_id": f"{_USER_ID} id_str id node_id node",
         "screen_name": _HANDLE,
-        "observed_at": _COLLECTED,
+        "observed_at": _OBSERVED_AT,
         **_PROFILE,
         "created_at": "account_created_at created_at created joined join_date",
     },
@@ -163,8 +166,8 @@ _ALIASES = {
             "following_id friend_id receiver recipient receiver_id recipient_id to_node_id to_user_id "
             "target_user_id target_user to_user node_2 id_2 user_2 user_b ratee alter v"
         ),
-        "source_screen_name": _prefixed("source from follower", "screen_name handle username"),
-        "target_screen_name": _prefixed("target to followed followee", "screen_name handle username"),
+        "source_screen_name": _add_prefixes("source from follower", "screen_name handle username"),
+        "target_screen_name": _add_prefixes("target to followed followee", "screen_name handle username"),
         "at": f"{_EDGE_TIME} followed_at since",
         "time_of_day": "time",
         "timezone": "timezone",
@@ -179,7 +182,7 @@ _ALIASES = {
         "tags": "tags issues topics categories category topic issue",
         "created_at": "opened_at created_at created created_date start_date date_created date",
         "deadline": "deadline closes_at closed_at end_date end_at",
-        "observed_at": _COLLECTED,
+        "observed_at": _OBSERVED_AT,
         "goal": "goal signature_threshold signature_goal threshold target target_signatures",
         "signatures": "signatures signature_count signatures_count total_signature_count total_signatures supporters",
         "status": "status state petition_status",
@@ -223,7 +226,14 @@ _ALIASES = {
 
 
 def normalise_column_name(name: str) -> str:
+    """Reduce a column's name to its letters and digits, in lower case.
+
+    Example:
+        >>> normalise_column_name(" Created-At ")
+        'createdat'
+    """
     return re.sub(r"[\W_]+", "", name).casefold()
 
 
+# By kind of table and then by field, the list of column names.
 ALIASES = {kind: {field: names.split() for field, names in fields.items()} for kind, fields in _ALIASES.items()}

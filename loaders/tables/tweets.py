@@ -1,4 +1,10 @@
-"""A table of tweets: its rows also hold their authors' profiles, and often the tweets that they retweet or quote."""
+"""Loading a table of tweets, whose rows also hold authors' profiles, and often the tweets that they retweet or quote.
+
+A column is named by its field in `ALIASES`: `user.name` describes the author, `retweet.text` the retweeted tweet, and
+`retweet.user.name` that tweet's author.
+"""
+
+from typing import NamedTuple
 
 import polars as pl
 
@@ -10,153 +16,214 @@ from groundswell.loaders.assembly.posts import build_posts
 from groundswell.loaders.formats.mastodon import PRIVATE_POST
 from groundswell.loaders.ledger import LINE, Ledger
 from groundswell.loaders.values import ids
-from groundswell.loaders.values.cells import filled, flag, items
+from groundswell.loaders.values.cells import parse_flag, parse_lists, strip_or_null
 
-_LISTS = {
-    "hashtags": ("hashtags", ("tag", "text", "name")),
-    "mentions": ("user_mentions", ("screen_name", "username")),
-    "mention_ids": ("user_mentions", ("id_str", "id")),
-    "urls": ("urls", ("unwound_url", "expanded_url", "url")),
+
+class _JsonKeys(NamedTuple):
+    """Where a list is in Twitter's `entities` object, and which keys may hold an item's value."""
+
+    list_key: str
+    item_keys: tuple[str, ...]
+
+
+_LIST_FIELDS = {
+    "hashtags": _JsonKeys("hashtags", ("tag", "text", "name")),
+    "mentions": _JsonKeys("user_mentions", ("screen_name", "username")),
+    "mention_ids": _JsonKeys("user_mentions", ("id_str", "id")),
+    "urls": _JsonKeys("urls", ("unwound_url", "expanded_url", "url")),
 }
 _URL_SEPARATORS = r"[\s|]+|[,;]\s+"
+_COORDINATE_PAIRS = {"long_lat": ("longitude", "latitude"), "lat_long": ("latitude", "longitude")}
+_EMBEDDED_KINDS = ("retweet", "quote")
+_REFERENCE_FIELDS = ("id", "user_id", "screen_name")
+# Captures the author's handle and the tweet's id.
+_QUOTE_URL = r"\.com/(\w+)/status/(\d+)"
 
 
 def load_tweets(frame: pl.DataFrame, collector: str | None, ledger: Ledger) -> list[Dataset]:
-    frame = _without_private(frame, ledger)
+    """Turn a table of tweets into datasets of profiles, of retweeted and quoted tweets, and of the rows' own posts.
+
+    Args:
+        frame: The rows, with their `line` and a column for each field that the table has.
+        collector: The program that wrote the table, if that is known.
+        ledger: Records the values and rows that are left out.
+    """
+    frame = _skip_private_posts_and_adverts(frame, ledger)
     if collector == "twarc-csv":
-        texts = [name for name in ("text", "user.description") if name in frame.columns]
-        frame = frame.with_columns(pl.col(texts).str.replace_all("\\n", "\n", literal=True))
-    frame = rows.add_missing_columns(_with_place(_with_lists(frame)), rows.PostRow)
-    frame = fields.with_times(_with_references(frame), ["created_at", "observed_at"], ledger)
-    frame = frame.with_columns(seen=pl.coalesce("observed_at", "created_at"))
+        # twarc-csv writes a line break as a backslash and an n.
+        text_columns = [name for name in ("text", "user.description") if name in frame.columns]
+        frame = frame.with_columns(pl.col(text_columns).str.replace_all("\\n", "\n", literal=True))
+    frame = _parse_list_fields(frame)
+    frame = _split_coordinate_pairs(frame)
+    frame = rows.add_missing_columns(frame, rows.PostRow)
+    frame = _fill_references(frame)
+    frame = fields.parse_time_columns(frame, ["created_at", "observed_at"], ledger)
+    frame = frame.with_columns(seen_at=pl.coalesce("observed_at", "created_at"))
 
-    parts = [_profiles(frame, "user.", "", ledger)]
-    for role in ("retweet", "quote"):
-        parts.append(_profiles(frame, f"{role}.user.", f"{role}_", ledger))
-        if own := [name for name in frame.columns if name.startswith(f"{role}.") and ".user." not in name]:
-            embedded = frame.filter(
-                ids.exact(pl.lit(ids.parse_ids(frame[f"{role}_id"], rtweet=True))).is_not_null()
-            ).select(
-                LINE,
-                *(filled(pl.col(name)).alias(name.partition(".")[2]) for name in own),
-                **{name: f"{role}_{name}" for name in ("id", "user_id", "screen_name")},
-                observed_at="seen",
-                is_retweet=pl.lit("false"),
-            )
-            embedded = embedded.filter(pl.any_horizontal(pl.col(name.partition(".")[2]).is_not_null() for name in own))
-            embedded = fields.with_times(rows.add_missing_columns(embedded, rows.PostRow), ["created_at"], ledger)
-            parts.append(build_posts(embedded, ledger))
-    return [*parts, build_posts(frame.select(list(rows.build_schema(rows.PostRow))), ledger)]
+    parts = [_build_author_profiles(frame, "user.", "", ledger)]
+    for kind in _EMBEDDED_KINDS:
+        parts.append(_build_author_profiles(frame, f"{kind}.user.", f"{kind}_", ledger))
+        parts += _build_embedded_posts(frame, kind, ledger)
+    parts.append(build_posts(frame.select(list(rows.build_schema(rows.PostRow))), ledger))
+    return parts
 
 
-def _profiles(frame: pl.DataFrame, prefix: str, role: str, ledger: Ledger) -> Dataset:
-    details = {name.removeprefix(prefix): name for name in frame.columns if name.startswith(prefix)}
-    if not details:
+def _build_author_profiles(frame: pl.DataFrame, profile_prefix: str, id_prefix: str, ledger: Ledger) -> Dataset:
+    """Build users from the columns with `profile_prefix`, taking ids and handles from those with `id_prefix`."""
+    columns = {name.removeprefix(profile_prefix): name for name in frame.columns if name.startswith(profile_prefix)}
+    if not columns:
         return Dataset.of()
     profiles = frame.select(
-        LINE, user_id=f"{role}user_id", screen_name=f"{role}screen_name", observed_at="seen", **details
+        LINE, user_id=f"{id_prefix}user_id", screen_name=f"{id_prefix}screen_name", observed_at="seen_at", **columns
     )
     return build_profiles(rows.add_missing_columns(profiles, rows.UserRow), ledger)
 
 
-def _without_private(frame: pl.DataFrame, ledger: Ledger) -> pl.DataFrame:
-    unwanted = {
-        "visibility": (
-            pl.col("visibility").str.strip_chars().str.to_lowercase().is_in(["private", "direct"]),
-            PRIVATE_POST,
-        ),
-        "promoted": (flag(pl.col("promoted")), "advert"),
+def _build_embedded_posts(frame: pl.DataFrame, kind: str, ledger: Ledger) -> list[Dataset]:
+    """Build the retweeted or the quoted tweets that the rows describe, if the table has columns for them."""
+    prefix = f"{kind}."
+    columns = {
+        name.removeprefix(prefix): name for name in frame.columns if name.startswith(prefix) and ".user." not in name
     }
-    for name, (is_unwanted, reason) in unwanted.items():
-        if name in frame.columns:
-            for line in frame.filter(is_unwanted)[LINE]:
-                ledger.skip(line, reason)
-            frame = frame.filter(~is_unwanted.fill_null(False))
+    if not columns:
+        return []
+    embedded = frame.filter(_exact_ids(frame[f"{kind}_id"]).is_not_null()).select(
+        LINE,
+        *(strip_or_null(pl.col(name)).alias(field) for field, name in columns.items()),
+        **{field: f"{kind}_{field}" for field in _REFERENCE_FIELDS},
+        observed_at="seen_at",
+        is_retweet=pl.lit("false"),
+    )
+    embedded = embedded.filter(pl.any_horizontal(pl.col(field).is_not_null() for field in columns))
+    embedded = rows.add_missing_columns(embedded, rows.PostRow)
+    # Parsed here so that an unreadable time becomes null, where `build_posts` would reject the row.
+    embedded = fields.parse_time_columns(embedded, ["created_at"], ledger)
+    return [build_posts(embedded, ledger)]
+
+
+def _exact_ids(cells: pl.Series) -> pl.Expr:
+    return ids.exact_or_null(pl.lit(ids.parse_ids(cells, rtweet=True)))
+
+
+def _skip_private_posts_and_adverts(frame: pl.DataFrame, ledger: Ledger) -> pl.DataFrame:
+    if "visibility" in frame.columns:
+        is_private = pl.col("visibility").str.strip_chars().str.to_lowercase().is_in(["private", "direct"])
+        frame = ledger.skip_rows(frame, is_private, PRIVATE_POST)
+    if "promoted" in frame.columns:
+        frame = ledger.skip_rows(frame, parse_flag(pl.col("promoted")), "advert")
     return frame
 
 
-def _with_lists(frame: pl.DataFrame) -> pl.DataFrame:
-    lists = []
-    for name, (inside, keys) in _LISTS.items():
-        cells = next((frame[column] for column in (name, "entities") if column in frame.columns), None)
-        if name == "mention_ids" and name not in frame.columns and "mentions" in frame.columns:
-            cells = frame["mentions"].set(~frame["mentions"].str.contains("{", literal=True).fill_null(True), None)
-        if cells is not None and name == "urls":
-            # A comma may be part of an address, so it separates only before the next one.
-            lists.append(
-                items(
-                    cells.str.replace_all(r"[,;](https?://)", " $1"), keys, inside=inside, separators=_URL_SEPARATORS
-                ).alias(name)
-            )
-        elif cells is not None:
-            lists.append(items(cells, keys, inside=inside).alias(name))
+def _parse_list_fields(frame: pl.DataFrame) -> pl.DataFrame:
+    """Parse the hashtags, mentions and links into lists, and turn `media` into a count."""
+    parsed = []
+    for field, (list_key, item_keys) in _LIST_FIELDS.items():
+        cells = _find_list_cells(frame, field)
+        if cells is None:
+            continue
+        if field == "urls":
+            # A comma may be part of a URL, so it separates only where the next URL starts.
+            cells = cells.str.replace_all(r"[,;](https?://)", " $1")
+            lists = parse_lists(cells, item_keys, list_key=list_key, separators=_URL_SEPARATORS)
+        else:
+            lists = parse_lists(cells, item_keys, list_key=list_key)
+        parsed.append(lists.alias(field))
     if "media" in frame.columns:
-        attached = items(frame["media"], ("media_key", "url", "type")).list.len().fill_null(0).cast(pl.String)
-        lists.append(frame["media"].zip_with(frame["media"].str.contains(r"^\d{1,2}$").fill_null(False), attached))
-    return frame.with_columns(lists)
+        parsed.append(_count_media(frame["media"]))
+    return frame.with_columns(parsed)
 
 
-def _with_place(frame: pl.DataFrame) -> pl.DataFrame:
-    for name, order in (("long_lat", ("longitude", "latitude")), ("lat_long", ("latitude", "longitude"))):
-        if name in frame.columns:
-            pair = pl.col(name).str.extract_all(r"-?\d+(?:\.\d+)?")
-            found = [pl.when(pair.list.len() == 2).then(pair.list.get(i, null_on_oob=True)) for i in (0, 1)]
-            frame = frame.with_columns(
-                pl.coalesce(*([filled(pl.col(axis))] if axis in frame.columns else []), value).alias(axis)
-                for axis, value in zip(order, found, strict=True)
-            )
+def _find_list_cells(frame: pl.DataFrame, field: str) -> pl.Series | None:
+    """Find the cells that hold a list field: its own column, or else one with JSON objects."""
+    if field in frame.columns:
+        return frame[field]
+    if field == "mention_ids" and "mentions" in frame.columns:
+        # Mentions that are written as objects hold ids as well as handles.
+        holds_objects = frame["mentions"].str.contains("{", literal=True).fill_null(True)
+        return frame["mentions"].set(~holds_objects, None)
+    return frame.get_column("entities", default=None)
+
+
+def _count_media(cells: pl.Series) -> pl.Series:
+    """Count, as text, the attachments in cells that either list them or already give their number."""
+    list_lengths = parse_lists(cells, ("media_key", "url", "type")).list.len().fill_null(0).cast(pl.String)
+    is_count = cells.str.contains(r"^\d{1,2}$").fill_null(False)
+    return cells.zip_with(is_count, list_lengths)
+
+
+def _split_coordinate_pairs(frame: pl.DataFrame) -> pl.DataFrame:
+    """Fill `latitude` and `longitude` from a column that holds both."""
+    for column, axes in _COORDINATE_PAIRS.items():
+        if column not in frame.columns:
+            continue
+        numbers = pl.col(column).str.extract_all(r"-?\d+(?:\.\d+)?")
+        coordinates = []
+        for index, axis in enumerate(axes):
+            degrees = pl.when(numbers.list.len() == 2).then(numbers.list.get(index, null_on_oob=True))
+            if axis in frame.columns:
+                coordinates.append(pl.coalesce(strip_or_null(pl.col(axis)), degrees).alias(axis))
+            else:
+                coordinates.append(degrees.alias(axis))
+        frame = frame.with_columns(coordinates)
     return frame
 
 
-def _with_references(frame: pl.DataFrame) -> pl.DataFrame:
-    """Fill the reply, quote and retweet fields from the other ways that collectors have of saying them."""
-    present = set(frame.columns)
-    if "type" in present:
-        kind = pl.col("type").str.strip_chars().str.to_lowercase()
+def _fill_references(frame: pl.DataFrame) -> pl.DataFrame:
+    """Fill the reply, quote and retweet fields from the other columns in which collectors give them."""
+    if "type" in frame.columns:
+        frame = _fill_from_type(frame)
+    if "quote_url" in frame.columns:
         frame = frame.with_columns(
-            is_retweet=kind.str.starts_with("retweet").cast(pl.String),
-            is_reply=kind.str.starts_with("repl").cast(pl.String),
+            quote_id=pl.coalesce("quote_id", pl.col("quote_url").str.extract(_QUOTE_URL, 2)),
+            quote_screen_name=pl.coalesce("quote_screen_name", pl.col("quote_url").str.extract(_QUOTE_URL, 1)),
         )
-        frame = frame.with_columns(
-            pl.when(kind.str.starts_with(role))
-            .then(f"original_{name}")
-            .otherwise(f"{role}_{name}")
-            .alias(f"{role}_{name}")
-            for role in ("retweet", "quote")
-            for name in ("id", "user_id", "screen_name")
-            if f"original_{name}" in present
-        )
-    if "quote_url" in present:
-        name, status = (pl.col("quote_url").str.extract(r"\.com/(\w+)/status/(\d+)", group) for group in (1, 2))
-        frame = frame.with_columns(
-            quote_id=pl.coalesce("quote_id", status), quote_screen_name=pl.coalesce("quote_screen_name", name)
-        )
-    if "reply_to" in present:
-        frame = _with_reply_to(frame)
-    stated = any(frame[name].null_count() < frame.height for name in ("reply_id", "is_reply"))
-    if "conversation_id" in present and not stated:
-        thread, own = (ids.exact(pl.lit(ids.parse_ids(frame[name], rtweet=True))) for name in ("conversation_id", "id"))
-        frame = frame.with_columns(is_reply=(thread != own).cast(pl.String))
-    elif stated:
-        # Where a file marks its replies, an addressee on another row only opens the text.
-        is_reply = filled(pl.col("reply_id")).is_not_null() | flag(pl.col("is_reply"))
+    if "reply_to" in frame.columns:
+        frame = _fill_from_reply_to(frame)
+
+    marks_replies = any(frame[name].null_count() < frame.height for name in ("reply_id", "is_reply"))
+    if marks_replies:
+        # An addressee on a row that is not marked as a reply is only a handle that opens the text.
+        is_reply = strip_or_null(pl.col("reply_id")).is_not_null() | parse_flag(pl.col("is_reply"))
         frame = frame.with_columns(pl.when(is_reply).then(name) for name in ("reply_user_id", "reply_screen_name"))
+    elif "conversation_id" in frame.columns:
+        # A conversation has the id of its first tweet, so every other tweet in it is a reply.
+        is_reply = _exact_ids(frame["conversation_id"]) != _exact_ids(frame["id"])
+        frame = frame.with_columns(is_reply=is_reply.cast(pl.String))
     return frame
 
 
-def _with_reply_to(frame: pl.DataFrame) -> pl.DataFrame:
-    """`reply_to` is a tweet's id, a handle, or twint's list of everyone addressed."""
-    cell = filled(pl.col("reply_to"))
-    listed = frame["reply_to"].str.starts_with("[").fill_null(False)
-    people = frame["reply_to"].set(~listed, None)
-    names, numbers = (items(people, keys).list.first() for keys in (("screen_name", "username"), ("id", "user_id")))
-    # Older twint lists the author first, on every tweet.
-    other = pl.lit(numbers).ne_missing(pl.col("user_id"))
-    handle = cell.str.starts_with("@")
+def _fill_from_type(frame: pl.DataFrame) -> pl.DataFrame:
+    """Read the `type` column, which also says whether the `original_` columns are of a retweeted or a quoted tweet."""
+    post_type = pl.col("type").str.strip_chars().str.to_lowercase()
+    frame = frame.with_columns(
+        is_retweet=post_type.str.starts_with("retweet").cast(pl.String),
+        is_reply=post_type.str.starts_with("repl").cast(pl.String),
+    )
+    given_fields = [field for field in _REFERENCE_FIELDS if f"original_{field}" in frame.columns]
+    references = {
+        f"{kind}_{field}": pl.when(post_type.str.starts_with(kind))
+        .then(f"original_{field}")
+        .otherwise(f"{kind}_{field}")
+        for kind in _EMBEDDED_KINDS
+        for field in given_fields
+    }
+    return frame.with_columns(**references)
+
+
+def _fill_from_reply_to(frame: pl.DataFrame) -> pl.DataFrame:
+    """Read the `reply_to` column, which holds a tweet's id, a handle, or twint's list of everyone who is addressed."""
+    cell = strip_or_null(pl.col("reply_to"))
+    is_handle = cell.str.starts_with("@")
+    is_list = frame["reply_to"].str.starts_with("[").fill_null(False)
+    lists = frame["reply_to"].set(~is_list, None)
+    first_handle = pl.lit(parse_lists(lists, ("screen_name", "username")).list.first())
+    first_id = pl.lit(parse_lists(lists, ("id", "user_id")).list.first())
+    # Older versions of twint list the author first, on every tweet.
+    is_someone_else = first_id.ne_missing(pl.col("user_id"))
     return frame.with_columns(
-        reply_id=pl.coalesce("reply_id", pl.when(~pl.lit(listed) & ~handle).then(cell)),
-        reply_user_id=pl.coalesce("reply_user_id", pl.when(other).then(pl.lit(numbers))),
+        reply_id=pl.coalesce("reply_id", pl.when(~pl.lit(is_list) & ~is_handle).then(cell)),
+        reply_user_id=pl.coalesce("reply_user_id", pl.when(is_someone_else).then(first_id)),
         reply_screen_name=pl.coalesce(
-            "reply_screen_name", pl.when(other).then(pl.lit(names)), pl.when(handle).then(cell)
+            "reply_screen_name", pl.when(is_someone_else).then(first_handle), pl.when(is_handle).then(cell)
         ),
     )

@@ -1,1 +1,1 @@
-"""The rules for ids, times, numbers and text that every format shares."""
+"""Parsing ids, times, numbers and text, by rules that every format shares."""

@@ -1,180 +1,238 @@
-"""Times in any common spelling, as UTC instants."""
+"""Parsing times in any common format into UTC instants."""
 
 import re
 from datetime import UTC, datetime
+from typing import NamedTuple
 
 import polars as pl
 from dateutil import parser
 
 from groundswell.graph.dtypes import TIME
 from groundswell.loaders.ledger import Ledger
-from groundswell.loaders.options import OFFSET
-from groundswell.loaders.values.cells import filled
+from groundswell.loaders.values.cells import strip_or_null
+from groundswell.loaders.values.time_zones import convert_to_utc, is_known_zone
 
-EARLIEST, LATEST = datetime(1971, 1, 1, tzinfo=UTC), datetime(2200, 1, 1, tzinfo=UTC)
+# A time outside these years is a stand-in, such as an epoch time of zero, or a mistake.
+EARLIEST = datetime(1971, 1, 1, tzinfo=UTC)
+LATEST = datetime(2200, 1, 1, tzinfo=UTC)
 
-_TWITTER = "%b %d %H:%M:%S +0000 %Y"
-# What collectors write, tried first because it is quickest. The flag says whether it holds its zone.
-_USUAL = (
-    ("%Y-%m-%dT%H:%M:%S%.fZ", True),
-    (_TWITTER, True),
-    ("%Y-%m-%dT%H:%M:%S%.f+00:00", True),
-    ("%Y-%m-%d %H:%M:%S", False),
+
+class _TimeFormat(NamedTuple):
+    pattern: str
+    is_utc: bool
+
+
+_TWITTER_FORMAT = _TimeFormat("%b %d %H:%M:%S +0000 %Y", is_utc=True)
+# What collectors write. These are tried first, because polars parses them quickly.
+_COMMON_FORMATS = (
+    _TimeFormat("%Y-%m-%dT%H:%M:%S%.fZ", is_utc=True),
+    _TWITTER_FORMAT,
+    _TimeFormat("%Y-%m-%dT%H:%M:%S%.f+00:00", is_utc=True),
+    _TimeFormat("%Y-%m-%d %H:%M:%S", is_utc=False),
 )
-_NUMERIC = (
-    r"(?i)^(?P<a>\d{1,4})[-/.年] ?(?P<b>\d{1,2})[-/.月] ?(?P<c>\d{4}|\d{1,2})[.日]?"
-    r"(?:[T,\s]+(?P<hour>\d{1,2})[:.](?P<minute>\d{2})(?:[:.](?P<second>\d{2}(?:[.,]\d+)?))?\s*(?P<half>[ap]\.?m\.?)?"
-    r"\s*(?P<zone>[a-z+-].*)?)?$"
+_SAMPLE_CELLS = 20  # a common format is tried on the whole column only if it fits one of the first cells
+_LONGEST_TIME_BYTES = 80
+
+_NUMBER = r"^[\d,\s\u00a0\u202f]+(?:\.\d+)?(?:[eE]\+?\d+)?$"
+# A date's three numbers in any order, and then perhaps a time of day and a zone.
+_NUMERIC_DATE = (
+    r"(?i)^(?P<first>\d{1,4})[-/.年] ?(?P<middle>\d{1,2})[-/.月] ?(?P<last>\d{4}|\d{1,2})[.日]?"
+    r"(?:[T,\s]+(?P<hour>\d{1,2})[:.](?P<minute>\d{2})(?:[:.](?P<second>\d{2}(?:[.,]\d+)?))?"
+    r"\s*(?P<am_pm>[ap]\.?m\.?)?\s*(?P<zone>[a-z+-].*)?)?$"
 )
-# Hours east of UTC, for abbreviations that have one common meaning. CST, IST and BST have several.
-_ZONES = {
-    "Z": 0, "UTC": 0, "GMT": 0, "UT": 0, "WET": 0, "WEST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "MSK": 3,
-    "WAT": 1, "SAST": 2, "EAT": 3, "PKT": 5, "WIB": 7, "SGT": 8, "HKT": 8, "JST": 9, "KST": 9, "AEST": 10, "AEDT": 11,
-    "NZST": 12, "NZDT": 13, "BRT": -3, "EDT": -4, "EST": -5, "CDT": -5, "MDT": -6, "MST": -7, "PDT": -7, "PST": -8,
-    "AKDT": -8, "AKST": -9, "HST": -10,
-}  # fmt: skip
-_SPREADSHEET_EPOCH_DAYS = 25569
-_SPREADSHEET_DAYS = (30_000, 80_000)
-_LONGEST = 80
+# A spreadsheet counts days from the end of 1899.
+_SPREADSHEET_DAY_OF_UNIX_EPOCH = 25569
+_SPREADSHEET_DAY_RANGE = (30_000, 80_000)
+_SECONDS_PER_DAY = 86_400
 
 
 def parse_times(cells: pl.Series, ledger: Ledger, *, utc: bool = False, zones: pl.Series | None = None) -> pl.Series:
-    """Instants; null where a cell is blank or isn't a time.
+    """Read times, each in whichever format it has.
 
-    A time that names no zone is in the zone beside it in `zones`, else in `--timezone` unless `utc`, else in UTC.
+    A time that names no zone is in its row's zone from `zones`, or else in `--timezone`, or else in UTC.
+
+    Args:
+        cells: A column of text.
+        ledger: Holds the options, and names the file in an error.
+        utc: Whether the column is known to be in UTC, so that `--timezone` doesn't apply.
+        zones: Each row's zone, where the table has a column of them.
+
+    Returns:
+        UTC instants, null where a cell is blank, is not a time, or is outside `EARLIEST` to `LATEST`.
+
+    Raises:
+        InputError: If the order of day and month, or a zone, is ambiguous and no option settles it.
     """
-    default = None if utc else ledger.options.timezone
+    default_zone = None if utc else ledger.options.timezone
     times = pl.repeat(None, len(cells), dtype=TIME, eager=True)
-    pending = pl.DataFrame(
-        {"cell": cells, "beside": zones if zones is not None else None}, {"cell": pl.String, "beside": pl.String}
-    )
-    pending = pending.with_row_index("row").drop_nulls("cell")
-    for spelling, zoned in _USUAL:
-        if pending.is_empty():
+    unparsed = pl.DataFrame({"cell": cells, "row_zone": zones}, {"cell": pl.String, "row_zone": pl.String})
+    unparsed = unparsed.with_row_index("row").drop_nulls("cell")
+
+    for time_format in _COMMON_FORMATS:
+        if unparsed.is_empty():
             return times.alias(cells.name)
-        # Twitter's times open with the weekday, which polars' quick parser doesn't know.
-        cell = pl.col("cell").str.slice(4) if spelling == _TWITTER else pl.col("cell")
-        parsed = cell.str.to_datetime(spelling, time_unit="ms", strict=False, cache=False)
-        if pending.head(20).select(parsed.is_not_null().any()).item() and (zoned or zones is None):
-            pending = pending.with_columns(time=parsed)
-            pending = pending.with_columns(time=_plausible(_localised(pl.col("time"), None if zoned else default)))
-            times, pending = times.scatter(pending["row"], pending["time"]), pending.filter(pl.col("time").is_null())
-    pending = pending.with_columns(cell=filled(pl.col("cell"))).filter(pl.col("cell").str.len_bytes() <= _LONGEST)
-    number = pl.col("cell").str.contains(r"^[\d,\s\u00a0\u202f]+(?:\.\d+)?(?:[eE]\+?\d+)?$")
-    for rows, parse in ((pending.filter(number), _from_number), (pending.filter(~number), _from_calendar)):
-        if not rows.is_empty():
-            times = times.scatter(rows["row"], parse(rows, ledger, default))
+        parsed = _parse_common_format(pl.col("cell"), time_format)
+        fits_sample = unparsed.head(_SAMPLE_CELLS).select(parsed.is_not_null().any()).item()
+        if fits_sample and (time_format.is_utc or zones is None):
+            zone = None if time_format.is_utc else default_zone
+            unparsed = unparsed.with_columns(time=parsed)
+            unparsed = unparsed.with_columns(time=_plausible_or_null(convert_to_utc(pl.col("time"), zone)))
+            times = times.scatter(unparsed["row"], unparsed["time"])
+            unparsed = unparsed.filter(pl.col("time").is_null())
+
+    unparsed = unparsed.with_columns(cell=strip_or_null(pl.col("cell")))
+    unparsed = unparsed.filter(pl.col("cell").str.len_bytes() <= _LONGEST_TIME_BYTES)
+    is_number = pl.col("cell").str.contains(_NUMBER)
+    numbers = unparsed.filter(is_number)
+    if not numbers.is_empty():
+        times = times.scatter(numbers["row"], _parse_numbers(numbers, default_zone))
+    dates = unparsed.filter(~is_number)
+    if not dates.is_empty():
+        times = times.scatter(dates["row"], _parse_calendar_dates(dates, default_zone, ledger))
     return times.alias(cells.name)
 
 
-def _plausible(time: pl.Expr) -> pl.Expr:
+def _parse_common_format(cell: pl.Expr, time_format: _TimeFormat) -> pl.Expr:
+    if time_format == _TWITTER_FORMAT:
+        # Twitter's times open with the weekday, which polars' quick parser doesn't know.
+        cell = cell.str.slice(len("Mon "))
+    return cell.str.to_datetime(time_format.pattern, time_unit="ms", strict=False, cache=False)
+
+
+def _plausible_or_null(time: pl.Expr) -> pl.Expr:
     return pl.when(time.is_between(EARLIEST, LATEST)).then(time)
 
 
-def _localised(wall_clock: pl.Expr, zone: str | None) -> pl.Expr:
-    if (offset := _offset_minutes(zone or "UTC")) is not None:
-        return (wall_clock - pl.duration(minutes=offset)).cast(pl.Datetime("ms")).dt.replace_time_zone("UTC")
-    local = wall_clock.dt.replace_time_zone(zone, ambiguous="earliest", non_existent="null")
-    # An hour that the clocks skipped is read as if they hadn't yet.
-    hour = pl.duration(hours=1)
-    skipped = (wall_clock - hour).dt.replace_time_zone(zone, ambiguous="earliest", non_existent="null") + hour
-    return pl.coalesce(local, skipped).dt.convert_time_zone("UTC").cast(TIME)
+def _parse_numbers(rows: pl.DataFrame, default_zone: str | None) -> pl.Series:
+    """Read each `cell` as a spreadsheet's count of days, as digits like 20240131, or else as an epoch time."""
+    with_decimal_point = pl.col("cell").str.replace(r"^(\d{5,}),(\d+)$", "$1.$2")
+    cell = with_decimal_point.str.replace_all(r"[,\s\u00a0\u202f]", "")
+    # An epoch time that a spreadsheet has rounded to 1.70671E+09 can be hours out.
+    is_rounded = cell.str.contains(r"^\d\.\d{5}E\+\d+$")
+    value = pl.when(~is_rounded).then(cell.cast(pl.Float64, strict=False))
+    wall_clock = pl.coalesce(_from_spreadsheet_days(value), _from_compact_digits(cell))
+    time = pl.coalesce(convert_to_utc(wall_clock, default_zone), _from_epoch(value))
+    return rows.select(_plausible_or_null(time)).to_series()
 
 
-def _offset_minutes(zone: str) -> int | None:
-    zone = zone.upper().strip()
-    if match := re.match(OFFSET, re.sub(r"\s*(UTC|GMT|[(\[].*)$", "", zone)):
-        return int(f"{match[1]}1") * (int(match[2]) * 60 + int(match[3] or 0))
-    return _ZONES[zone] * 60 if zone in _ZONES else None
+def _from_spreadsheet_days(days: pl.Expr) -> pl.Expr:
+    seconds = ((days - _SPREADSHEET_DAY_OF_UNIX_EPOCH) * _SECONDS_PER_DAY).round()
+    return pl.when(days.is_between(*_SPREADSHEET_DAY_RANGE)).then(seconds * 1000).cast(pl.Int64).cast(pl.Datetime("ms"))
 
 
-def _from_number(rows: pl.DataFrame, _: Ledger, default: str | None) -> pl.Series:
-    """Epoch seconds or finer, told apart by size; a spreadsheet's count of days; or digits as in 20240131."""
-    cell = pl.col("cell").str.replace(r"^(\d{5,}),(\d+)$", "$1.$2").str.replace_all(r"[,\s\u00a0\u202f]", "")
-    # Six digits and an exponent are what a spreadsheet leaves of an epoch time: hours are lost.
-    value = pl.when(~cell.str.contains(r"^\d\.\d{5}E\+\d+$")).then(cell.cast(pl.Float64, strict=False))
-    seconds = ((value - _SPREADSHEET_EPOCH_DAYS) * 86_400).round()
-    compact = pl.when(cell.str.contains(r"^(19|20)\d{6}(\d{6})?$")).then(cell.str.pad_end(14, "0"))
-    wall_clock = pl.coalesce(
-        pl.when(value.is_between(*_SPREADSHEET_DAYS)).then(seconds * 1000).cast(pl.Int64).cast(pl.Datetime("ms")),
-        compact.str.to_datetime("%Y%m%d%H%M%S", time_unit="ms", strict=False),
-    )
+def _from_compact_digits(cell: pl.Expr) -> pl.Expr:
+    digits = pl.when(cell.str.contains(r"^(19|20)\d{6}(\d{6})?$")).then(cell.str.pad_end(len("YYYYMMDDhhmmss"), "0"))
+    return digits.str.to_datetime("%Y%m%d%H%M%S", time_unit="ms", strict=False)
+
+
+def _from_epoch(value: pl.Expr) -> pl.Expr:
+    """Read epoch seconds, milliseconds, microseconds or nanoseconds, which are told apart by their size."""
     milliseconds = (
         pl.when(value < 1e11).then((value * 1000).round())
         .when(value < 1e14).then(value)
         .when(value < 1e17).then(value // 1e3)
         .when(value < 1e19).then(value // 1e6)
     )  # fmt: skip
-    epoch = pl.when(value >= 1e8).then(milliseconds).cast(pl.Int64).cast(TIME)
-    return rows.select(_plausible(pl.coalesce(_localised(wall_clock, default), epoch))).to_series()
+    return pl.when(value >= 1e8).then(milliseconds).cast(pl.Int64).cast(TIME)
 
 
-def _from_calendar(rows: pl.DataFrame, ledger: Ledger, default: str | None) -> pl.Series:
-    worded = rows.filter(~pl.col("cell").str.contains(_NUMERIC))["cell"].unique()
-    cell = pl.col("cell").replace(worded, pl.Series([_numeric_spelling(text) for text in worded], dtype=pl.String))
-    parts = rows.select("cell", "beside", parts=cell.str.extract_groups(_NUMERIC)).unnest("parts")
-    a, b, c, hour, minute = (pl.col(name).cast(pl.Int64, strict=False) for name in ("a", "b", "c", "hour", "minute"))
-    year_first = pl.col("a").str.len_bytes() == 4
-    day, month = (a, b) if _day_first(parts.filter(~year_first), ledger) else (b, a)
-    year = pl.when(c >= 100).then(c).when(c > 70).then(c + 1900).otherwise(c + 2000)
-    date = pl.when(year_first).then(pl.format("{}-{}-{}", a, b, c)).otherwise(pl.format("{}-{}-{}", year, month, day))
-    half = pl.col("half").str.to_lowercase().str.head(1)
-    hour = pl.when(half.is_null()).then(hour).otherwise(hour % 12 + (half == "p") * 12)
-    second = pl.col("second").str.replace(",", ".").cast(pl.Float64, strict=False).fill_null(0)
-    clock = pl.format("{} {}:{}", date, hour.fill_null(0), minute.fill_null(0))
-    wall_clock = clock.str.to_datetime("%Y-%m-%d %H:%M", time_unit="ms", strict=False) + pl.duration(
-        milliseconds=(second * 1000 + 1e-6).cast(pl.Int64), time_unit="ms"
-    )
-    parts = parts.select("cell", "zone", "beside", wall_clock=wall_clock).with_row_index("row")
+def _parse_calendar_dates(rows: pl.DataFrame, default_zone: str | None, ledger: Ledger) -> pl.Series:
+    """Read each `cell` as a date in numbers or words, with or without a time of day and a zone."""
+    worded = rows.filter(~pl.col("cell").str.contains(_NUMERIC_DATE))["cell"].unique()
+    rewritten = pl.Series([_rewrite_worded_date(text) for text in worded], dtype=pl.String)
+    numeric = pl.col("cell").replace(worded, rewritten)
+    parts = rows.select("cell", "row_zone", parts=numeric.str.extract_groups(_NUMERIC_DATE)).unnest("parts")
+    wall_clock = _join_date_and_time(_format_iso_date(parts, ledger))
+    parts = parts.select("cell", "zone", "row_zone", wall_clock=wall_clock).with_row_index("row")
+
     times = pl.repeat(None, parts.height, dtype=TIME, eager=True)
-    for (named, beside), group in parts.drop_nulls("wall_clock").group_by("zone", "beside"):
-        zone = next((each for each in (named, beside) if each and _is_zone(each)), default)
-        if named and zone is None:
+    for (cell_zone, row_zone), group in parts.drop_nulls("wall_clock").group_by("zone", "row_zone"):
+        zone = next((name for name in (cell_zone, row_zone) if name and is_known_zone(name)), default_zone)
+        if cell_zone and zone is None:
             raise ledger.error(f"the zone of {group['cell'][0]!r} has no single meaning. Name it with --timezone.")
-        times = times.scatter(
-            group["row"], group.select(_plausible(_localised(pl.col("wall_clock"), zone))).to_series()
-        )
+        instants = group.select(_plausible_or_null(convert_to_utc(pl.col("wall_clock"), zone))).to_series()
+        times = times.scatter(group["row"], instants)
     return times
 
 
-def _is_zone(name: str) -> bool:
-    from zoneinfo import available_timezones
-
-    return _offset_minutes(name) is not None or ("/" in name and name in available_timezones())
+def _integer(column: str) -> pl.Expr:
+    return pl.col(column).cast(pl.Int64, strict=False)
 
 
-def _day_first(dates: pl.DataFrame, ledger: Ledger) -> bool:
+def _format_iso_date(parts: pl.DataFrame, ledger: Ledger) -> pl.Expr:
+    """Put the three numbers that `_NUMERIC_DATE` found in the order year, month, day."""
+    first = _integer("first")
+    middle = _integer("middle")
+    last = _integer("last")
+    is_year_first = pl.col("first").str.len_bytes() == 4
+    year = pl.when(last >= 100).then(last).when(last > 70).then(last + 1900).otherwise(last + 2000)
+    if _is_day_first(parts.filter(~is_year_first), ledger):
+        reordered = pl.format("{}-{}-{}", year, middle, first)
+    else:
+        reordered = pl.format("{}-{}-{}", year, first, middle)
+    return pl.when(is_year_first).then(pl.format("{}-{}-{}", first, middle, last)).otherwise(reordered)
+
+
+def _join_date_and_time(date: pl.Expr) -> pl.Expr:
+    """Add to a date the time of day that `_NUMERIC_DATE` found, if any."""
+    am_pm = pl.col("am_pm").str.to_lowercase().str.head(1)
+    hour = _integer("hour")
+    hour = pl.when(am_pm.is_null()).then(hour).otherwise(hour % 12 + (am_pm == "p") * 12)
+    text = pl.format("{} {}:{}", date, hour.fill_null(0), _integer("minute").fill_null(0))
+    whole_minute = text.str.to_datetime("%Y-%m-%d %H:%M", time_unit="ms", strict=False)
+    seconds = pl.col("second").str.replace(",", ".").cast(pl.Float64, strict=False).fill_null(0)
+    # The cast truncates, and 1.001 * 1000 is just under 1001.
+    milliseconds = (seconds * 1000 + 1e-6).cast(pl.Int64)
+    return whole_minute + pl.duration(milliseconds=milliseconds, time_unit="ms")
+
+
+def _is_day_first(dates: pl.DataFrame, ledger: Ledger) -> bool:
+    """Decide for a whole column whether 01/02/2024 is in February: by `--date-order`, or by a number above 12."""
     if ledger.options.date_order:
         return ledger.options.date_order == "dmy"
-    a, b = (dates[name].cast(pl.Int64, strict=False) for name in "ab")
-    day_first, month_first = (a > 12).any(), (b > 12).any()
-    if day_first == month_first and (a != b).any():
+    first = dates["first"].cast(pl.Int64, strict=False)
+    middle = dates["middle"].cast(pl.Int64, strict=False)
+    shows_day_first = (first > 12).any()
+    shows_month_first = (middle > 12).any()
+    if shows_day_first == shows_month_first and (first != middle).any():
         # No country that writes dates with points puts the month first.
-        if not month_first and dates["cell"].str.contains(r"^\d+\.").all():
+        if not shows_month_first and dates["cell"].str.contains(r"^\d+\.").all():
             return True
-        doubtful = dates["cell"].filter(a != b)[0]
+        ambiguous = dates["cell"].filter(first != middle)[0]
         raise ledger.error(
-            f"in {doubtful!r} the day and month can't be told apart. Set --date-order dmy or --date-order mdy."
+            f"in {ambiguous!r} the day and month can't be told apart. Set --date-order dmy or --date-order mdy."
         )
-    return bool(day_first)
+    return bool(shows_day_first)
 
 
-def _numeric_spelling(text: str) -> str | None:
-    """A date with words, such as `31 Jan 2024, 3pm PST`, respelled with the year first."""
+def _rewrite_worded_date(text: str) -> str | None:
+    """Rewrite a date such as `31 Jan 2024, 3pm PST` in numbers, year first. Return None unless it is a whole date."""
     if not re.search(r"[A-Za-z]{3}|^\d{8}T", text) or not re.search(r"\d", text):
         return None
     zones = []
 
-    def keep_zone(name: str | None, offset: int | None) -> None:
-        zones.append(
-            name or "" if offset is None else f"{'-+'[offset >= 0]}{abs(offset) // 3600:02}{abs(offset) // 60 % 60:02}"
-        )
+    def record_zone(name: str | None, offset_seconds: int | None) -> None:
+        if offset_seconds is None:
+            zones.append(name or "")
+        else:
+            zones.append(_format_offset(offset_seconds))
 
-    # dateutil reads GMT+2 the POSIX way, as two hours behind.
+    # dateutil would read GMT+2 the POSIX way, as two hours behind. It also fails on some labels in brackets, and on
+    # the dot in Twitter's `3:00 PM · Jan 31, 2024`.
     text = re.sub(r"(?:GMT|UTC)(?=[+-]\d)|\(.*\)$|·", " ", text)
     try:
-        # Two defaults show whether the text itself gave the whole date.
-        one, other = (parser.parse(text, default=datetime(2000 + i, i, i), tzinfos=keep_zone) for i in (1, 3))  # noqa: DTZ001
+        # dateutil fills a missing year, month or day from the default, so the two results differ if any is missing.
+        parsed = parser.parse(text, default=datetime(2001, 1, 1), tzinfos=record_zone)  # noqa: DTZ001
+        with_other_default = parser.parse(text, default=datetime(2003, 3, 3), tzinfos=record_zone)  # noqa: DTZ001
     except (ValueError, OverflowError, ArithmeticError):
         return None
-    return f"{one:%Y-%m-%d %H:%M:%S.%f} {zones[0] if zones else ''}".strip() if one == other else None
+    if parsed != with_other_default:
+        return None
+    zone = zones[0] if zones else ""
+    return f"{parsed:%Y-%m-%d %H:%M:%S.%f} {zone}".strip()
+
+
+def _format_offset(seconds: int) -> str:
+    sign = "+" if seconds >= 0 else "-"
+    hours, minutes = divmod(abs(seconds) // 60, 60)
+    return f"{sign}{hours:02}{minutes:02}"
