@@ -1,6 +1,6 @@
 """Feed mangled files to the readers: `python tests/support/fuzz.py SECONDS FILES…`.
 
-It prints each kind of traceback.
+A reader may load a file or refuse it with a message. Any other exception is printed, once for each line that raises it.
 """
 
 import json
@@ -17,7 +17,7 @@ from groundswell.loaders.sources import find_sources
 
 from samples import read
 
-_ODD = [
+_ODD_VALUES = [
     None,
     [],
     {},
@@ -37,7 +37,7 @@ _ODD = [
     [{"a": 1}],
     "31/02/2020",
 ]
-_BYTES = [
+_ODD_BYTES = [
     b'"',
     b",",
     b"\n",
@@ -55,62 +55,104 @@ _BYTES = [
     b"@",
     b"9" * 25,
 ]
+_SAMPLE_RECORDS = 8
+_SAMPLE_LINES = 25
+_SAMPLE_BYTES = 40_000
 
 
-def mangled(content, chance):
-    """The content with a few values or bytes changed."""
+def mangle(content, rng):
+    """Return a file's content with a few JSON values or bytes changed.
+
+    Args:
+        content: The file's bytes.
+        rng: A `random.Random`.
+    """
     with suppress(ValueError):
-        records = [json.loads(line) for line in content.splitlines()[:8]]
-        if records and chance.random() < 0.8:
-            return "\n".join(json.dumps(_with_odd_values(record, chance)) for record in records).encode()
-    content = bytearray(content)
-    for _ in range(chance.randint(1, 8)):
-        at = chance.randrange(len(content) + 1)
-        content[at : at + chance.choice([0, 1, 1, 30])] = chance.choice(_BYTES)
-    return bytes(content[: chance.randrange(len(content) + 1)] if chance.random() < 0.2 else content)
+        records = [json.loads(line) for line in content.splitlines()[:_SAMPLE_RECORDS]]
+        if records and rng.random() < 0.8:
+            return "\n".join(json.dumps(_mangle_value(record, rng)) for record in records).encode()
+    return _mangle_bytes(content, rng)
 
 
-def _with_odd_values(value, chance):
-    if chance.random() < 0.015:
-        return chance.choice(_ODD)
+def _mangle_value(value, rng):
+    """Now and then replace a JSON value or drop a key, at any depth."""
+    if rng.random() < 0.015:
+        return rng.choice(_ODD_VALUES)
     if isinstance(value, dict):
-        return {name: _with_odd_values(item, chance) for name, item in value.items() if chance.random() > 0.01}
-    return [_with_odd_values(item, chance) for item in value[:6]] if isinstance(value, list) else value
+        return {name: _mangle_value(item, rng) for name, item in value.items() if rng.random() > 0.01}
+    if isinstance(value, list):
+        return [_mangle_value(item, rng) for item in value[:6]]
+    return value
 
 
-def _sample(source):
+def _mangle_bytes(content, rng):
+    """Insert or overwrite bytes in a few places, and sometimes cut the content short."""
+    content = bytearray(content)
+    for _ in range(rng.randint(1, 8)):
+        start = rng.randrange(len(content) + 1)
+        replacement = rng.choice(_ODD_BYTES)
+        overwritten = rng.choice([0, 1, 1, 30])
+        content[start : start + overwritten] = replacement
+    if rng.random() < 0.2:
+        content = content[: rng.randrange(len(content) + 1)]
+    return bytes(content)
+
+
+def _read_sample(source):
+    """Return the start of a file. A JSON document becomes JSON Lines, so that its values can be mangled."""
     with source.open() as stream:
         content = stream.read()
     with suppress(ValueError):
-        whole = json.loads(content)
-        return "\n".join(map(json.dumps, whole[:8] if isinstance(whole, list) else [whole])).encode()
-    return b"".join(content.splitlines(keepends=True)[:25]) if len(content) > 40_000 else content
+        document = json.loads(content)
+        records = document[:_SAMPLE_RECORDS] if isinstance(document, list) else [document]
+        return "\n".join(map(json.dumps, records)).encode()
+    if len(content) > _SAMPLE_BYTES:
+        return b"".join(content.splitlines(keepends=True)[:_SAMPLE_LINES])
+    return content
+
+
+def _locate_error(error):
+    """Return the file and line of the innermost frame that isn't in an installed package."""
+    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if "site-packages" not in frame.filename]
+    return f"{frames[-1].filename}:{frames[-1].lineno}"
+
+
+def fuzz_readers(samples, seconds, path):
+    """Read mangled files until the time is up, and return whether any raised an unexpected exception.
+
+    Args:
+        samples: The contents to mangle.
+        seconds: How long to go on.
+        path: Where to write each mangled file.
+    """
+    rng = random.Random(time.time())
+    deadline = time.monotonic() + seconds
+    locations = set()
+    runs = 0
+    while time.monotonic() < deadline:
+        path.write_bytes(mangle(rng.choice(samples), rng))
+        runs += 1
+        try:
+            read(path)
+        except GroundswellError:
+            pass
+        except BaseException as error:  # A panic in polars is not an Exception.
+            location = _locate_error(error)
+            if location not in locations:
+                locations.add(location)
+                print(f"{location}: {error!r:.200}")
+    print(f"{runs} files, {len(locations)} kinds of traceback")
+    return bool(locations)
+
+
+def main():
+    """Run the fuzzer with the command line's arguments. Exit with 1 if it finds anything."""
+    seconds, *names = sys.argv[1:]
+    with ExitStack() as cleanup:
+        samples = [_read_sample(source) for name in names for source in find_sources(name, cleanup)]
+        folder = cleanup.enter_context(tempfile.TemporaryDirectory())
+        sys.exit(fuzz_readers(samples, float(seconds), Path(folder, "file")))
 
 
 if __name__ == "__main__":
-    with ExitStack() as cleanup:
-        samples = [_sample(source) for name in sys.argv[2:] for source in find_sources(name, cleanup)]
-        path, chance, seen = (
-            Path(cleanup.enter_context(tempfile.TemporaryDirectory()), "file"),
-            random.Random(time.time()),
-            set(),
-        )
-        deadline, runs = time.monotonic() + float(sys.argv[1]), 0
-        while time.monotonic() < deadline:
-            path.write_bytes(mangled(chance.choice(samples), chance))
-            runs += 1
-            try:
-                read(path)
-            except GroundswellError:
-                pass
-            except BaseException as error:
-                ours = [
-                    frame
-                    for frame in traceback.extract_tb(error.__traceback__)
-                    if "site-packages" not in frame.filename
-                ][-1]
-                if (ours.filename, ours.lineno) not in seen:
-                    seen.add((ours.filename, ours.lineno))
-                    print(f"{ours.filename}:{ours.lineno}: {error!r:.200}")
-    print(f"{runs} files, {len(seen)} kinds of traceback")
-    sys.exit(bool(seen))
+    main()

@@ -1,17 +1,15 @@
-"""Small random collections in which ids, handles and times often collide."""
+"""Hypothesis strategies for small datasets in which ids, handles and times often collide."""
 
 from hypothesis import strategies as st
 
 from samples import day, from_frames
 
-
-def maybe(values):
-    return st.none() | values
-
-
-NAMES = st.sampled_from(["ann", "Ann", "bob", "cai", "dee"])
-IDS = st.sampled_from(["1", "2", "3"])
+HANDLES = st.sampled_from(["ann", "Ann", "bob", "cai", "dee"])
+USER_IDS = st.sampled_from(["1", "2", "3"])
 TIMES = st.integers(0, 9).map(lambda number: day(number).isoformat())
+COUNTS = st.integers(0, 3).map(str)
+# The handles that users 1, 2 and 3 are seen with. `dee` passes between two of them.
+HANDLES_BY_AUTHOR = [["ann", "Ann"], ["bob", "dee"], ["cai", "dee"]]
 TEXTS = [
     "hello #Tag @bob",
     'say "hi",\n\\ é \U0001f600',
@@ -20,32 +18,56 @@ TEXTS = [
     "RT @dee: cut #sh…",
     "#b @ann",
 ]
+# The index of the text that answers the first one.
+REPLY_INDEX = 3
+FIRST_POST_ID = 100
+
+
+def optional(values):
+    """Draw one of the values, or None."""
+    return st.none() | values
+
+
+EDGE_ROWS = st.fixed_dictionaries(
+    {
+        "source": USER_IDS | HANDLES.map("@{}".format),
+        "target": USER_IDS,
+        "at": optional(TIMES),
+        "weight": optional(st.just("2.5")),
+    }
+)
+USER_ROWS = st.fixed_dictionaries(
+    {
+        "user_id": USER_IDS,
+        "screen_name": optional(HANDLES),
+        "bio": optional(st.sampled_from(TEXTS)),
+        "region": optional(HANDLES),
+    }
+)
+
+
+def _draw_post_row(draw):
+    """A tweet's id settles its author, time and text, as on the platform. Its counts and handle vary by sighting."""
+    index = draw(st.integers(0, len(TEXTS) - 1))
+    author = index % len(HANDLES_BY_AUTHOR)
+    user_id = draw(optional(st.just(str(author + 1))))
+    return {
+        "id": str(FIRST_POST_ID + index),
+        "text": TEXTS[index],
+        "created_at": day(index).isoformat(),
+        "user_id": user_id,
+        "screen_name": draw(st.sampled_from(HANDLES_BY_AUTHOR[author])),
+        "reply_to_id": str(FIRST_POST_ID) if index == REPLY_INDEX else None,
+        "retweet_count": draw(optional(COUNTS)),
+        "followers_count": draw(optional(COUNTS)) if user_id else None,
+        "collected_at": draw(optional(TIMES)),
+    }
 
 
 @st.composite
 def datasets(draw):
-    posts = []
-    for _ in range(draw(st.integers(1, 5))):
-        # A tweet's id settles its author, time and text, as on the platform; its counts and handle vary by sighting.
-        number = draw(st.integers(0, 5))
-        posts.append(
-            {
-                "id": str(100 + number),
-                "text": TEXTS[number],
-                "created_at": day(number).isoformat(),
-                "user_id": (author := draw(maybe(st.just(str(number % 3 + 1))))),
-                "screen_name": draw(st.sampled_from([["ann", "Ann"], ["bob", "dee"], ["cai", "dee"]][number % 3])),
-                "reply_to_id": "100" if number == 3 else None,
-                "retweet_count": draw(maybe(st.integers(0, 3).map(str))),
-                "followers_count": author and draw(maybe(st.integers(0, 3).map(str))),
-                "collected_at": draw(maybe(TIMES)),
-            }
-        )
-    edges = st.fixed_dictionaries(
-        {"source": IDS | NAMES.map("@{}".format), "target": IDS, "at": maybe(TIMES), "weight": maybe(st.just("2.5"))}
-    )
-    people = st.fixed_dictionaries(
-        {"user_id": IDS, "screen_name": maybe(NAMES), "bio": maybe(st.sampled_from(TEXTS)), "region": maybe(NAMES)}
-    )
-    others = [draw(st.lists(rows, max_size=4)) for rows in (edges, people)]
-    return from_frames(posts, *filter(None, others))
+    """Draw a dataset that is loaded from one to five posts, and up to four edges and four users."""
+    posts = [_draw_post_row(draw) for _ in range(draw(st.integers(1, 5)))]
+    edges = draw(st.lists(EDGE_ROWS, max_size=4))
+    users = draw(st.lists(USER_ROWS, max_size=4))
+    return from_frames(*(table for table in (posts, edges, users) if table))
