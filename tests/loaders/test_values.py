@@ -1,4 +1,4 @@
-"""The kinds of fault that users report of other tools, each with its right value."""
+"""Ids, text, times and files that other tools are known to misread, each with the value that it should give."""
 
 import gzip
 import json
@@ -14,77 +14,93 @@ from groundswell import InputError
 from samples import day, from_frames, pairs, read, readings, retweet, row, tweet, user, write
 
 INSTANT = datetime(2024, 1, 31, 14, 5, tzinfo=UTC)
+CLEAN_CSV = 'id,screen_name,created_at,text\n1,ann,2024-01-01,"Hi, #you"\n2,bob,2024-01-02,@ann yes\n'
+BOBS_ACCOUNT = {"account": {"accountId": "2", "username": "bob", "email": "secret@example.org"}}
 
 
-def entities(text):
-    dataset = from_frames([{"id": "1", "text": text}])
-    return set(dataset.hashtags["name"]), set(dataset.mentions["target"]), set(dataset.links["url"])
+def read_text(text):
+    """Load one post that has this text."""
+    return from_frames([{"id": "1", "text": text}])
+
+
+def read_time(cell, **options):
+    """Load one post that has this time, and return the time as it was parsed."""
+    return from_frames([{"text": "a", "created_at": cell}], **options).tweets["created_at"].item()
+
+
+def archive_script(name, record):
+    """Return the content of a Twitter account archive's file that holds one record."""
+    return f"window.YTD.{name}.part0 = {json.dumps([record])}"
 
 
 def test_long_ids_stay_exact_in_a_column_with_blanks():
-    dataset = read(
-        write("a.csv", "id,text,reply_to_id\n1234567890123456789,a,\n1234567890123456790,b,1234567890123456789\n")
+    file = write("a.csv", "id,text,reply_to_id\n1234567890123456789,a,\n1234567890123456790,b,1234567890123456789\n")
+    assert pairs(read(file).replies) == {("1234567890123456790", "1234567890123456789")}
+
+
+def test_rounded_ids_are_recovered_from_the_tweets_url():
+    file = write(
+        "a.csv",
+        "id,text,user,url\n"
+        "1.23457E+18,a,ann,https://x.com/ann/status/1234567890123456789\n"
+        "1.23457E+18,b,bob,https://twitter.com/bob/status/1234567890123456790\n",
     )
-    assert pairs(dataset.replies) == {("1234567890123456790", "1234567890123456789")}
+    assert set(read(file).tweets["id"]) == {"1234567890123456789", "1234567890123456790"}
 
 
-def test_rounded_ids_are_recovered_from_the_address():
-    table = "id,text,user,url\n1.23457E+18,a,ann,https://x.com/ann/status/1234567890123456789\n1.23457E+18,b,bob,https://twitter.com/bob/status/1234567890123456790\n"
-    assert set(read(write("a.csv", table)).tweets["id"]) == {"1234567890123456789", "1234567890123456790"}
-
-
-def test_rounded_ids_merge_nothing_and_the_summary_says_so():
+def test_equal_rounded_ids_are_not_merged_and_are_counted_in_a_note():
     file = write("a.csv", "id,text,user_id,screen_name\n1.23457E+18,a,9.87654E+17,ann\n1.23457E+18,b,9.87654E+17,bob\n")
     dataset = read(file)
-    assert (dataset.tweets.height, set(dataset.users["id"])) == (2, {"@ann", "@bob"})
-    assert [count for note, count in readings(file)[0].ledger.notes.items() if "rounded" in note] == [4]
+    assert dataset.tweets.height == 2
+    assert set(dataset.users["id"]) == {"@ann", "@bob"}
+    notes = readings(file)[0].ledger.notes
+    assert [count for note, count in notes.items() if "rounded" in note] == [4]
 
 
-def test_a_pandas_column_of_floats_has_lost_its_ids_too(memory):
+def test_long_ids_in_a_pandas_column_of_floats_count_as_rounded(memory):
     frame = pd.DataFrame({"id": [1234567890123456789.0, 1234567890123456790.0, None], "text": ["a", "b", "c"]})
-    assert memory.analyze(frame).tweets["id"].str.startswith("derived:").tolist() == [True] * 3
+    ids = memory.analyze(frame).tweets["id"]
+    assert ids.str.startswith("derived:").tolist() == [True, True, True]
 
 
-def test_a_cut_off_retweet_gets_its_originals_content_or_else_no_half_hashtag(memory):
-    copy = {
-        "id": "2",
-        "user": "bob",
-        "created_at": "2024-01-02",
-        "text": "RT @ann: Come to the riverside meeting tonight #clean #Riv…",
-    }
+CUT_OFF_RETWEET = {
+    "id": "2",
+    "user": "bob",
+    "created_at": "2024-01-02",
+    "text": "RT @ann: Come to the riverside meeting tonight #clean #Riv…",
+}
+
+
+def test_half_a_hashtag_at_the_end_of_a_cut_off_retweet_is_dropped():
+    assert set(from_frames([CUT_OFF_RETWEET]).hashtags["name"]) == {"clean"}
+
+
+def test_a_cut_off_retweet_gets_the_content_of_an_original_that_is_loaded_later(memory):
     original = {
         "id": "1",
         "user": "ann",
         "created_at": "2024-01-01",
         "text": "Come to the riverside meeting tonight #clean #RiverDay @cai",
     }
-    assert set(from_frames([copy]).hashtags["name"]) == {"clean"}
-    memory.load(pl.DataFrame([copy]))
-    whole = row(memory.analyze(pl.DataFrame([original])).polars["tweets"], id="2")
-    assert (whole["text"], whole["hashtags"], whole["mentions"], whole["retweet_of"]) == (
-        original["text"],
-        ["clean", "riverday"],
-        ["@cai"],
-        "1",
-    )
+    memory.load(pl.DataFrame([CUT_OFF_RETWEET]))
+    tweets = memory.analyze(pl.DataFrame([original])).polars["tweets"]
+    completed = row(tweets, id="2")
+    assert completed["text"] == original["text"]
+    assert completed["hashtags"] == ["clean", "riverday"]
+    assert completed["mentions"] == ["@cai"]
+    assert completed["retweet_of"] == "1"
 
 
-def test_a_half_hashtag_that_the_file_lists_is_dropped_too():
-    cut = tweet(2, user(2), "RT @ann: words #whole #ha…", tags=["whole", "ha"], mentions=[user(1, "ann")])
-    archive = [
-        write(
-            "data/account.js",
-            'window.YTD.account.part0 = [{"account": {"accountId": "2", "username": "bob", "email": "b@example.org"}}]',
-        )
-    ]
-    del cut["user"]
-    archive.append(
-        write(
-            "data/tweets.js", "window.YTD.tweets.part0 = " + json.dumps([{"tweet": cut | {"full_text": cut["text"]}}])
-        )
-    )
+def test_half_a_hashtag_is_dropped_even_if_the_file_lists_it():
+    cut_off = tweet(2, user(2), "RT @ann: words #whole #ha…", tags=["whole", "ha"], mentions=[user(1, "ann")])
+    # An archive's tweets have `full_text`, and don't name their author.
+    cut_off["full_text"] = cut_off["text"]
+    del cut_off["user"]
+    write("data/account.js", archive_script("account", BOBS_ACCOUNT))
+    write("data/tweets.js", archive_script("tweets", {"tweet": cut_off}))
     dataset = read("data")
-    assert (set(dataset.hashtags["name"]), dataset.mentions.height) == ({"whole"}, 0)
+    assert set(dataset.hashtags["name"]) == {"whole"}
+    assert dataset.mentions.is_empty()
     assert set(dataset.posts["source"]) == {"1", "2"}
 
 
@@ -100,41 +116,40 @@ def test_a_half_hashtag_that_the_file_lists_is_dropped_too():
     ],
 )
 def test_hashtags_stay_whole_in_every_script(written, name):
-    assert entities(f"see {written}!")[0] == {name}
+    assert set(read_text(f"see {written}!").hashtags["name"]) == {name}
 
 
-def test_what_only_looks_like_a_mention_or_hashtag_is_none():
-    assert entities("write a@b.org about page#part, #1 and (https://example.org/a#b).") == (
-        set(),
-        set(),
-        {"https://example.org/a#b"},
-    )
+def test_email_addresses_url_fragments_and_numbers_are_not_mentions_or_hashtags():
+    dataset = read_text("write a@b.org about page#part, #1 and (https://example.org/a#b).")
+    assert dataset.hashtags.is_empty()
+    assert dataset.mentions.is_empty()
+    assert set(dataset.links["url"]) == {"https://example.org/a#b"}
 
 
 def test_html_escapes_are_undone():
-    assert from_frames([{"id": "1", "text": "fish &amp; chips &lt;3"}]).tweets["text"][0] == "fish & chips <3"
+    assert read_text("fish &amp; chips &lt;3").tweets["text"].item() == "fish & chips <3"
 
 
-def test_a_damaged_record_costs_only_itself():
+def test_a_damaged_record_is_left_out_and_the_others_load_unless_strict():
+    # U+2028 separates lines in Unicode, but not in JSON Lines.
+    with_line_separator = tweet(1, user(1), "one\u2028line", mentions=[{"screen_name": "noid"}])
     lines = [
-        json.dumps(tweet(1, user(1), "one\u2028line", mentions=[{"screen_name": "noid"}]), ensure_ascii=False),
+        json.dumps(with_line_separator, ensure_ascii=False),
         '{"limit": {"track": 5}}',
         json.dumps(tweet(2, None)),
         '{"id": 3, "text": "half wri',
     ]
     file = write("a.jsonl", "\n".join(lines))
     dataset = read(file)
-    assert (dict(dataset.tweets.select("id", "text").iter_rows()), pairs(dataset.mentions)) == (
-        {"1": "one\u2028line", "2": "words"},
-        {("1", "@noid")},
-    )
+    assert dict(dataset.tweets.select("id", "text").iter_rows()) == {"1": "one\u2028line", "2": "words"}
+    assert pairs(dataset.mentions) == {("1", "@noid")}
     assert readings(file)[0].ledger.left_out == [(2, "stream notice"), (4, "not valid JSON")]
     with pytest.raises(InputError, match="line 4"):
         read(file, strict=True)
 
 
 @pytest.mark.parametrize(
-    "spelling",
+    "cell",
     [
         "2024-01-31T14:05:00Z",
         "2024-01-31 15:05:00+01:00",
@@ -149,124 +164,113 @@ def test_a_damaged_record_costs_only_itself():
         "31 January 2024, 14:05",
     ],
 )
-def test_every_spelling_of_a_time_is_the_same_instant(spelling):
-    assert from_frames([{"text": "a", "created_at": spelling}]).tweets["created_at"][0] == INSTANT
+def test_every_format_of_a_time_gives_the_same_instant(cell):
+    assert read_time(cell) == INSTANT
 
 
 def test_a_time_without_a_zone_is_in_the_zone_given():
-    assert (
-        from_frames([{"text": "a", "created_at": "2024-01-31 15:05"}], timezone="Europe/Paris").tweets["created_at"][0]
-        == INSTANT
-    )
+    assert read_time("2024-01-31 15:05", timezone="Europe/Paris") == INSTANT
 
 
-def test_an_ambiguous_date_names_the_option():
-    rows = [{"text": "a", "created_at": "01/02/2024"}]
+def test_an_ambiguous_date_is_refused_until_date_order_is_given():
     with pytest.raises(InputError, match="--date-order"):
-        from_frames(rows)
-    assert from_frames(rows, date_order="dmy").tweets["created_at"][0].month == 2
+        read_time("01/02/2024")
+    assert read_time("01/02/2024", date_order="dmy").month == 2
 
 
-CLEAN = 'id,screen_name,created_at,text\n1,ann,2024-01-01,"Hi, #you"\n2,bob,2024-01-02,@ann yes\n'
+SAVED_VARIANTS = {
+    "semicolons": "id;screen_name;created_at;text\n1;ann;2024-01-01;Hi, #you\n2;bob;2024-01-02;@ann yes\n",
+    "tabs": "id\tscreen_name\tcreated_at\ttext\n1\tann\t2024-01-01\tHi, #you\n2\tbob\t2024-01-02\t@ann yes\n",
+    "byte-order mark and CRLF": "\ufeff" + CLEAN_CSV.replace("\n", "\r\n"),
+    "untidy header": CLEAN_CSV.replace("id,screen_name,created_at,text", " ID , Screen Name,Created-At ,TEXT"),
+    "empty rows": CLEAN_CSV.replace("\n2", "\n\n,,,\n2"),
+    "title": "Campaign export, March\n\n" + CLEAN_CSV,
+    "gzip": gzip.compress(CLEAN_CSV.encode()),
+}
 
 
-@pytest.mark.parametrize(
-    "saved",
-    [
-        "id;screen_name;created_at;text\n1;ann;2024-01-01;Hi, #you\n2;bob;2024-01-02;@ann yes\n",
-        "id\tscreen_name\tcreated_at\ttext\n1\tann\t2024-01-01\tHi, #you\n2\tbob\t2024-01-02\t@ann yes\n",
-        "\ufeff" + CLEAN.replace("\n", "\r\n"),
-        CLEAN.replace("id,screen_name,created_at,text", " ID , Screen Name,Created-At ,TEXT"),
-        CLEAN.replace("\n2", "\n\n,,,\n2"),
-        "Campaign export, March\n\n" + CLEAN,
-        gzip.compress(CLEAN.encode()),
-    ],
-)
-def test_how_a_table_was_saved_changes_nothing(saved):
-    assert read(write("saved.csv", saved)) == read(write("clean.csv", CLEAN))
+@pytest.mark.parametrize("variant", SAVED_VARIANTS)
+def test_how_a_table_was_saved_changes_nothing(variant):
+    assert read(write("saved.csv", SAVED_VARIANTS[variant])) == read(write("clean.csv", CLEAN_CSV))
 
 
-def test_every_kind_of_table_file_gives_the_same():
-    frame = pd.read_csv(write("clean.csv", CLEAN), parse_dates=["created_at"])
+def test_xlsx_parquet_json_and_csv_give_the_same_dataset():
+    frame = pd.read_csv(write("clean.csv", CLEAN_CSV), parse_dates=["created_at"])
     frame.to_excel("a.xlsx", index=False)
     frame.to_parquet("a.parquet")
     frame.to_json("a.json", orient="records", date_format="iso")
     assert read("a.xlsx") == read("a.parquet") == read("a.json") == read("clean.csv")
 
 
-def test_map_settles_unknown_columns_and_extra_ones_are_kept():
-    assert read(write("a.csv", "who,said\nann,hi\n"), map={"user": "who", "text": "said"}).posts[
-        "source"
-    ].to_list() == ["@ann"]
-    person = row(read(write("users.csv", "user_id,Home town,age,pagerank,zip\n1,Leeds,40,0.5,01234\n")).users, id="1")
-    assert (person["Home_town"], person["age"], person["imported_pagerank"], person["zip"]) == (
-        "Leeds",
-        40,
-        0.5,
-        "01234",
-    )
+def test_map_names_columns_that_are_not_recognised():
+    dataset = read(write("a.csv", "who,said\nann,hi\n"), map={"user": "who", "text": "said"})
+    assert dataset.posts["source"].to_list() == ["@ann"]
 
 
-def test_a_column_without_a_header_can_be_a_time_but_never_a_weight():
-    assert (
-        read(write("a.txt", "1 2 -5 1706709900\n2 3 4 1706709900\n")).interactions.select("at", "weight").rows()
-        == [(INSTANT, None)] * 2
-    )
-    assert pairs(read(write("who-follows.txt", "1 2\n"), namespace="x").follows) == {("x:1", "x:2")}
+def test_extra_columns_of_users_are_kept_with_their_types():
+    file = write("users.csv", "user_id,Home town,age,pagerank,zip\n1,Leeds,40,0.5,01234\n")
+    person = row(read(file).users, id="1")
+    assert person["Home_town"] == "Leeds"
+    assert person["age"] == 40
+    assert person["imported_pagerank"] == 0.5
+    assert person["zip"] == "01234"
+
+
+def test_a_column_without_a_header_is_guessed_to_be_a_time_but_not_a_weight():
+    interactions = read(write("a.txt", "1 2 -5 1706709900\n2 3 4 1706709900\n")).interactions
+    assert interactions.select("at", "weight").rows() == [(INSTANT, None), (INSTANT, None)]
+
+
+def test_an_edge_list_with_follow_in_its_name_gives_follows_in_the_namespace():
+    dataset = read(write("who-follows.txt", "1 2\n"), namespace="x")
+    assert pairs(dataset.follows) == {("x:1", "x:2")}
 
 
 @pytest.mark.parametrize(
     "link",
     ["http://example.org/p/1", "https://www.example.org/p/1/", "https://EXAMPLE.org/p/1?utm_source=a&recruiter=9#top"],
 )
-def test_a_petitions_address_matches_in_any_dress(link):
+def test_a_link_matches_a_petition_despite_scheme_www_case_and_tracking(link):
+    posts = [{"id": "1", "text": f"sign {link}"}]
     petitions = [
         {"id": "a", "url": "https://example.org/p/1", "goal": 5},
         {"id": "b", "url": "https://example.org/p/10", "goal": 5},
     ]
-    assert pairs(from_frames([{"id": "1", "text": f"sign {link}"}], petitions).shares) == {("1", "a")}
+    assert pairs(from_frames(posts, petitions).shares) == {("1", "a")}
 
 
-def test_private_things_are_never_loaded():
-    def status(number, visibility):
-        return {
+def test_private_posts_direct_messages_email_addresses_and_adverts_are_never_loaded():
+    statuses = [
+        {
             "uri": f"https://m.example/s/{number}",
             "visibility": visibility,
             "content": f"<p>{visibility}</p>",
             "account": {"url": "https://m.example/@ann"},
         }
-
-    toots = write(
-        "toots.jsonl", [status(number, each) for number, each in enumerate(["public", "unlisted", "private", "direct"])]
-    )
+        for number, visibility in enumerate(["public", "unlisted", "private", "direct"])
+    ]
+    conversation = {"dmConversation": {"messages": [{"text": "secret"}]}}
     with zipfile.ZipFile("archive.zip", "w") as archive:
-        archive.writestr(
-            "data/account.js",
-            'window.YTD.account.part0 = [{"account": {"accountId": "2", "username": "bob", "email": '
-            '"secret@example.org"}}]',
-        )
-        archive.writestr(
-            "data/direct-messages.js",
-            'window.YTD.direct_messages.part0 = [{"dmConversation": {"messages": [{"text": "secret"}]}}]',
-        )
-        archive.writestr("data/follower.js", 'window.YTD.follower.part0 = [{"follower": {"accountId": "3"}}]')
+        archive.writestr("data/account.js", archive_script("account", BOBS_ACCOUNT))
+        archive.writestr("data/direct-messages.js", archive_script("direct_messages", conversation))
+        archive.writestr("data/follower.js", archive_script("follower", {"follower": {"accountId": "3"}}))
     advert = {
         "source_platform": "twitter.com",
         "data": {"rest_id": "9", "promoted": True, "legacy": {"full_text": "secret advert"}},
     }
-    dataset = read(toots, "archive.zip", write("capture.ndjson", [advert]))
-    assert (set(dataset.tweets["text"]), pairs(dataset.follows)) == ({"public", "unlisted"}, {("3", "2")})
+    dataset = read(write("toots.jsonl", statuses), "archive.zip", write("capture.ndjson", [advert]))
+    assert set(dataset.tweets["text"]) == {"public", "unlisted"}
+    assert pairs(dataset.follows) == {("3", "2")}
     assert "secret" not in str([frame.rows() for frame in dataset.tables().values()])
 
 
-@pytest.mark.parametrize("order", [1, -1])
-def test_a_delete_notice_removes_its_tweet_whatever_the_order(graph, order):
-    doomed = tweet(1, user(1), "#gone", tags=["gone"])
-    files = [
-        write("a.jsonl", [doomed, retweet(2, user(2), doomed, day(1)), tweet(3, user(1))]),
-        write("b.jsonl", [{"delete": {"status": {"id_str": "1"}}}]),
-    ]
-    for file in files[::order]:
+@pytest.mark.parametrize("notice_first", [False, True])
+def test_a_delete_notice_removes_its_tweet_whatever_the_order(graph, notice_first):
+    deleted = tweet(1, user(1), "#gone", tags=["gone"])
+    tweets = write("a.jsonl", [deleted, retweet(2, user(2), deleted, day(1)), tweet(3, user(1))])
+    notice = write("b.jsonl", [{"delete": {"status": {"id_str": "1"}}}])
+    files = [notice, tweets] if notice_first else [tweets, notice]
+    for file in files:
         graph.load(file)
     assert graph.query("MATCH (n:Tweet|Hashtag) RETURN n.id AS id")["id"].tolist() == ["3"]
 
@@ -274,27 +278,39 @@ def test_a_delete_notice_removes_its_tweet_whatever_the_order(graph, order):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("sku,price\nA1,3.5\n", "Expected tweets, users"),
-        (b"\x89PNG\r\n\x1a\n\x00\x00", "Expected tweets|not utf-8"),
-        ("", "is empty"),
-        ('{"a":' * 5000 + "1" + "}" * 5000, "nested more than 200"),
-        (gzip.compress(b'{"id_str": "1", "text": "' + b"a" * (80 << 20)), "expands to over 500 times"),
-        ("id,text\n1,caf\xe9\n".encode("cp1252"), "--encoding cp1252"),
+        pytest.param("sku,price\nA1,3.5\n", "Expected tweets, users", id="unknown table"),
+        pytest.param(b"\x89PNG\r\n\x1a\n\x00\x00", "Expected tweets|not utf-8", id="image"),
+        pytest.param("", "is empty", id="empty"),
+        pytest.param('{"a":' * 5000 + "1" + "}" * 5000, "nested more than 200", id="deep nesting"),
+        pytest.param(
+            gzip.compress(b'{"id_str": "1", "text": "' + b"a" * (80 << 20)),
+            "expands to over 500 times",
+            id="huge expansion",
+        ),
+        pytest.param("id,text\n1,caf\xe9\n".encode("cp1252"), "--encoding cp1252", id="other encoding"),
     ],
-    ids=range(6),
 )
 def test_a_file_that_cant_be_read_is_refused_with_the_cause(content, message):
     with pytest.raises(InputError, match=message):
         read(write("file.dat", content))
 
 
-def test_the_summary_accounts_for_every_record_and_a_dry_run_writes_nothing(graph):
-    file = write("a.csv", "id,user,text,created_at\n1,ann,hi,2024-01-01\n2,bob,ho,someday\n")
-    dry = graph.load(file, dry_run=True).summary["load"]
-    assert dry["files"][0]["columns"] == {"id": "id", "text": "text", "created_at": "created_at", "screen_name": "user"}
+CSV_WITH_A_BAD_TIME = "id,user,text,created_at\n1,ann,hi,2024-01-01\n2,bob,ho,someday\n"
+
+
+def test_a_dry_run_shows_the_columns_and_writes_nothing(graph):
+    summary = graph.load(write("a.csv", CSV_WITH_A_BAD_TIME), dry_run=True).summary["load"]
+    columns = summary["files"][0]["columns"]
+    assert columns == {"id": "id", "text": "text", "created_at": "created_at", "screen_name": "user"}
     assert graph.query("MATCH (n) RETURN n").empty
-    summary = graph.load(file).summary["load"]
-    assert (summary["records"], summary["nodes"]["Tweet"]["new"], summary["edges"]["POSTS"]["new"]) == (2, 1, 1)
-    assert pl.read_csv(summary["rejects"]).rows() == [("a.csv", 3, "the time can't be read")]
-    again = graph.load(write("b.csv", "id,text,retweet_count\n1,hi,4\n")).summary["load"]
-    assert again["nodes"] == {"Tweet": {"new": 0, "updated": 1, "removed": 0}}
+
+
+def test_the_summary_counts_new_rejected_and_updated_records(graph):
+    first = graph.load(write("a.csv", CSV_WITH_A_BAD_TIME)).summary["load"]
+    assert first["records"] == 2
+    assert first["nodes"]["Tweet"]["new"] == 1
+    assert first["edges"]["POSTS"]["new"] == 1
+    assert pl.read_csv(first["rejects"]).rows() == [("a.csv", 3, "the time can't be read")]
+
+    second = graph.load(write("b.csv", "id,text,retweet_count\n1,hi,4\n")).summary["load"]
+    assert second["nodes"] == {"Tweet": {"new": 0, "updated": 1, "removed": 0}}
