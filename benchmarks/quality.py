@@ -10,30 +10,39 @@ import igraph
 import leidenalg
 import numpy as np
 import polars as pl
+from sklearn.metrics import roc_auc_score
 
 import groundswell
 from groundswell.analytics.activity import Activity
-from groundswell.analytics.learning.scores import auc, spoken
 from groundswell.analytics.network.kernels.cohesion import compute_adamic_adar_weights
 from groundswell.analytics.network.kernels.communities import detect_communities
 from groundswell.analytics.network.kernels.similarity import find_most_similar
 from groundswell.analytics.network.ties import Network
+from groundswell.report.phrases import format_estimate, spell_key
 
 import quality_events
 from harness import DATA, publish, timed
 
 
-def opened(*paths):
-    found = groundswell.open(".groundswell-benchmarks", no_db=True)
-    found.load([DATA / path for path in paths])
-    return found
+def open_with(path):
+    """Return a session in memory with one public data set loaded."""
+    opened = groundswell.open(no_db=True)
+    opened.load(DATA / path)
+    return opened
 
 
-def activity(path):
-    return Activity(opened(path).session.store.dataset())
+def read_activity(path):
+    """Return one public data set as the analyses see it."""
+    return Activity(open_with(path).session.store.read_dataset())
+
+
+def name_data(path):
+    """Return a data set's name without its folder and suffixes."""
+    return path.rpartition("/")[2].partition(".")[0]
 
 
 def modularity():
+    """Compare our communities' modularity with leidenalg's."""
     rows = []
     for name in (
         "football.gml.gz",
@@ -43,7 +52,7 @@ def modularity():
         "deezer_HU_edges.csv.gz",
         "soc-Slashdot0902.txt.gz",
     ):
-        ties = Network.from_activity(activity(f"graphs/{name}")).graph.undirected
+        ties = Network.from_activity(read_activity(f"graphs/{name}")).graph.undirected
         once = ties.owners() < ties.neighbours
         twin = igraph.Graph(
             ties.size, np.c_[ties.owners(), ties.neighbours][once], edge_attrs={"weight": ties.weights[once].tolist()}
@@ -68,112 +77,94 @@ def modularity():
 
 
 def churn():
+    """Predict at a cutoff, and compare with who really stayed away for the next horizon."""
     rows = []
-    for path, date, days, aim in (
-        ("interactions/CollegeMsg.txt.gz", "2004-06-10", 14, 0.8),
-        ("interactions/soc-sign-bitcoinotc.csv.gz", "2013-09-01", 90, 0.783),
-        ("corpora/rstats_daily", "2022-06-01", 28, 0.868),
+    for path, date, days in (
+        ("interactions/CollegeMsg.txt.gz", "2004-06-10", 14),
+        ("interactions/soc-sign-bitcoinotc.csv.gz", "2013-09-01", 90),
+        ("corpora/rstats_daily", "2022-06-01", 28),
     ):
-        data, cutoff = opened(path), datetime.fromisoformat(date).replace(tzinfo=UTC)
-        outcome, later = (
-            data.churn(as_of=cutoff, horizon=f"{days}d"),
-            Activity(data.session.store.dataset().window(cutoff, cutoff + timedelta(days=days))),
-        )
-        left = ~outcome.churn["id"].isin(later.with_user_ids(later.actions, "user")["user"].to_list()).to_numpy()
-        models = outcome.summary["churn"]["backtest"]["models"]
-        rows.append(
-            {
-                "Data": path.split("/")[1].partition(".")[0],
-                "Cutoff, horizon": f"{date}, {days}d",
-                "Eligible / left": f"{len(left):,} / {left.sum():,}",
-            }
-            | {"AUC": f"{auc(left, outcome.churn['churn_risk'].to_numpy()):.3f}", "Aim": aim}
-            | {
-                "Earlier cutoffs: " + name: f"{models[name]['auc']['value']:.3f}"
-                for name in ("recency alone", "activity", "all, with the network", "their blend")
-            }
-        )
+        data = open_with(path)
+        cutoff = datetime.fromisoformat(date).replace(tzinfo=UTC)
+        outcome = data.churn(as_of=cutoff, horizon=f"{days}d")
+        later = Activity(data.session.store.read_dataset().window(cutoff, cutoff + timedelta(days=days)))
+        stayed = later.with_user_ids(later.actions, "user")["user"].to_list()
+        left = ~outcome.churn["id"].isin(stayed).to_numpy()
+        row = {
+            "Data": name_data(path),
+            "Cutoff, horizon": f"{date}, {days}d",
+            "Eligible / left": f"{len(left):,} / {left.sum():,}",
+            "AUC": f"{roc_auc_score(left, outcome.churn['churn_risk']):.3f}",
+        }
+        backtest = outcome.summary["churn"]["backtest"]["models"]
+        for name in ("recency", "activity", "with_network", "blend"):
+            row[f"Backtest: {spell_key(name)}"] = f"{backtest[name]['auc']['value']:.3f}"
+        rows.append(row)
     return rows
 
 
 def engagement():
+    """Test the model of retweets on the latest fifth of each collection."""
     rows = []
-    for name, aim in (
-        ("tidytuesday_2018_2019.csv.gz", 0.94),
-        ("user_conf.csv.gz", 0.86),
-        ("tidytuesday_2022_2023.csv.gz", ""),
-        ("rstats_daily", ""),
+    for name, with_schemes in (
+        ("tidytuesday_2018_2019.csv.gz", True),
+        ("user_conf.csv.gz", True),
+        ("tidytuesday_2022_2023.csv.gz", False),
+        ("rstats_daily", False),
     ):
-        data = opened(f"corpora/{name}")
+        data = open_with(f"corpora/{name}")
         seconds, outcome = timed(data.engagement.train)
         scores = outcome.summary["engagement"]["tests"]["p_retweet"]["scores"]
-        margins = data.engagement.explain().summary["explanation"]["margins"] if aim else {}
-        rows.append(
-            {"Data": name.partition(".")[0], "AUC": spoken(scores["model"]["auc"]), "Aim": aim}
-            | {
-                heading: f"{scores[key]['auc']['value']:.3f}"
-                for heading, key in (
-                    ("History kept up to date", "model, with history kept up to date"),
-                    ("Unseen authors", "model, on authors unseen in training"),
-                    ("Metadata alone", "metadata alone"),
-                )
-            }
-            | {
-                "Training, s": f"{seconds:.0f}",
-                "Accuracy points, balanced": "; ".join(
-                    f"{what} {margin * 100:+.1f}" for what, margin in margins.items()
-                ),
-            }
+        row = {"Data": name_data(name), "AUC": format_estimate(scores["model"]["auc"])}
+        for key in ("updated_history", "unseen_authors", "metadata_alone"):
+            row[spell_key(key).capitalize()] = f"{scores[key]['auc']['value']:.3f}"
+        margins = data.engagement.explain().summary["explanation"]["margins"] if with_schemes else {}
+        row["Training, s"] = f"{seconds:.0f}"
+        row["Accuracy points, balanced"] = "; ".join(
+            f"{spell_key(key)} {100 * gap:+.1f}" for key, gap in margins.items()
         )
+        rows.append(row)
     return rows
 
 
 def petitions():
+    """Predict success out of fold."""
     rows = []
-    cases = (
-        ("wethepeople/petitions_complete.csv.gz", {}, 0.65),
-        ("wethepeople/petitions_complete.csv.gz", {"tags": ""}, ""),
-        ("changeorg_india.xlsx", {}, 0.8),
-        ("shared_on_twitter", {}, ""),
-    )
-    for path, columns, aim in cases:
-        found = groundswell.open(no_db=True).petitions.score(DATA / "petitions" / path, final=True, map=columns)
-        models = found.summary["petitions"]["models"]
-        others = "; ".join(f"{name} {each['auc']['value']:.3f}" for name, each in list(models.items())[1:])
-        rows.append(
-            {
-                "Data": path.split("/")[0].partition(".")[0] + ", without tags" * bool(columns),
-                "AUC from wording": spoken(next(iter(models.values()))["auc"]),
-                "Aim": aim,
-                "Other models": others,
-            }
-        )
+    for name, path, columns in (
+        ("wethepeople", "wethepeople/petitions_complete.csv.gz", {}),
+        ("wethepeople, without tags", "wethepeople/petitions_complete.csv.gz", {"tags": ""}),
+        ("changeorg_india", "changeorg_india.xlsx", {}),
+        ("shared_on_twitter", "shared_on_twitter", {}),
+    ):
+        outcome = groundswell.open(no_db=True).petitions.score(DATA / "petitions" / path, final=True, map=columns)
+        models = dict(outcome.summary["petitions"]["models"])
+        from_wording = format_estimate(models.pop("wording")["auc"])
+        others = "; ".join(f"{spell_key(key)} {scores['auc']['value']:.3f}" for key, scores in models.items())
+        rows.append({"Data": name, "AUC from wording": from_wording, "Other models": others})
     return rows
 
 
 def recommendations():
-    found = opened("petitions/shared_on_twitter").petitions.recommend(final=True).summary["recommendations"]
-    lists = {row["blend"]: row for row in found["lists"] if row["top"] == 10}
-    return [
-        {
-            "Blend": row["blend"],
-            "Withheld": row["withheld"],
-            "Hit@1": spoken(row["hit_at_1"]),
-            "Hit@10": spoken(row["hit_at_10"]),
+    """Replay the shares, with the paper's blends beside ours."""
+    outcome = open_with("petitions/shared_on_twitter").petitions.recommend(final=True, compare=True)
+    summary = outcome.summary["recommendations"]
+    top_tens = {row["blend"]: row for row in summary["lists"] if row["top"] == 10}
+    rows = []
+    for rates in summary["hit_rates"]:
+        row = {
+            "Blend": spell_key(rates["blend"]),
+            "Withheld": spell_key(rates["withheld"]),
+            "Hit@1": format_estimate(rates["hit_at_1"]),
+            "Hit@10": format_estimate(rates["hit_at_10"]),
         }
-        | {
-            name.capitalize(): f"{lists[row['blend']][name]:.2f}"
-            if row["blend"] in lists and row["withheld"] == "none"
-            else ""
-            for name in ("coverage", "diversity")
-        }
-        for row in found["hit_rates"]
-    ]
+        lists = top_tens.get(rates["blend"]) if rates["withheld"] == "none" else None
+        rows.append(row | {key.capitalize(): f"{lists[key]:.2f}" if lists else "" for key in ("coverage", "diversity")})
+    return rows
 
 
 def connections():
     """Each user's latest new tie is hidden, and looked for among their ten suggestions."""
-    college = activity("interactions/CollegeMsg.txt.gz")
+    college = read_activity("interactions/CollegeMsg.txt.gz")
     pair = pl.struct(low=pl.min_horizontal("source", "target"), high=pl.max_horizontal("source", "target"))
     events = college.interactions.sort("at", "source", "target").with_columns(pair=pair)
     hidden = (

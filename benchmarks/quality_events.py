@@ -8,18 +8,18 @@ import polars as pl
 import groundswell
 from groundswell.analytics.activity import Activity
 from groundswell.analytics.events import checks
-from groundswell.analytics.events.alignment import Alignment
-from groundswell.analytics.events.crowd import Crowd
+from groundswell.analytics.events.alignment import fit_alignment
 from groundswell.analytics.events.segmenting import pk_error, segment_by_cohesion, segment_equally
-from groundswell.analytics.events.sentiment import compare
+from groundswell.analytics.events.sentiment import evaluate_methods
+from groundswell.analytics.events.sentiment_methods import SentimentMethods
 from groundswell.analytics.events.stream import Stream
-from groundswell.analytics.learning.scores import spoken
 from groundswell.analytics.text.topics import learn_topics
 from groundswell.analytics.text.word_lists import STOP_WORDS
 from groundswell.analytics.timeline import MINUTE, to_milliseconds
 from groundswell.graph.dataset import Dataset
 from groundswell.loaders.options import LoadOptions
 from groundswell.loaders.transcripts import read_transcript
+from groundswell.report.phrases import format_estimate, spell_key
 
 from harness import DATA, timed
 
@@ -30,7 +30,7 @@ ON_AIR = [to_milliseconds(datetime(2008, 9, 27, *clock, tzinfo=UTC)) for clock i
 def loaded(files):
     opened = groundswell.open(no_db=True)
     opened.load(files)
-    return opened, Activity(opened.session.store.dataset())
+    return opened, Activity(opened.session.store.read_dataset())
 
 
 def detection():
@@ -91,7 +91,7 @@ def detection():
 
 
 def _debate():
-    return Alignment.of(
+    return fit_alignment(
         loaded(DEBATE / "tweets.csv")[1], read_transcript(DEBATE / "transcript.txt", None, LoadOptions()), None, 0
     )
 
@@ -110,7 +110,7 @@ def alignment():
     truth, size, event = (
         pl.read_csv(DEBATE / "segments.tsv", separator="\t")["start_turn"].to_numpy(),
         debate.paragraphs.height,
-        debate.event,
+        debate.texts,
     )
     cuts = {
         "ET-LDA": debate.fit.firsts,
@@ -127,8 +127,8 @@ def alignment():
         np.maximum(np.searchsorted(starts, event.tweet_times - lag, "right") - 1, 0)
         for lag in (0, to_milliseconds(timedelta(minutes=2)))
     ]
-    lda = checks.by_lda(event, learn_topics(event.everything, debate.fit.topics.count, 0), debate.fit.firsts)
-    for name, called in (("ET-LDA", debate.about.argmax(axis=1)), ("LDA and Jensen-Shannon", lda)):
+    lda = checks.align_by_lda(event, learn_topics(event.everything, debate.fit.topics.count, 0), debate.fit.firsts)
+    for name, called in (("ET-LDA", debate.likeliest_segments), ("LDA and Jensen-Shannon", lda)):
         rows.append(
             (
                 f"Debate, tweets in the segment on air: {name}",
@@ -149,7 +149,7 @@ def alignment():
         errors.append(
             pk_error(
                 np.cumsum([0, *map(len, parts[:-1])]),
-                Alignment.of(Activity(Dataset.of()), transcript, None, 0).fit.firsts,
+                fit_alignment(Activity(Dataset.of()), transcript, None, 0).fit.firsts,
                 transcript.height,
             )
         )
@@ -169,7 +169,7 @@ def sentiment():
     )
     truth, crowd, rows = (
         rated["sentiment"].replace_strict({"positive": 1.0, "negative": 0.0}, default=np.nan).to_numpy(),
-        Crowd(debate, 0),
+        SentimentMethods(debate, 0),
         [],
     )
     for seed in range(5):
@@ -179,19 +179,21 @@ def sentiment():
         )
         rows += [
             row | {"tweets": row["tweets"]["value"]}
-            for row in compare(crowd, np.where(taught, truth, np.nan), np.where(taught, np.nan, truth))
+            for row in evaluate_methods(
+                crowd, np.where(taught, truth, np.nan), np.where(taught, np.nan, truth), compare=True
+            )
         ]
     means = pl.DataFrame(rows).group_by("method", maintain_order=True).mean()
     return [
-        {name.capitalize(): value if name == "method" else f"{value:.3f}" for name, value in row.items()}
+        {name.capitalize(): spell_key(value) if name == "method" else f"{value:.3f}" for name, value in row.items()}
         for row in means.to_dicts()
     ]
 
 
 def joining():
-    outcome = loaded(DATA / "corpora/rstats_daily")[0].events.engagement()
-    found, events = outcome.summary["participation"], outcome.polars["events"]
-    rows = [(f"AUC: {name}", spoken(each["auc"])) for name, each in found["models"].items()]
+    outcome = loaded(DATA / "corpora/rstats_daily")[0].events.engagement(compare=True)
+    found, events = outcome.summary["event_engagement"], outcome.polars["events"]
+    rows = [(f"AUC: {spell_key(name)}", format_estimate(each["auc"])) for name, each in found["models"].items()]
     rows += [
         (f"None, few or many: {name}", f"accuracy {each['accuracy']:.3f}, macro F1 {each['macro_f1']:.3f}")
         for name, each in found["volume"].items()

@@ -4,11 +4,9 @@ from itertools import islice
 from pathlib import Path
 
 import groundswell
-from groundswell.api.loading import load
-from groundswell.graph import model
 from groundswell.graph.neo.read import read_graph
 from groundswell.graph.records import Load
-from groundswell.loaders.options import LoadOptions
+from groundswell.graph.store import MemoryStore, plan_merge
 
 import documented_way as way
 from harness import DATA, campaign, command, fresh, ratio, timed
@@ -18,12 +16,14 @@ MERGE = "`UNWIND … MERGE`, 10,000 rows a batch"
 
 def parsed(file):
     opened = groundswell.open(no_db=True)
-    load(opened.session, (file,), LoadOptions())
-    return opened.session.store.dataset(), opened.session.store.loads()[0]
+    opened.load(file)
+    return opened.session.store.read_dataset(), opened.session.store.read_loads()[0]
 
 
 def rows_of(dataset):
-    tables = {table: frame.drop(*model.INTERNAL_COLUMNS, strict=False) for table, frame in dataset.tables().items()}
+    tables = {
+        table: frame.drop("handle", "handles", "field_times", strict=False) for table, frame in dataset.tables().items()
+    }
     return {
         table: frame.select(column for column in frame if column.null_count() < frame.height).to_dicts()
         for table, frame in tables.items()
@@ -31,7 +31,20 @@ def rows_of(dataset):
 
 
 def add(opened, dataset, record: Load):
-    return timed(lambda: opened.session.store.add([dataset], [record]))[0]
+    """Time the merge and the write of a parsed load, by the importer where a command would use it."""
+    store = opened.session.neo4j_store
+
+    def merge_and_write():
+        with store.locked():
+            update = plan_merge(store.read_dataset(), [dataset])
+            if not store.is_worth_importing(update.merged.dataset):
+                store.write_update(update, [record])
+                return
+            memory = MemoryStore()
+            memory.write_update(update, [record])
+            store.import_from(memory)
+
+    return timed(merge_and_write)[0]
 
 
 def sizes(driver):

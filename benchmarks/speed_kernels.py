@@ -112,7 +112,7 @@ def _read_edges(file_name: str) -> Ints:
     """Return a row of source and target for each distinct edge in a graph file."""
     opened = groundswell.open(no_db=True)
     opened.load(DATA / "graphs" / file_name)
-    interactions = Activity(opened.session.store.dataset()).interactions
+    interactions = Activity(opened.session.store.read_dataset()).interactions
     return np.unique(interactions.select("source", "target").to_numpy().astype(np.int64), axis=0)
 
 

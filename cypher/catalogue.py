@@ -17,19 +17,24 @@ _TYPE_NAMES = {int: "a whole number", float: "a number", str: "text"}
 
 @dataclass(frozen=True)
 class NamedQuery:
+    """A query's name, and the text of its file."""
+
     name: str
     text: str
 
     @property
     def purpose(self) -> str:
+        """What it is for."""
         return self.text.partition("\n")[0].removeprefix("//").strip()
 
     @property
     def defaults(self) -> dict[str, Any]:
+        """Each parameter's default."""
         return {name: ast.literal_eval(default) for name, default in _PARAMETER.findall(self.text)}
 
     @property
     def cypher(self) -> str:
+        """The query with parameters in place of the defaults."""
         return _PARAMETER.sub(r"$\1", self.text)
 
     def bind(self, given: dict[str, Any]) -> dict[str, Any]:
@@ -49,13 +54,20 @@ class NamedQuery:
 
 
 @cache
-def named_queries() -> dict[str, NamedQuery]:
+def read_named_queries() -> dict[str, NamedQuery]:
+    """Return the queries by name."""
     files = sorted(Path(__file__).parent.glob("*.cypher"))
     return {file.stem: NamedQuery(file.stem, file.read_text(encoding="utf-8")) for file in files}
 
 
-def listing() -> list[dict[str, Any]]:
+def list_queries() -> list[dict[str, Any]]:
+    """Return each query's `name`, `purpose` and `parameters`."""
     return [
         {"name": query.name, "purpose": query.purpose, "parameters": query.defaults}
-        for query in named_queries().values()
+        for query in read_named_queries().values()
     ]
+
+
+def find_named_query(name: str) -> NamedQuery | None:
+    """Return the query with this name, in which `-` may stand for `_`."""
+    return read_named_queries().get(name.strip().replace("-", "_"))

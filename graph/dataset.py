@@ -10,7 +10,7 @@ import polars as pl
 
 from groundswell.graph import model
 from groundswell.graph.dtypes import conform
-from groundswell.graph.schema import GraphTable, Node, Relationship
+from groundswell.graph.schema import GraphTable, Node
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,12 +58,15 @@ class Dataset:
 
     @property
     def rows(self) -> int:
+        """The number of nodes and relationships."""
         return sum(self[table].height for table in model.TABLES)
 
     def tables(self) -> dict[GraphTable, pl.DataFrame]:
+        """Return each table's frame."""
         return {table: self[table] for table in model.TABLES}
 
     def counts(self) -> dict[str, int]:
+        """Return the number of rows in each table, by its name."""
         return {table.table: self[table].height for table in model.TABLES}
 
     @cached_property
@@ -99,47 +102,62 @@ class Dataset:
         return pl.concat([timed.filter(_inside("created_at", self.since, self.as_of)), untimed])
 
     def window(
-        self, since: datetime | None = None, as_of: datetime | None = None, *, collected: bool = False
+        self, since: datetime | None = None, as_of: datetime | None = None, *, with_outcomes: bool = False
     ) -> "Dataset":
-        """What happened in `[since, as_of)`, with whatever has no time, and the things that these refer to.
+        """Return what happened in `[since, as_of)`, with whatever has no time, and the things that these refer to.
 
-        With `as_of`, values read at collection time are null: even which of them are known would tell who came back.
-        `collected` keeps them, for a model whose outcomes they are.
+        With `as_of`, all that was read at collection time is null, profiles included. A later sighting overwrites an
+        earlier one, so even which values are known would tell who came back.
+
+        Args:
+            since: The start, or None for the beginning of the data.
+            as_of: The end, or None for the end of the data.
+            with_outcomes: Whether to keep `model.OUTCOMES`, for a model that uses them as labels.
         """
         if since is None and as_of is None:
             return self
         since = max(filter(None, [since, self.since]), default=None)
         as_of = min(filter(None, [as_of, self.as_of]), default=None)
+        view = replace(self.with_tables(self._select_actions(since, as_of)), since=since, as_of=as_of)
+        referred = {
+            node: self[node].filter(among(node.key, view.referred(node)))
+            for node in (model.USER, model.HASHTAG, model.LINK)
+        }
+        is_known = _inside("created_at", None, as_of) | among("id", view.referred(model.PETITION))
+        view = view.with_tables(referred | {model.PETITION: self.petitions.filter(is_known)})
+        if as_of is None:
+            return view
+        kept: dict[Any, tuple[str, ...]] = model.OUTCOMES if with_outcomes else {}
+        return view.with_tables(
+            {table: _hide_collected(view[table], table, kept.get(table, ())) for table in model.TABLES}
+        )
+
+    def _select_actions(self, since: datetime | None, as_of: datetime | None) -> dict[GraphTable, pl.DataFrame]:
+        """Return the tweets, updates and relationships of a window."""
         own = self.own_tweets.filter(_inside("created_at", since, as_of))["id"]
         frames: dict[GraphTable, pl.DataFrame] = {
             rel: self[rel].filter(among("source", own)) for rel in model.RESPONSES.values()
         }
         # A retweet's hashtags, mentions and links are its original's, however old that is.
-        spoken = pl.concat([own, frames[model.RETWEETS]["target"]])
-        tweets = pl.concat([own, *(frame["target"] for frame in frames.values())])
-        frames[model.TWEET] = self.tweets.filter(among("id", tweets))
-        frames[model.POSTS] = self.posts.filter(among("target", tweets))
+        with_content = pl.concat([own, frames[model.RETWEETS]["target"]])
+        with_parents = pl.concat([own, *(frame["target"] for frame in frames.values())])
+        frames[model.TWEET] = self.tweets.filter(among("id", with_parents))
+        frames[model.POSTS] = self.posts.filter(among("target", with_parents))
         for rel in (model.MENTIONS, model.TAGS, model.CONTAINS, model.SHARES):
-            frames[rel] = self[rel].filter(among("source", spoken))
+            frames[rel] = self[rel].filter(among("source", with_content))
         for rel in (model.FOLLOWS, model.INTERACTED, model.SIGNED):
             frames[rel] = self[rel].filter(_inside("at", since, as_of))
+        is_commented_yet = _inside("commented_at", None, as_of)
+        frames[model.SIGNED] = frames[model.SIGNED].with_columns(
+            pl.when(is_commented_yet).then(pl.col("comment", "commented_at"))
+        )
         frames[model.UPDATE] = self.updates.filter(_inside("created_at", since, as_of))
         frames[model.UPDATES] = self.petition_updates.filter(among("source", frames[model.UPDATE]["id"]))
-        view = replace(self.with_tables(frames), since=since, as_of=as_of)
-
-        frames = {n: self[n].filter(among(n.key, view.referred(n))) for n in (model.USER, model.HASHTAG, model.LINK)}
-        frames[model.PETITION] = self.petitions.filter(
-            _inside("created_at", None, as_of) | among("id", view.referred(model.PETITION))
-        )
-        view = view.with_tables(frames)
-        return (
-            view
-            if as_of is None or collected
-            else view.with_tables({t: _uncollected(view[t], t) for t in model.TABLES})
-        )
+        return frames
 
 
 def among(column: str, keys: pl.Series) -> pl.Expr:
+    """Say whether each value of a column is one of the keys."""
     return pl.col(column).is_in(keys.implode())
 
 
@@ -149,9 +167,21 @@ def _inside(column: str, since: datetime | None, as_of: datetime | None) -> pl.E
     return time.is_null() | (after_start & (time < as_of) if as_of else after_start)
 
 
-def _uncollected(frame: pl.DataFrame, table: Node | Relationship) -> pl.DataFrame:
-    hidden = [column for column in table.columns if column.collected or column is model.OBSERVED_AT]
-    return frame.with_columns(pl.lit(None, column.dtype).alias(column.name) for column in hidden)
+def _hide_collected(frame: pl.DataFrame, table: GraphTable, kept: tuple[str, ...]) -> pl.DataFrame:
+    """Blank the columns that were read at collection time, and the imported values that came with a time."""
+    collected = [column for column in table.columns if column.collected and column.name not in kept]
+    imported = [name for name in frame.columns if name not in table.schema]
+    return frame.with_columns(
+        *(pl.lit(None, column.dtype).alias(column.name) for column in collected),
+        *(pl.when(_has_no_time(name)).then(name) for name in imported),
+    )
+
+
+def _has_no_time(column: str) -> pl.Expr:
+    """Say whether each value of a column came without the time at which it was read."""
+    prefix = f"{column}="
+    own_entries = pl.col(model.FIELD_TIMES.name).list.eval(pl.element().filter(pl.element().str.starts_with(prefix)))
+    return (own_entries.list.first() == prefix).fill_null(pl.col(model.OBSERVED_AT.name).is_null())
 
 
 def _content_sum(frame: pl.DataFrame) -> tuple[list[str], int]:

@@ -7,6 +7,7 @@ import polars as pl
 from groundswell.graph import model
 from groundswell.graph.dataset import Dataset, among
 from groundswell.graph.schema import GraphTable
+from groundswell.graph.user_index import list_handles
 
 GONE = "@[forgotten]"
 _WORDED: dict[GraphTable, tuple[str, ...]] = {
@@ -16,27 +17,23 @@ _WORDED: dict[GraphTable, tuple[str, ...]] = {
     model.PETITION: ("title", "text"),
     model.UPDATE: ("text",),
 }
+_NONE = pl.Series(dtype=pl.String)
 _PROFILE = r"https?://(?:\w+\.)?(?:(?:twitter|x)\.com|bsky\.app/profile)/"
 
 
 @dataclass(frozen=True)
 class Traces:
+    """The ids of users, their handles, and the ids of tweets that are to be erased."""
+
     # An id of `@handle` stands for whoever has that handle.
     users: pl.Series
     handles: pl.Series
     tweets: pl.Series
 
 
-def handles_by_id(dataset: Dataset) -> pl.DataFrame:
-    """Each `id` with each `handle` that it has used."""
-    users = dataset.users.filter(~pl.col("id").str.starts_with(model.HANDLE))
-    used = [users.select("id", "handle"), users.select("id", handle="handles").explode("handle")]
-    return pl.concat(used).drop_nulls().unique()
-
-
-def traces_of(dataset: Dataset, ids: pl.Series, handles: pl.Series, tweets: pl.Series) -> Traces:
+def find_traces(dataset: Dataset, ids: pl.Series, handles: pl.Series = _NONE, tweets: pl.Series = _NONE) -> Traces:
     """These users, their posts with the retweets of those, and the handles that nobody else has used."""
-    used = handles_by_id(dataset)
+    used = list_handles(dataset.users)
     by_handle = ids.filter(ids.str.starts_with(model.HANDLE)).str.slice(1)
     ids = pl.concat([ids, used.filter(among("handle", by_handle))["id"]])
     handles = pl.concat([handles, by_handle, used.filter(among("id", ids))["handle"]]).unique()
@@ -46,7 +43,7 @@ def traces_of(dataset: Dataset, ids: pl.Series, handles: pl.Series, tweets: pl.S
     return Traces(ids, handles, pl.concat([own, dataset.retweets.filter(among("target", own))["source"]]).unique())
 
 
-def handles_written(dataset: Dataset) -> pl.Series:
+def list_written_handles(dataset: Dataset) -> pl.Series:
     """Whatever could be a handle in anyone's words or links."""
     texts = [dataset[table][name] for table, names in _WORDED.items() for name in names]
     words = pl.concat([*texts, dataset.links["url"]]).str.extract_all(
@@ -57,7 +54,7 @@ def handles_written(dataset: Dataset) -> pl.Series:
     return pl.concat([whole, whole.str.extract(r"^(\w+)")])
 
 
-def erased(dataset: Dataset, traces: Traces) -> Dataset:
+def erase(dataset: Dataset, traces: Traces) -> Dataset:
     """The dataset without them or the hashtags and links that only they used. In others' words, they are blanked."""
     left = dataset.without(model.USER, traces.users).without(model.TWEET, traces.tweets)
     for node in (model.HASHTAG, model.LINK):

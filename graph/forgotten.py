@@ -9,21 +9,23 @@ from typing import TYPE_CHECKING
 import polars as pl
 
 from groundswell.graph.dataset import Dataset
-from groundswell.graph.erasure import GONE, Traces, handles_written, traces_of
+from groundswell.graph.erasure import GONE, Traces, find_traces, list_written_handles
 from groundswell.graph.files import write_text
 from groundswell.graph.workspace import Workspace
 
 if TYPE_CHECKING:
     from groundswell.graph.neo.connection import Connection
 
-_WORD_START, _WORD_END = r"(?<![^\W_])", r"(?![^\W_])"
+_WORD_START = r"(?<![^\W_])"
+_WORD_END = r"(?![^\W_])"
 
 
 class Forgotten:
     """The list is kept in the workspace, where it outlasts a restore or reset, and in the graph, which may move."""
 
     def __init__(self, workspace: Workspace, connection: "Connection | None" = None) -> None:
-        self._workspace, self._connection = workspace, connection
+        self._workspace = workspace
+        self._connection = connection
         self._path = workspace.path / "secrets" / "forgotten"
         copies = [self._path.read_text()] if self._path.exists() else []
         if connection:
@@ -40,9 +42,10 @@ class Forgotten:
         return bool(self._hashes)
 
     def add(self, traces: Traces) -> None:
+        """Put people on the list, in the workspace and in the graph."""
         key = min(self._hashes, default=secrets.token_hex(24))
         self._hashes.setdefault(key, set()).update(
-            _hashed(key, kind, value) for kind, values in vars(traces).items() for value in values.to_list()
+            _hash(key, kind, value) for kind, values in vars(traces).items() for value in values.to_list()
         )
         text = json.dumps({key: sorted(hashes) for key, hashes in self._hashes.items()})
         write_text(self._workspace.folder("secrets") / self._path.name, text, private=True)
@@ -51,16 +54,17 @@ class Forgotten:
 
             write_meta(self._connection, forgotten=text)
 
-    def traces_in(self, dataset: Dataset) -> Traces:
+    def find_traces(self, dataset: Dataset) -> Traces:
+        """Return what in a dataset belongs to the people on the list."""
         users = dataset.users
-        handles = self._listed(
-            "handles", pl.concat([users["handle"], users["handles"].explode(), handles_written(dataset)])
+        handles = self._keep_listed(
+            "handles", pl.concat([users["handle"], users["handles"].explode(), list_written_handles(dataset)])
         )
-        ids = self._listed("users", pl.concat([users["id"], "@" + handles]))
-        return traces_of(dataset, ids, handles, self._listed("tweets", dataset.tweets["id"]))
+        ids = self._keep_listed("users", pl.concat([users["id"], "@" + handles]))
+        return find_traces(dataset, ids, handles, self._keep_listed("tweets", dataset.tweets["id"]))
 
-    def blanked(self, file_name: str) -> str:
-        """A timeline is often saved under its author's handle or id."""
+    def blank_names(self, file_name: str) -> str:
+        """Blank their handles and ids in a file's name. A timeline is often saved under its author's."""
         if not self:
             return file_name
         # A handle may hold underscores, and so may the rest of the name.
@@ -72,11 +76,11 @@ class Forgotten:
         return file_name
 
     def _has(self, kind: str, value: str) -> bool:
-        return any(_hashed(key, kind, value) in hashes for key, hashes in self._hashes.items())
+        return any(_hash(key, kind, value) in hashes for key, hashes in self._hashes.items())
 
-    def _listed(self, kind: str, values: pl.Series) -> pl.Series:
+    def _keep_listed(self, kind: str, values: pl.Series) -> pl.Series:
         return pl.Series([value for value in values.drop_nulls().unique() if self._has(kind, value)], dtype=pl.String)
 
 
-def _hashed(key: str, kind: str, value: str) -> str:
+def _hash(key: str, kind: str, value: str) -> str:
     return hashlib.blake2b(value.encode(), key=key.encode(), person=kind.encode(), digest_size=12).hexdigest()

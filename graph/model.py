@@ -10,10 +10,13 @@ DERIVED = "derived:"
 UNDIRECTED = "undirected"
 
 OBSERVED_AT = Column(
-    "observed_at", "time", "When the counts were read: the collection time, else the enclosing tweet's"
+    "observed_at", "time", "When the counts were read: the collection time, else the enclosing tweet's", collected=True
 )
 FIELD_TIMES = Column(
-    "field_times", "list of text", "`field=epoch ms` for values that were seen at another time than observed_at"
+    "field_times",
+    "list of text",
+    "`field=epoch ms` for values that were seen at another time than observed_at",
+    internal=True,
 )
 
 
@@ -25,22 +28,22 @@ USER = Node(
     "users",
     "User",
     (
-        Column("id", "text", "The platform's id, or `@handle` for a user known only by handle"),
-        Column("screen_name", "text", "The latest handle seen"),
+        Column("id", "text", "The platform's id, or `@handle` for a user known only by handle", holds="user"),
+        Column("screen_name", "text", "The latest handle seen", holds="handle"),
         Column("name", "text", "Display name"),
-        Column("description", "text", "Profile text"),
-        Column("location", "text", "Profile location"),
-        Column("created_at", "time", "When the account was made"),
-        Column("utc_offset", "integer", "The account's time zone, in seconds east of UTC"),
+        Column("description", "text", "Profile text", collected=True),
+        Column("location", "text", "Profile location", collected=True),
+        Column("created_at", "time", "When the account was made", holds="private", collected=True),
+        Column("utc_offset", "integer", "The account's time zone, in seconds east of UTC", collected=True),
         _count("followers", "Followers"),
         _count("following", "Accounts followed"),
         _count("statuses", "Posts ever made"),
         _count("favorites", "Posts liked"),
         _count("listed", "Lists that hold the account"),
-        Column("verified", "flag", "Whether the platform verified the account"),
+        Column("verified", "flag", "Whether the platform verified the account", collected=True),
         OBSERVED_AT,
-        Column("handle", "text", "`screen_name` lower-cased, and indexed for look-ups"),
-        Column("handles", "list of text", "Every handle seen with this id, lower-cased"),
+        Column("handle", "text", "`screen_name` lower-cased, and indexed for look-ups", internal=True),
+        Column("handles", "list of text", "Every handle seen with this id, lower-cased", internal=True),
         FIELD_TIMES,
     ),
 )
@@ -49,38 +52,48 @@ TWEET = Node(
     "Tweet",
     (
         Column(
-            "id", "text", "The platform's id or URI; `derived:…` if the file has none; `unknown:…` if only referred to"
+            "id",
+            "text",
+            "The platform's id or URI; `derived:…` if the file has none; `unknown:…` if only referred to",
+            holds="post",
         ),
         Column("text", "text", "Full text. In the graph a retweet has none: it is on the original"),
         Column("created_at", "time", "When it was posted"),
-        Column("lang", "text", "Language code"),
+        Column("lang", "text", "Language code", holds="public"),
         _count("retweets", "Retweets"),
         _count("replies", "Replies"),
         _count("quotes", "Quotes"),
         _count("favorites", "Likes"),
         Column("media", "integer", "Attached pictures and videos"),
-        Column("latitude", "number", "Where it was posted"),
-        Column("longitude", "number", "Where it was posted"),
+        Column("latitude", "number", "Where it was posted", holds="private"),
+        Column("longitude", "number", "Where it was posted", holds="private"),
         OBSERVED_AT,
         FIELD_TIMES,
     ),
 )
-HASHTAG = Node("hashtags", "Hashtag", (Column("name", "text", "Normalised and case-folded, without `#`"),))
+HASHTAG = Node(
+    "hashtags", "Hashtag", (Column("name", "text", "Normalised and case-folded, without `#`", holds="words"),)
+)
 LINK = Node("links", "Link", (Column("url", "text", "The address, expanded where the file expands it"),))
 PETITION = Node(
     "petitions",
     "Petition",
     (
-        Column("id", "text", "The platform's id, else the URL without scheme and tracking, else `derived:…`"),
+        Column(
+            "id",
+            "text",
+            "The platform's id, else the URL without scheme and tracking, else `derived:…`",
+            holds="public",
+        ),
         Column("url", "text", "Address"),
-        Column("title", "text", "Title"),
+        Column("title", "text", "Title", holds="words"),
         Column("text", "text", "Body, as plain text"),
-        Column("tags", "list of text", "Issues or categories given by the platform"),
+        Column("tags", "list of text", "Issues or categories given by the platform", holds="public"),
         Column("created_at", "time", "When it opened"),
         Column("deadline", "time", "When it closes"),
-        Column("goal", "integer", "Signatures sought"),
+        Column("goal", "integer", "Signatures sought", collected=True),
         _count("signatures", "Signatures"),
-        Column("status", "text", "The platform's word for its state, as collected", collected=True),
+        Column("status", "text", "The platform's word for its state, as collected", holds="public", collected=True),
         Column("successful", "flag", "The outcome, where the file states one, as collected", collected=True),
         OBSERVED_AT,
         FIELD_TIMES,
@@ -145,7 +158,13 @@ SIGNED = Relationship(
     "SIGNED",
     USER,
     PETITION,
-    (AT, Column("comment", "text", "The signer's reason"), _count("likes", "Likes of the comment"), SOURCE_HANDLE),
+    (
+        AT,
+        Column("comment", "text", "The signer's reason"),
+        Column("commented_at", "time", "When they gave that reason"),
+        _count("likes", "Likes of the comment"),
+        SOURCE_HANDLE,
+    ),
 )
 UPDATES = Relationship("petition_updates", "UPDATES", UPDATE, PETITION)
 RELATIONSHIPS = (
@@ -165,5 +184,5 @@ RELATIONSHIPS = (
 RESPONSES = {"retweet": RETWEETS, "reply": REPLY_TO, "quote": QUOTES}
 
 TABLES = NODES + RELATIONSHIPS
-# Bookkeeping that exports leave out.
-INTERNAL_COLUMNS = ("handle", "handles", "field_times")
+# What models learn to predict. With `--as-of` they may use these as labels, though the values were read later.
+OUTCOMES = {TWEET: ("retweets", "replies"), PETITION: ("goal", "signatures", "status", "successful", "observed_at")}

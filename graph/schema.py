@@ -3,7 +3,7 @@
 `--help` reads the declarations, so this module imports polars only when a polars type is asked for.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Literal
 
 if TYPE_CHECKING:
@@ -30,6 +30,7 @@ class Column:
         meaning: What the docs and an export's dictionary say of it.
         holds: What its values are. Unless it is given, text counts as private and other types as public.
         collected: Whether it was read at collection time, and so is unknown as of any earlier time.
+        internal: Whether it is bookkeeping, which exports leave out.
     """
 
     name: str
@@ -37,6 +38,7 @@ class Column:
     meaning: str
     holds: Content | None = None
     collected: bool = False
+    internal: bool = False
 
     @property
     def content(self) -> Content:
@@ -110,6 +112,31 @@ class Relationship:
 
 
 GraphTable = Node | Relationship
+
+
+@dataclass(frozen=True)
+class Table:
+    """A table of results, as commands return it and exports write it.
+
+    Attributes:
+        name: Its name, and that of its file.
+        columns: Its columns, in order.
+        order_by: The columns that its pseudonymised rows are sorted by. Default: those that hold ids.
+    """
+
+    name: str
+    columns: tuple[Column, ...]
+    order_by: tuple[str, ...] = ()
+
+    @classmethod
+    def from_graph(cls, table: GraphTable, *more: Column, order_by: tuple[str, ...] = ()) -> "Table":
+        """Describe the table of some nodes or relationships, without their bookkeeping and with `more` columns."""
+        columns = [column for column in table.columns if not column.internal]
+        if isinstance(table, Relationship):
+            ends = zip(table.names, table.ends.values(), strict=True)
+            keys = [replace(node.columns[0], name=name, meaning=f"The {name}'s id") for name, node in ends]
+            columns = keys + columns
+        return cls(table.table, (*columns, *more), order_by)
 
 
 @dataclass(frozen=True, eq=False)

@@ -21,6 +21,8 @@ _MARKER, _MARKER_TEXT = ".gitignore", "*\n"
 
 
 class Workspace:
+    """A workspace at `path`, else at $GROUNDSWELL_WORKSPACE, else at `.groundswell`. Folders are made on use."""
+
     def __init__(self, path: str | Path | None = None) -> None:
         self.path = Path(path or os.environ.get("GROUNDSWELL_WORKSPACE") or DEFAULT_WORKSPACE).expanduser().resolve()
 
@@ -56,6 +58,15 @@ class Workspace:
                 write_text(path, secrets.token_hex(24), private=True)
         return path.read_text()
 
+    def list_backups(self) -> list[str]:
+        """Return the paths of the backups that were made of this workspace."""
+        record = self.path / "records" / "backups"
+        return record.read_text(encoding="utf-8").splitlines() if record.exists() else []
+
+    def record_backup(self, path: Path) -> None:
+        """Add a backup to that list, so that `forget` can name it."""
+        write_text(self.folder("records") / "backups", "\n".join([*self.list_backups(), str(path.resolve())]))
+
     def _lock(self, name: str) -> "FileLock":
         from filelock import FileLock  # a quarter of the time that `--help` may take
 
@@ -64,6 +75,14 @@ class Workspace:
     @cached_property
     def _write_lock(self) -> "FileLock":
         return self._lock("write")
+
+    def is_busy(self) -> bool:
+        """Say whether another command holds the workspace now."""
+        try:
+            with self._write_lock.acquire(blocking=False):
+                return False
+        except TimeoutError:
+            return True
 
     @contextmanager
     def exclusive(self) -> Iterator[None]:

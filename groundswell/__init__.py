@@ -3,6 +3,7 @@
 from groundswell.api import Groundswell, open
 from groundswell.api.outcome import Outcome
 from groundswell.graph.errors import DatabaseError, GroundswellError, InputError, NotEnoughDataError, UsageError
+from groundswell.version import __version__
 
 __all__ = [
     "DatabaseError",
@@ -12,5 +13,6 @@ __all__ = [
     "NotEnoughDataError",
     "Outcome",
     "UsageError",
+    "__version__",
     "open",
 ]

@@ -30,6 +30,10 @@ def _encoding(name: str) -> str:
 
 @dataclass(frozen=True)
 class LoadOptions(Options):
+    """How files are read."""
+
+    title = "Reading files"
+
     map: dict[str, str] = option(
         {}, "field=column: where a table keeps a field. field= ignores the field.", parse=parse_pairs
     )

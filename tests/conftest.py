@@ -5,7 +5,9 @@ import pytest
 from hypothesis import HealthCheck, Phase, settings
 
 import groundswell
+from groundswell.graph.database import Database
 
+from campaigns import write_files
 from samples import SHARED
 
 settings.register_profile(
@@ -20,6 +22,22 @@ settings.register_profile(
 settings.load_profile("quick")
 for name in [name for name in os.environ if name.startswith("NEO4J_") or name == "GROUNDSWELL_WORKSPACE"]:
     del os.environ[name]
+
+# A test that needs Neo4j, Chromium or the public data sets is slow without being marked so.
+SLOW_FIXTURES = {"server", "chromium", "data"}
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if SLOW_FIXTURES & set(item.fixturenames):
+            item.add_marker(pytest.mark.slow)
+
+
+@pytest.fixture(autouse=True)
+def _only_slow_tests_start_neo4j(request, monkeypatch):
+    if not request.node.get_closest_marker("slow"):
+        monkeypatch.setattr(Database, "launch", lambda _: pytest.fail("This test starts Neo4j, so mark it as slow."))
 
 
 @pytest.fixture(autouse=True)
@@ -39,7 +57,7 @@ def server(tmp_path_factory):
 def graph(server):
     """The shared server, emptied."""
     server.query("MATCH (n) DETACH DELETE n", write=True)
-    for folder in ("models", "rejects"):
+    for folder in ("models", "rejects", "journals"):
         shutil.rmtree(server.session.workspace.path / folder, ignore_errors=True)
     (server.session.workspace.path / "secrets" / "forgotten").unlink(missing_ok=True)
     with groundswell.open(server.session.workspace.path) as opened:
@@ -91,3 +109,9 @@ def page(chromium):
     page.on("request", lambda request: page.requested.append(request.url))
     yield page
     context.close()
+
+
+@pytest.fixture(scope="session")
+def campaign_files(tmp_path_factory):
+    """A campaign that is just large enough for every analysis."""
+    return write_files(tmp_path_factory.mktemp("small campaign"), 2500)

@@ -1,161 +1,170 @@
 """Each eligible user's risk of leaving, with its backtest."""
 
-from typing import Any
+from datetime import timedelta
+from typing import cast
 
 import numpy as np
 import polars as pl
 
 from groundswell.analytics.activity import Activity
-from groundswell.analytics.churn import reasons
-from groundswell.analytics.churn.backtest import BLEND, Backtest, backtest, cutoffs_to_test
+from groundswell.analytics.churn.backtest import Backtest, choose_test_cutoffs, run_backtest
 from groundswell.analytics.churn.history import History
 from groundswell.analytics.churn.labels import Labels
-from groundswell.analytics.churn.model import FEWEST_OF_A_CLASS, NETWORK, RECENCY, Examples, feature_sets, fit
+from groundswell.analytics.churn.model import FEWEST_OF_A_CLASS, fit_churn_model, gather_training_set, list_feature_sets
 from groundswell.analytics.churn.network_features import NetworkAtCutoff
+from groundswell.analytics.churn.reasons import find_reasons, sum_by_theme
 from groundswell.analytics.churn.samples import CutoffSample, plan_cutoffs, sample_cutoffs
+from groundswell.analytics.churn.summary import ChurnSummary, ModelName, NeighbourEffect
 from groundswell.analytics.churn.text_features import TextFeatures
-from groundswell.analytics.compiled import Floats, Ints
-from groundswell.analytics.learning.linear import Calibration
-from groundswell.analytics.learning.scores import spoken
+from groundswell.analytics.compiled import THREADS, Floats, Ints
+from groundswell.analytics.learning.linear import Calibration, fit_calibration
+from groundswell.analytics.learning.training_set import TrainingSet
 from groundswell.analytics.network.kernels.link_analysis import compute_pagerank
 from groundswell.analytics.network.social_closeness import compute_social_closeness, select_closest_ties
-from groundswell.analytics.result import Result
-from groundswell.analytics.settings import ChurnSettings, Window, format_duration
-from groundswell.analytics.silence import horizon_for
+from groundswell.analytics.network.ties import Network
+from groundswell.analytics.parallel import map_on_threads
+from groundswell.analytics.settings import ChurnSettings, format_duration
+from groundswell.analytics.silence import choose_horizon
 from groundswell.analytics.text.lexicon import Lexicon
 from groundswell.analytics.timeline import to_milliseconds
 from groundswell.graph.errors import NotEnoughDataError
 
-_FEWEST_IN_A_GROUP = 20
+_FEWEST_CASES_IN_BAND = 20
+_NEIGHBOUR_BANDS = 4
 _CONTACTS_TRIED = 20
 
 
 def predict_churn(
     activity: Activity,
-    window: Window,
     settings: ChurnSettings,
+    horizon: timedelta | None,
     lexicon: Lexicon,
+    seed: int,
     departures: pl.DataFrame | None = None,
-) -> Result:
-    horizon = horizon_for(activity, window.horizon)
+) -> tuple[pl.DataFrame, ChurnSummary]:
+    """Predict who will leave in the next horizon, and test the method on earlier cutoffs.
+
+    Args:
+        activity: The data.
+        settings: What counts as leaving.
+        horizon: The horizon, or None to choose one from the data.
+        lexicon: The word lists for the text features.
+        seed: The seed of every random choice.
+        departures: For the label `departure`, each `user` and the time `at` which they left.
+
+    Returns:
+        A table of the eligible users, riskiest first, with the columns of `find_reasons`; and the summary.
+    """
+    horizon = choose_horizon(activity, horizon)
     history = History(activity, to_milliseconds(horizon))
-    labels, end = Labels(history, settings, departures), history.end
-    has_text = activity.posts.drop_nulls(["user", "at", "text"]).height > 0
-    cutoffs, step = plan_cutoffs(labels)
-    tests = cutoffs_to_test(cutoffs, history.horizon)
-    # On their own clocks, the users at risk are those whose watch ended less than a horizon ago.
-    now = (end, end) if settings.clock == "calendar" else (end - history.horizon, end + 1)
-    spans = [*((cutoff, cutoff + step) for cutoff in cutoffs), now]
-    *past, present = sample_cutoffs(
-        labels, TextFeatures(history, lexicon) if has_text else None, spans, [*tests, end], window.seed
-    )
-    if (examples := Examples.known_at(end, past, history.horizon)) is None:
+    past, present, test_cutoffs = sample_history(Labels(history, settings, departures), lexicon, seed)
+    training = gather_training_set(past, history.end, history.horizon)
+    if training is None:
         raise NotEnoughDataError(
             f"Churn needs earlier cutoffs at which at least {FEWEST_OF_A_CLASS} users left and "
-            f"{FEWEST_OF_A_CLASS} stayed, and with a horizon of "
-            f"{format_duration(horizon)} this data has too few. Try a shorter --horizon."
+            f"{FEWEST_OF_A_CLASS} stayed, and with a horizon of {format_duration(horizon)} this data has too few. "
+            "Try a shorter --horizon."
         )
-    if not len(present.cases.users):
+    users = present.cases.users
+    if not len(users):
         raise NotEnoughDataError(f"Nobody who could leave was active in the last {format_duration(horizon)}.")
 
-    tested = backtest(past, tests, history.horizon, end, window.seed)
-    gain = tested.network_gain() if tested else None
-    # The blend is the safer choice, unless the backtest shows that the network clearly helps.
-    chosen = NETWORK if gain and gain["low"] > 0 else BLEND
-    sets = {
-        name: used
-        for name, used in feature_sets(present.features).items()
-        if name != RECENCY and chosen in (BLEND, name)
-    }
-    models = [fit(examples, used, window.seed) for used in sets.values()]
-    calibration = Calibration.of(tested.logits[chosen], tested.churned) if tested else Calibration()
-    risk = calibration(np.mean([model.logits(present.columns) for model in models], axis=0))
-    credit = reasons.by_theme(present, np.mean([model.contributions(present.columns) for model in models], axis=0))
+    backtest = run_backtest(past, test_cutoffs, history.horizon, history.end, seed)
+    chosen = _choose_model(backtest)
+    logits, effects = _fit_and_predict(training, present, chosen, seed)
+    calibration = fit_calibration(backtest.logits[chosen], backtest.churned) if backtest else Calibration()
+    risks = calibration.predict(logits)
 
-    users, network_at_cutoff = present.cases.users, NetworkAtCutoff(history, end, window.seed)
+    now = NetworkAtCutoff(history, history.end, seed)
     table = activity.users.select("id", "screen_name")[users].with_columns(
-        churn_risk=risk,
-        reasons=reasons.reasons(history, present, credit),
-        contact=activity.users["id"].gather(_contacts(network_at_cutoff, users, risk)),
-        influence=compute_pagerank(network_at_cutoff.network.graph).values[users],
+        *find_reasons(history, present, effects),
+        churn_risk=risks,
+        contact=activity.users["id"].gather(_find_contacts(now.network, users, risks)),
+        influence=compute_pagerank(now.network.graph).values[users],
     )
-    details = {
+    drivers = {theme: float(np.abs(values).mean()) for theme, values in effects.items()}
+    summary: ChurnSummary = {
         "horizon": format_duration(horizon),
         "label": settings.label,
         "eligible": len(users),
-        "expected_to_leave": float(risk.sum()),
+        "expected_to_leave": float(risks.sum()),
         "model": chosen,
-        "trained_on": {"cutoffs": len(cutoffs), "cases": len(examples.churned), "churned": int(examples.churned.sum())},
-        "backtest": tested.summary(chosen) if tested else None,
-        "drivers": dict(
-            sorted(
-                ((theme, float(np.abs(values).mean())) for theme, values in credit.items()), key=lambda each: -each[1]
-            )
-        ),
-        "by_neighbours": _by_neighbours(present, examples),
-        "loyal_share": _loyal_share(network_at_cutoff),
-        "uses_collected_counts": activity.users["followers"].null_count() < activity.user_count,
+        "trained_on": {"cutoffs": len(past), "cases": len(training.labels), "churned": int(training.labels.sum())},
+        "backtest": backtest.evaluate(chosen) if backtest else None,
+        "drivers": dict(sorted(drivers.items(), key=lambda driver: -driver[1])),
+        "by_neighbours": _measure_neighbour_effect(present, training),
+        "loyal_share": _measure_loyalty(now),
+        "uses_collected_counts": activity.users["followers"].count() > 0,
     }
-    table = table.sort("churn_risk", "id", descending=[True, False])
-    return Result({"users": table, "churn": table}, details | _in_words(details, tested))
+    return table.sort("churn_risk", "id", descending=[True, False]), summary
 
 
-def _contacts(network_at_cutoff: NetworkAtCutoff, users: Ints, risk: Floats) -> pl.Series:
-    """For each user, the closest tie who is active and at lower risk."""
-    risks = pl.DataFrame({"source": users.astype(np.int32), "risk": risk})
-    ties = select_closest_ties(
-        network_at_cutoff.network, compute_social_closeness(network_at_cutoff.network), _CONTACTS_TRIED
-    )
-    ties = ties.join(risks, on="source", maintain_order="left").join(
-        risks.rename({"source": "target"}), on="target", maintain_order="left"
-    )
-    best = ties.filter(pl.col("risk_right") < pl.col("risk")).unique("source", keep="first").select("source", "target")
-    return risks.join(best, on="source", how="left", maintain_order="left")["target"]
+def sample_history(labels: Labels, lexicon: Lexicon, seed: int) -> tuple[list[CutoffSample], CutoffSample, list[int]]:
+    """Return the cases at each earlier cutoff, the cases of today, and the cutoffs to test at."""
+    history = labels.history
+    cutoffs, step = plan_cutoffs(labels)
+    test_cutoffs = choose_test_cutoffs(cutoffs, history.horizon)
+    spans = [(cutoff, cutoff + step) for cutoff in cutoffs]
+    if labels.settings.clock == "calendar":
+        spans.append((history.end, history.end))
+    else:
+        # On their own clocks, the users at risk are those whose watch ended less than a horizon ago.
+        spans.append((history.end - history.horizon, history.end + 1))
+    has_text = history.activity.posts.drop_nulls(["user", "at", "text"]).height > 0
+    text_features = TextFeatures(history, lexicon) if has_text else None
+    *past, present = sample_cutoffs(labels, text_features, spans, [*test_cutoffs, history.end], seed)
+    return past, present, test_cutoffs
 
 
-def _by_neighbours(present: CutoffSample, examples: Examples) -> list[dict[str, Any]]:
-    """How often users left, by the share of their neighbours who had, for all and at equal activity."""
-    columns = dict(zip((feature.name for feature in present.features), examples.columns.T, strict=True))
+def _choose_model(backtest: Backtest | None) -> ModelName:
+    """The blend is the safer choice, unless the backtest shows that the network clearly helps."""
+    gain = backtest.network_gain if backtest else None
+    return "with_network" if gain and gain["low"] > 0 else "blend"
+
+
+def _fit_and_predict(
+    training: TrainingSet, present: CutoffSample, chosen: ModelName, seed: int
+) -> tuple[Floats, dict[str, Floats]]:
+    """Return the logit of each of today's cases, and each theme's effect on it."""
+    feature_sets = list_feature_sets(present.features)
+    del feature_sets["recency"]
+    masks = list(feature_sets.values()) if chosen == "blend" else [feature_sets[chosen]]
+    models = list(map_on_threads(lambda used: fit_churn_model(training, used, seed), masks, THREADS))
+    logits = np.mean([model.predict_raw(present.columns) for model in models], axis=0)
+    contributions = np.mean([model.compute_contributions(present.columns) for model in models], axis=0)
+    return logits, sum_by_theme(present, contributions)
+
+
+def _find_contacts(network: Network, users: Ints, risks: Floats) -> pl.Series:
+    """For each user, find the closest tie who is active and at lower risk."""
+    own = pl.DataFrame({"source": users.astype(np.int32), "risk": risks})
+    theirs = own.rename({"source": "target", "risk": "their_risk"})
+    ties = select_closest_ties(network, compute_social_closeness(network), _CONTACTS_TRIED)
+    ties = ties.join(own, on="source", maintain_order="left").join(theirs, on="target", maintain_order="left")
+    closest = ties.filter(pl.col("their_risk") < pl.col("risk")).unique("source", keep="first")
+    return own.join(closest.select("source", "target"), on="source", how="left", maintain_order="left")["target"]
+
+
+def _measure_neighbour_effect(present: CutoffSample, training: TrainingSet) -> list[NeighbourEffect]:
+    """Measure how often users left by the share of their neighbours who had, for all and at equal activity."""
+    columns = {feature.name: column for feature, column in zip(present.features, training.columns.T, strict=True)}
     if "neighbour_churn_share" not in columns:
         return []
-    days = np.expm1(columns["active_days_in_last_horizon"]).round()
-    level = np.select([days <= 1, days <= 3], ["active on 1 day", "on 2 or 3 days"], "on 4 days or more")
+    active_days = np.expm1(columns["active_days_in_last_horizon"]).round()
+    level = np.select([active_days <= 1, active_days <= 3], ["one_day", "two_or_three_days"], "four_days_or_more")
     cases = pl.DataFrame(
-        {"share": columns["neighbour_churn_share"], "activity": level, "churned": examples.churned}, nan_to_null=True
+        {"share": columns["neighbour_churn_share"], "activity": level, "churned": training.labels}, nan_to_null=True
     ).drop_nulls()
-    groups = pl.concat([cases.with_columns(activity=pl.lit("everyone")), cases]).group_by(
-        "activity", band=(pl.col("share") * 4).ceil()
+    rates = (
+        pl.concat([cases.with_columns(activity=pl.lit("everyone")), cases])
+        .group_by("activity", band=(pl.col("share") * _NEIGHBOUR_BANDS).ceil())
+        .agg(pl.col("share", "churned").mean(), cases=pl.len())
+        .filter(pl.col("cases") >= _FEWEST_CASES_IN_BAND)
     )
-    rates = groups.agg(pl.col("share", "churned").mean(), cases=pl.len()).filter(pl.col("cases") >= _FEWEST_IN_A_GROUP)
-    return rates.sort("activity", "band").drop("band").to_dicts()
+    return cast(list[NeighbourEffect], rates.sort("activity", "band").drop("band").to_dicts())
 
 
-def _loyal_share(network_at_cutoff: NetworkAtCutoff) -> float | None:
-    had_group, loyal = network_at_cutoff.loyalty(network_at_cutoff.cutoff - 2 * network_at_cutoff.history.horizon)
-    return float(loyal.sum() / had_group.sum()) if had_group.any() else None
-
-
-def _in_words(details: dict[str, Any], tested: Backtest | None) -> dict[str, Any]:
-    says = [
-        f"Churn: about {details['expected_to_leave']:,.0f} of {details['eligible']:,} active users are expected "
-        f"to leave within {details['horizon']}."
-    ]
-    if summary := details["backtest"]:
-        best, plain = summary["models"][details["model"]], summary["models"][RECENCY]
-        says.append(
-            f"Backtest on {best['cases']:,} cases ({best['positives']:,} left): AUC {spoken(best['auc'])}; "
-            f"recency alone {spoken(plain['auc'])}."
-        )
-        if gain := summary["network_gain"]:
-            verdict = "helps" if gain["low"] > 0 else "adds nothing clear"
-            says.append(f"The network {verdict}: it changes the AUC by {spoken(gain)}.")
-    else:
-        says.append("There is too little history for a backtest, so these risks are unchecked.")
-    if details["uses_collected_counts"]:
-        says.append("Follower counts are as collected, so the backtest saw them early; --as-of leaves them out.")
-    method = (
-        "Churn risk blends logistic regression and boosted trees, "
-        f"trained on {details['trained_on']['cutoffs']} earlier cutoffs with a horizon of "
-        f"{details['horizon']}" + (f" and backtested on the latest {len(tested.cutoffs)}." if tested else ".")
-    )
-    return {"says": says, "method": method}
+def _measure_loyalty(now: NetworkAtCutoff) -> float | None:
+    """Return the share of users with a main community in the horizon before last who kept it in the last."""
+    had_community, stayed = now.loyalty(now.cutoff - 2 * now.history.horizon)
+    return float(stayed.sum() / had_community.sum()) if had_community.any() else None

@@ -1,4 +1,4 @@
-"""A user's risk, in words."""
+"""What most raises each user's risk, and the figures that show it. `report/reasons.py` puts them in words."""
 
 import numpy as np
 import polars as pl
@@ -8,75 +8,60 @@ from groundswell.analytics.churn.samples import CutoffSample
 from groundswell.analytics.compiled import Floats, Ints
 from groundswell.analytics.timeline import DAY
 
-_GIVEN = 3
-_WORTH_SAYING = 0.05
-_PLAIN = {
-    "trend": "their activity is not growing",
-    "attention": "little attention from others",
-    "answers": "how they have been answered",
-    "kind": "their mix of retweets and replies",
-    "style": "the form of their posts",
-    "tone": "the tone of their posts",
-    "wording": "their wording beside others'",
-    "first_post": "how they began",
-    "tone_of_answers": "the tone of the answers they get",
-    "neighbours": "few active neighbours",
-    "position": "their place in the network",
-    "community": "the size and pace of their community",
-}
+_REASONS_PER_USER = 3
+_MIN_EFFECT = 0.05
 
 
-def by_theme(sample: CutoffSample, contributions: Floats) -> dict[str, Floats]:
-    """Related features share their credit at random, so it is summed by theme."""
+def sum_by_theme(sample: CutoffSample, contributions: Floats) -> dict[str, Floats]:
+    """Sum the features' contributions by theme, because related features share their credit at random."""
     themes = np.array([feature.theme for feature in sample.features])
     return {theme: contributions[:, themes == theme].sum(axis=1) for theme in dict.fromkeys(themes.tolist())}
 
 
-def _active_days(history: History, users: Ints, at: Ints) -> Ints:
-    """On how many of the horizon's days, counted back from its end, each user acted."""
-    start = at - history.horizon
-    days = range(-(-history.horizon // DAY))
-    return np.sum(
-        [history.acts.count(users, np.maximum(at - (day + 1) * DAY, start), at - day * DAY) > 0 for day in days], axis=0
-    )
+def find_reasons(history: History, sample: CutoffSample, effects: dict[str, Floats]) -> pl.DataFrame:
+    """Find the themes that most raise each case's risk.
 
+    Args:
+        history: What the users did.
+        sample: The cases.
+        effects: Each theme's effect on each case's logit.
 
-def reasons(history: History, sample: CutoffSample, credit: dict[str, Floats]) -> pl.Series:
-    users, at = sample.cases.users, sample.cases.at
-    start = at - history.horizon
-    named = {feature.name: column for feature, column in zip(sample.features, sample.columns.T, strict=True)}
-
-    def counted(values: Floats, thing: str) -> pl.Expr:
-        number = pl.lit(pl.Series(np.nan_to_num(values).round().astype(np.int64)))
-        return pl.format("{} {}", number, pl.when(number == 1).then(pl.lit(thing)).otherwise(pl.lit(f"{thing}s")))
-
-    lately = f"in the last {history.horizon / DAY:.3g} days"
-    silent = pl.lit(pl.Series(named.get("neighbour_churn_share", np.zeros(len(users))), nan_to_null=True))
-    phrases = {theme: pl.lit(text) for theme, text in _PLAIN.items()} | {
-        "recency": pl.when(pl.Series(at - history.acts.find_latest(users, at) >= 2 * DAY))
-        .then(pl.format("last active {} ago", counted((at - history.acts.find_latest(users, at)) / DAY, "day")))
-        .when(pl.Series(history.acts.find_latest(users, at) - history.visits.find_latest(users, at, 2) >= 2 * DAY))
-        .then(pl.lit("a long gap before their latest visit"))
-        .otherwise(pl.lit("few earlier visits")),
-        "volume": pl.format("{} " + lately, counted(history.acts.count(users, start, at), "action")),
-        "regularity": pl.format("active on {} " + lately, counted(_active_days(history, users, at), "day")),
-        "tenure": pl.format("first seen {} ago", counted((at - history.acts.find_earliest(users, at)) / DAY, "day")),
-        "neighbours": pl.when(silent >= 0.3)
-        .then(pl.format("{}% of their neighbours have gone silent", (silent * 100).round().cast(pl.Int64)))
-        .otherwise(pl.lit(_PLAIN["neighbours"])),
+    Returns:
+        A row for each case, with up to three `themes`, strongest first, and the figures that describe the user.
+    """
+    users = sample.cases.users
+    now = sample.cases.at
+    last_active = history.acts.find_latest(users, now)
+    columns = {feature.name: column for feature, column in zip(sample.features, sample.columns.T, strict=True)}
+    figures = {
+        "themes": _rank_themes(effects),
+        "days_silent": (now - last_active) / DAY,
+        "days_before_last_visit": (last_active - history.visits.find_latest(users, now, 2)) / DAY,
+        "days_known": (now - history.acts.find_earliest(users, now)) / DAY,
+        "actions": history.acts.count(users, now - history.horizon, now),
+        "active_days": _count_active_days(history, users, now),
+        "silent_neighbour_share": columns.get("neighbour_churn_share", np.zeros(len(users))),
     }
-    amounts = np.array(list(credit.values())).T
-    order = np.argsort(-amounts, axis=1, kind="stable")[:, :_GIVEN]
-    worded = (
-        pl.DataFrame({"row": np.arange(len(users))})
-        .with_columns(phrases[theme].alias(theme) for theme in credit)
-        .drop("row")
-    )
-    flat, rows = pl.concat(worded.get_columns()), np.arange(len(users))
-    chosen = [
-        pl.when(pl.Series(amounts[rows, place] > _WORTH_SAYING)).then(flat.gather(place * len(users) + rows))
-        for place in order.T
+    return pl.DataFrame(figures, nan_to_null=True)
+
+
+def _rank_themes(effects: dict[str, Floats]) -> pl.Series:
+    by_case = np.array(list(effects.values())).T
+    strongest = np.argsort(-by_case, axis=1, kind="stable")[:, :_REASONS_PER_USER]
+    is_notable = np.take_along_axis(by_case, strongest, axis=1) > _MIN_EFFECT
+    names = pl.Series(list(effects))
+    places = [
+        pl.when(pl.Series(notable)).then(names.gather(themes))
+        for themes, notable in zip(strongest.T, is_notable.T, strict=True)
     ]
-    return pl.select(
-        pl.concat_str(chosen, separator="; ", ignore_nulls=True).replace("", "nothing raises their risk")
-    ).to_series()
+    return pl.select(pl.concat_list(places).list.drop_nulls()).to_series()
+
+
+def _count_active_days(history: History, users: Ints, now: Ints) -> Ints:
+    """Count the days of the horizon, going back from its end, on which each user acted."""
+    start = now - history.horizon
+    active_days = np.zeros(len(users), np.int64)
+    for days_back in range(int(np.ceil(history.horizon / DAY))):
+        day_end = now - days_back * DAY
+        active_days += history.acts.count(users, np.maximum(day_end - DAY, start), day_end) > 0
+    return active_days

@@ -1,145 +1,146 @@
-"""Training: test on the latest posts, calibrate there, then learn from all."""
+"""Training the engagement model: test on the latest posts, calibrate there, then learn from all."""
 
-from dataclasses import replace
-from typing import Any
+from typing import cast
 
 import numpy as np
 import polars as pl
 from scipy.special import expit
 
 from groundswell.analytics.compiled import THREADS, Floats
-from groundswell.analytics.engagement.examples import Examples
-from groundswell.analytics.engagement.model import Model, Predictor, fit_predictor, score_table
+from groundswell.analytics.engagement.examples import Examples, is_probability
+from groundswell.analytics.engagement.model import EngagementModel
 from groundswell.analytics.engagement.network_position import measure_positions
 from groundswell.analytics.engagement.posts import PROFILE
-from groundswell.analytics.learning import scores
-from groundswell.analytics.learning.linear import Calibration, fit_logistic
+from groundswell.analytics.engagement.predictors import Predictor, ProbabilityPredictor, fit_count, fit_probability
+from groundswell.analytics.engagement.summary import EngagementSummary, HeldOutTest, ResponseRate
+from groundswell.analytics.learning import metrics
+from groundswell.analytics.learning.blend import Blend
+from groundswell.analytics.learning.linear import Calibration, fit_calibration, fit_logistic
+from groundswell.analytics.learning.training_set import TrainingSet
 from groundswell.analytics.parallel import map_on_threads
 from groundswell.analytics.result import Result
-from groundswell.analytics.timeline import DAY, to_weekday
+from groundswell.analytics.timeline import DAY, HOUR, to_weekday
+from groundswell.graph.dtypes import INTEGER, TEXT, TEXTS
 
+_MAX_TRAINING_ROWS = 100_000
+_MAX_BASELINE_ROWS = 50_000
+_METADATA_GROUPS = ("user", "fine_content")
+_FEWEST_OF_A_CLASS_TO_TEST = 5
 _COMMON_HASHTAGS = 300
-_FEWEST_TO_TEST = 5
-_MOST_AT_ONCE = 3  # each fit holds its own copy of the columns
-_SPOKEN = {"p_retweet": "a retweet", "p_reply": "a reply"}
+# Each fit holds its own copy of the columns.
+_MAX_FITS_AT_ONCE = 3
+_HOURS_PER_PERIOD = 3
 
 
-def train(examples: Examples, seed: int) -> tuple[Model, Result]:
-    def fit(target: str) -> tuple[Predictor, dict[str, Any] | None]:
-        predictor = fit_predictor(examples.columns, *examples.known(target), target, examples.groups, seed)
-        calibration, test = _test(examples, target, seed) if target.startswith("p_") else (Calibration(), None)
-        return replace(predictor, calibration=calibration), test
+def train_engagement(examples: Examples, seed: int) -> Result:
+    """Fit and test a model of each target, and score every post.
 
-    fitted = dict(
-        zip(examples.targets, map_on_threads(fit, examples.targets, min(THREADS, _MOST_AT_ONCE)), strict=True)
-    )
-    predictors = {target: predictor for target, (predictor, _) in fitted.items()}
-    tests = {target: test for target, (_, test) in fitted.items() if target.startswith("p_")}
-    details = {
+    Returns:
+        The tables `scores` and `topics`, an `EngagementSummary`, and the `EngagementModel`.
+    """
+    threads = min(THREADS, _MAX_FITS_AT_ONCE)
+    fitted = map_on_threads(lambda target: _fit_target(examples, target, seed), examples.targets, threads)
+    predictors = {}
+    tests = {}
+    for target, (predictor, test) in zip(examples.targets, fitted, strict=True):
+        predictors[target] = predictor
+        if is_probability(target):
+            tests[target] = test
+
+    model = _assemble_model(examples, predictors)
+    tables = {
+        "scores": model.predict_from_features(examples.batch.posts["id"], examples.columns, examples.mixtures),
+        "topics": _list_topics(examples),
+    }
+    local_times = examples.batch.local_times
+    summary: EngagementSummary = {
         "posts": examples.batch.size,
-        "outcomes_from": examples.sources,
+        "outcomes_from": examples.outcome_sources,
         "left_out": examples.left_out,
         "tests": tests,
-        "uses_collected_counts": examples.batch.posts["followers"].null_count() < examples.batch.size,
-        "by_time": _by_time(examples),
-        "method": "Engagement was predicted by boosted trees and logistic regression on profile, content, "
-        "topic and history features, "
-        "trained on the earliest four fifths of posts and tested on the rest.",
+        "uses_collected_counts": examples.batch.posts["followers"].count() > 0,
+        "by_hour": _measure_rates(examples, local_times % DAY // (_HOURS_PER_PERIOD * HOUR) * _HOURS_PER_PERIOD),
+        "by_weekday": _measure_rates(examples, to_weekday(local_times)),
     }
-    details["says"] = _says(details)
-    users, tags = examples.activity.users, examples.batch.tags
-    profiles = users.select(*PROFILE, pl.col("created_at").dt.epoch("ms")).cast(pl.Float64).to_numpy()
-    model = Model(
-        examples.groups,
-        examples.lexicon.own,
-        examples.subjects,
-        examples.memory,
-        np.vstack([profiles, np.full(profiles.shape[1], np.nan)]),
-        measure_positions(examples.activity),
-        dict(users.select("handle", "id").drop_nulls().unique("handle", keep="none").sort("id").iter_rows()),
-        predictors,
-        [tags.vocabulary[tag] for tag in np.argsort(-np.bincount(tags.ids), kind="stable")[:_COMMON_HASHTAGS]],
-        details,
-    )
-    topics = [
-        (f"{kind}:{number}", kind, number, terms)
-        for kind, each in examples.subjects.terms.items()
-        for number, terms in enumerate(each)
-    ]
-    tables = {
-        "tweets": score_table(examples.batch.posts["id"], predictors, examples.columns, examples.mixtures),
-        "topics": pl.DataFrame(
-            topics, {"id": pl.String, "kind": pl.String, "number": pl.Int64, "terms": pl.List(pl.String)}, orient="row"
-        ),
-    }
-    return model, Result(tables, details)
+    return Result(tables, summary, model)
 
 
-def _test(examples: Examples, target: str, seed: int) -> tuple[Calibration, dict[str, Any] | None]:
-    """Scores on the last fifth, by a model and a memory that stop before it."""
-    split = examples.split
-    (early, taught), (late, outcome) = examples.known(target, slice(split)), examples.known(target, slice(split, None))
-    if min(min((values == 0).sum(), (values == 1).sum()) for values in (taught, outcome)) < _FEWEST_TO_TEST:
-        return Calibration(), None
-    predictor: Predictor = fit_predictor(examples.columns, early, taught, target, examples.groups, seed)
-    truth, logits = outcome == 1, predictor.raw(examples.held_out[late - split])
-    plain = np.isin(examples.group_of, ("user", "fine_content"))
-    baseline = fit_logistic(examples.columns[early[-50_000:]][:, plain], taught[-50_000:]).logits(
-        examples.held_out[late - split][:, plain]
-    )
+def _fit_target(examples: Examples, target: str, seed: int) -> tuple[Predictor, HeldOutTest | None]:
+    """Return the model that learned from all posts, and the test of one that stopped at the split."""
+    all_posts = examples.select_training_set(target, _MAX_TRAINING_ROWS, before_split=False)
+    if not is_probability(target):
+        return fit_count(all_posts, examples.groups, seed), None
+    blend = fit_probability(all_posts, examples.groups, seed)
+
+    early_posts = examples.select_training_set(target, _MAX_TRAINING_ROWS, before_split=True)
+    _, test_labels = examples.find_labelled(target, slice(examples.split, None))
+    if min(_count_rarer_class(early_posts.labels), _count_rarer_class(test_labels)) < _FEWEST_OF_A_CLASS_TO_TEST:
+        return ProbabilityPredictor(blend), None
+    early_blend = fit_probability(early_posts, examples.groups, seed)
+    test, calibration = _evaluate(examples, target, early_blend, early_posts)
+    return ProbabilityPredictor(blend, calibration), test
+
+
+def _count_rarer_class(labels: Floats) -> int:
+    return min((labels == 0).sum(), (labels == 1).sum())
+
+
+def _evaluate(examples: Examples, target: str, blend: Blend, training: TrainingSet) -> tuple[HeldOutTest, Calibration]:
+    """Score a blend on the test posts beside a baseline fitted to the same training set, and calibrate it there."""
+    rows, outcomes = examples.find_labelled(target, slice(examples.split, None))
+    labels = outcomes == 1
+    held_out = examples.held_out[rows - examples.split]
+    logits = blend.predict_raw(held_out)
+
+    is_metadata = np.isin(examples.column_groups, _METADATA_GROUPS)
+    baseline = fit_logistic(training.select_rows(slice(-_MAX_BASELINE_ROWS, None)).select_columns(is_metadata))
+    test: HeldOutTest = {
+        "scores": {
+            "model": metrics.evaluate(labels, expit(logits)),
+            "metadata_alone": metrics.evaluate(labels, expit(baseline.predict_raw(held_out[:, is_metadata]))),
+            "updated_history": metrics.evaluate(labels, blend.predict(examples.columns[rows])),
+        },
+        "calibration": metrics.compute_calibration_curve(labels, expit(logits)),
+    }
     authors = examples.batch.posts["author"]
-    unseen = ~authors.gather(late).is_in(authors.head(split).implode()).fill_null(False).to_numpy()
-    found = {
-        "model": scores.scored(truth, expit(logits)),
-        "metadata alone": scores.scored(truth, expit(baseline)),
-        "model, with history kept up to date": scores.scored(
-            truth, expit(predictor.raw(examples.kept_up[late - split]))
-        ),
-    }
-    if unseen.any():
-        found["model, on authors unseen in training"] = scores.scored(truth[unseen], expit(logits[unseen]))
-    return Calibration.of(logits, truth), {
-        "scores": found,
-        "calibration": scores.calibration(truth, expit(logits)),
-    }
+    is_unseen = ~authors.gather(rows).is_in(authors.head(examples.split).implode()).fill_null(False).to_numpy()
+    if is_unseen.any():
+        test["scores"]["unseen_authors"] = metrics.evaluate(labels[is_unseen], expit(logits[is_unseen]))
+    return test, fit_calibration(logits, labels)
 
 
-def _by_time(examples: Examples) -> dict[str, list[dict[str, Floats]]]:
-    """How often posts got the main response, by hour and weekday."""
-    rows, outcome = examples.known(examples.targets[0])
-    local = examples.batch.local_times[rows]
-    frame = pl.DataFrame(
-        {"hour": local % DAY // (DAY / 8) * 3, "weekday": to_weekday(local), "rate": outcome}, nan_to_null=True
-    ).drop_nulls()
-    return {
-        unit: frame.group_by(unit).agg(pl.col("rate").mean(), posts=pl.len()).sort(unit).to_dicts()
-        for unit in ("hour", "weekday")
-    }
-
-
-def _says(details: dict[str, Any]) -> list[str]:
-    says = []
-    for target, test in details["tests"].items():
-        if target == "p_response":
-            continue
-        if test is None:
-            says.append(
-                f"Engagement: too few of the latest posts got {_SPOKEN[target]}, or didn't, to test that model."
-            )
-        else:
-            model, plain = test["scores"]["model"], test["scores"]["metadata alone"]
-            counts = f"the latest {model['cases']:,} posts ({model['positives']:,} got one)"
-            says.append(
-                f"Engagement: AUC {scores.spoken(model['auc'])} for {_SPOKEN[target]} on {counts}; "
-                f"metadata alone {scores.spoken(plain['auc'])}."
-            )
-    says += [
-        f"No model for {_SPOKEN[target]}: {reason}"
-        for target, reason in details["left_out"].items()
-        if target in ("p_retweet", "p_reply")
-    ]
-    return (
-        says
-        + ["Authors' follower counts are as collected, which may be after the posts."]
-        * details["uses_collected_counts"]
+def _assemble_model(examples: Examples, predictors: dict[str, Predictor]) -> EngagementModel:
+    activity = examples.activity
+    profiles = activity.users.select(*PROFILE, pl.col("created_at").dt.epoch("ms")).cast(pl.Float64).to_numpy()
+    unknown_profile = np.full(profiles.shape[1], np.nan)
+    tags = examples.batch.tags
+    most_used = np.argsort(-np.bincount(tags.ids), kind="stable")[:_COMMON_HASHTAGS]
+    return EngagementModel(
+        groups=examples.groups,
+        own_words=examples.lexicon.own,
+        subjects=examples.subjects,
+        history=examples.history,
+        profiles=np.vstack([profiles, unknown_profile]),
+        positions=measure_positions(activity),
+        handles=activity.user_index.id_by_handle,
+        predictors=predictors,
+        common_hashtags=[tags.vocabulary[tag] for tag in most_used],
     )
+
+
+def _list_topics(examples: Examples) -> pl.DataFrame:
+    rows = [
+        (f"{kind}:{number}", kind, number, terms)
+        for kind, topics in examples.subjects.terms.items()
+        for number, terms in enumerate(topics)
+    ]
+    schema = {"id": TEXT, "kind": TEXT, "number": INTEGER, "terms": TEXTS}
+    return pl.DataFrame(rows, schema, orient="row")
+
+
+def _measure_rates(examples: Examples, periods: Floats) -> list[ResponseRate]:
+    """Measure how often posts got the main response in each period. `periods` holds each post's, or NaN."""
+    rows, outcomes = examples.find_labelled(examples.targets[0])
+    posts = pl.DataFrame({"period": periods[rows], "rate": outcomes}, nan_to_null=True).drop_nulls()
+    rates = posts.group_by(pl.col("period").cast(pl.Int64)).agg(pl.col("rate").mean(), posts=pl.len())
+    return cast(list[ResponseRate], rates.sort("period").to_dicts())

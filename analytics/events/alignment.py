@@ -2,167 +2,213 @@
 
 from dataclasses import dataclass
 from datetime import timedelta
-from typing import Any
+from functools import cached_property
 
 import numpy as np
 import polars as pl
 
 from groundswell.analytics.activity import Activity
 from groundswell.analytics.compiled import Floats, Ints
-from groundswell.analytics.events import checks, etlda
+from groundswell.analytics.events import etlda
 from groundswell.analytics.events.segmenting import segment_of
-from groundswell.analytics.result import Result
+from groundswell.analytics.events.summary import AlignmentChecks, AlignmentSummary, SpecificShare
 from groundswell.analytics.text.tokens import Corpus, find_usual_spellings
 from groundswell.analytics.text.weighting import sum_rows_by_group
-from groundswell.analytics.timeline import UNKNOWN_TIME, to_epoch_ms
-from groundswell.graph.dtypes import TIME
+from groundswell.analytics.timeline import MINUTE, UNKNOWN_TIME, to_epoch_ms
+from groundswell.graph.dtypes import TEXT, TEXTS, TIME
 from groundswell.graph.errors import NotEnoughDataError
 
-_SLICES, _PER_SLICE, _FEWEST_PER_SLICE = 100, 40, 5
+_MOST_SLICES = 100
+_TWEETS_SAMPLED_PER_SLICE = 40
+_FEWEST_TWEETS_PER_SLICE = 5
 # With a timed transcript, only tweets this near the event are about it.
-_AROUND = timedelta(hours=6)
-_LAG = 120_000
-_TIMING = ("past", "current", "coming")
+_MAX_DISTANCE_FROM_EVENT = timedelta(hours=6)
+# A tweet that comes this soon after a segment's end still counts as during it.
+_TYPING_LAG = 2 * MINUTE
+_TIMINGS = ("past", "current", "coming")
+_TERMS_SHOWN = 6
+_OPENING_LENGTH = 200
+_MOST_STRETCHES = 24
+_TWEETS_PER_STRETCH = 20
 
 
 @dataclass(frozen=True)
 class Alignment:
+    """A fitted ET-LDA model with the texts that it was fitted to.
+
+    Attributes:
+        paragraphs: The transcript's paragraphs, or slices of the stream.
+        tweets: The tweets.
+        texts: The stems and times of both.
+        fit: The topics and the segments.
+        p_specific: Each tweet's probability of being about a segment, rather than the event at large.
+        segment_shares: Tweets by segments: the probability that the tweet refers to each.
+        spellings: The usual spelling of each stem.
+    """
+
     paragraphs: pl.DataFrame
     tweets: pl.DataFrame
-    event: etlda.EventTexts
+    texts: etlda.EventTexts
     fit: etlda.Fit
-    specific: Floats
-    about: Floats
+    p_specific: Floats
+    segment_shares: Floats
     spellings: dict[str, str]
 
-    @classmethod
-    def of(cls, activity: Activity, transcript: pl.DataFrame | None, topics: int | None, seed: int) -> "Alignment":
-        """`transcript` holds each paragraph's `text` and `at`."""
-        tweets = activity.posts.filter(pl.col("kind") != "retweet").drop_nulls("text")
-        if transcript is not None and not transcript["at"].has_nulls():
-            near = tweets.filter(
-                pl.col("at").is_between(transcript["at"][0] - _AROUND, transcript["at"][-1] + _AROUND).fill_null(True)
-            )
-            if tweets.height and near.is_empty():
-                raise NotEnoughDataError(
-                    f"No tweet is within six hours of the transcript, which begins at {transcript['at'][0]}. "
-                    "Check --starts-at and --timezone."
-                )
-            tweets = near
-        paragraphs = _slices(tweets) if transcript is None else transcript
-        # A hashtag counts as its word.
-        corpus = Corpus.from_texts(pl.concat([paragraphs["text"], tweets["text"]]).str.replace_all(r"(^|\s)#", "$1"))
-        stems, size = corpus.stems, paragraphs.height
-        if not stems.lengths[:size].any():
-            raise NotEnoughDataError("The transcript has no words to segment.")
-        # A word that one tweet alone has ties it to nothing.
-        uses, spoken = (
-            np.bincount(ids, minlength=len(stems.vocabulary)) for ids in (stems.ids, stems.ids[: stems.offsets[size]])
-        )
-        stems = stems.replace_words(
-            [
-                stem if count > 1 or said else None
-                for stem, count, said in zip(stems.vocabulary, uses, spoken, strict=True)
-            ]
-        )
-        event = etlda.EventTexts(
-            stems.take(np.arange(size)),
-            stems.take(np.arange(size, stems.size)),
-            to_epoch_ms(paragraphs["at"]),
-            to_epoch_ms(tweets["at"]),
-        )
-        fit = etlda.fit(event, topics, seed)
-        return cls(paragraphs, tweets, event, fit, *fit.align(event), find_usual_spellings(corpus))
+    @cached_property
+    def likeliest_segments(self) -> Ints:
+        """The segment to which each tweet most likely refers."""
+        return self.segment_shares.argmax(axis=1)
 
-    def segment_terms(self) -> list[list[str]]:
-        paragraphs = self.event.paragraphs
-        counts = sum_rows_by_group(
-            paragraphs.count_terms(),
-            segment_of(self.fit.firsts, paragraphs.size),
-            len(self.fit.firsts),
-        ).toarray()
-        telling = counts * counts / (counts.sum(axis=0) + 2)
-        return [
-            [self.spellings[paragraphs.vocabulary[term]] for term in np.argsort(-row, kind="stable")[:6] if row[term]]
-            for row in telling
-        ]
-
-    def starts(self) -> Ints | None:
+    @property
+    def segment_starts(self) -> Ints | None:
         """When each segment began, if the transcript has times. Tweets trail too far behind to tell."""
-        times = self.event.paragraph_times
+        times = self.texts.paragraph_times
         return times[self.fit.firsts] if (times != UNKNOWN_TIME).all() else None
 
-    def result(self, seed: int) -> Result:
-        firsts, best, starts, times = self.fit.firsts, self.about.argmax(axis=1), self.starts(), self.event.tweet_times
-        aligned = self.tweets.select("id", "at").with_columns(
-            segment=best, p_specific=self.specific, timing=pl.lit(None, pl.String)
-        )
-        is_specific = pl.col("p_specific") > 0.5
-        segments = pl.DataFrame(
-            {
-                "id": np.arange(len(firsts)),
-                "first_paragraph": firsts,
-                "last_paragraph": np.r_[firsts[1:], self.paragraphs.height] - 1,
-            }
-            | {
-                "terms": pl.Series(self.segment_terms(), dtype=pl.List(pl.String)),
-                "opening": self.paragraphs["text"].gather(firsts).str.head(200),
-            }
-            | {"tweets": np.bincount(best[self.specific > 0.5], minlength=len(firsts))}
-        )
-        if starts is not None:
-            ends = np.r_[starts[1:], self.event.paragraph_times[-1]]
-            timing = pl.Series(_TIMING).gather(
-                np.select([times >= ends[best] + _LAG, times >= starts[best]], [0, 1], 2)
-            )
-            aligned = aligned.with_columns(timing=pl.when(is_specific & pl.col("at").is_not_null()).then(timing))
-            segments = segments.with_columns(start=pl.Series(starts).cast(TIME), end=pl.Series(ends).cast(TIME))
-        tables = {
-            "segments": segments,
-            "tweets": aligned.drop("at", "timing"),
-            "alignment": aligned.drop("at"),
-            "segment_tweets": aligned.filter(is_specific).select(source="id", target="segment"),
-        }
-        return Result(tables, self._details(aligned) | {"checks": checks.check(self.event, self.fit, seed)})
+    def list_segment_terms(self) -> list[list[str]]:
+        """Return the terms that are both frequent in each segment and particular to it."""
+        paragraphs = self.texts.paragraphs
+        segments = segment_of(self.fit.firsts, paragraphs.size)
+        counts = sum_rows_by_group(paragraphs.count_terms(), segments, len(self.fit.firsts)).toarray()
+        weights = counts * counts / (counts.sum(axis=0) + 2)
+        terms = []
+        for row in weights:
+            best = np.argsort(-row, kind="stable")[:_TERMS_SHOWN]
+            terms.append([self.spellings[paragraphs.vocabulary[term]] for term in best if row[term]])
+        return terms
 
-    def _details(self, aligned: pl.DataFrame) -> dict[str, Any]:
-        timed, timing = aligned.drop_nulls("at"), aligned["timing"].drop_nulls()
-        stretches = timed.group_by(
-            pl.int_range(pl.len()) * min(24, timed.height // 20 + 1) // pl.len(), maintain_order=True
-        )
-        share = (
-            f"; {(self.specific > 0.5).mean():.0%} of {aligned.height:,} tweets are about one of them"
-            if aligned.height
-            else ""
-        )
-        return {
-            "topics": [{"terms": terms} for terms in self.fit.topics.list_top_terms(6, self.spellings)],
-            "specific_over_time": stretches.agg(pl.col("at").first(), share=(pl.col("p_specific") > 0.5).mean())
-            .select("at", "share")
-            .to_dicts()
-            if timed.height
-            else [],
-            "references": {name: (timing == name).mean() for name in _TIMING} if len(timing) else None,
-            "says": [
-                f"Alignment: {self.paragraphs.height:,} paragraphs fall into {len(self.fit.firsts)} segments{share}.",
-                *["They have no times; --starts-at gives them some."] * (self.starts() is None and aligned.height > 0),
-            ],
-            "method": (
-                f"The event was segmented and aligned with tweets by ET-LDA, with {self.fit.topics.count} topics, "
-                "by collapsed Gibbs sampling."
-            ),
-        }
+    def list_topic_terms(self) -> list[list[str]]:
+        """Return each topic's top terms."""
+        return self.fit.topics.list_top_terms(_TERMS_SHOWN, self.spellings)
 
 
-def _slices(tweets: pl.DataFrame) -> pl.DataFrame:
-    """The stream as paragraphs: runs of equally many tweets, each standing for its run by a sample."""
-    timed = tweets.drop_nulls("at")
-    if timed.height < 2 * _FEWEST_PER_SLICE:
-        raise NotEnoughDataError(
-            f"Without --transcript, segments need at least {2 * _FEWEST_PER_SLICE} tweets with text and a time."
-        )
-    count = min(_SLICES, timed.height // _FEWEST_PER_SLICE)
-    sample = pl.col("text").gather_every(timed.height // count // _PER_SLICE + 1).str.join(" ")
-    return timed.group_by(slice=pl.int_range(pl.len()) * count // pl.len(), maintain_order=True).agg(
-        sample, pl.col("at").first()
+def fit_alignment(activity: Activity, transcript: pl.DataFrame | None, topics: int | None, seed: int) -> Alignment:
+    """Segment an event, and align the tweets with its segments.
+
+    Args:
+        activity: The data.
+        transcript: Each paragraph's `text` and time `at`, or None to segment the tweets themselves.
+        topics: The number of topics, or None to choose it by likelihood.
+        seed: The seed of the sampler.
+    """
+    tweets = activity.posts.filter(pl.col("kind") != "retweet").drop_nulls("text")
+    if transcript is not None and not transcript["at"].has_nulls():
+        tweets = _keep_tweets_near(transcript, tweets)
+    paragraphs = _slice_stream(tweets) if transcript is None else transcript
+    without_hash_signs = pl.concat([paragraphs["text"], tweets["text"]]).str.replace_all(r"(^|\s)#", "$1")
+    corpus = Corpus.from_texts(without_hash_signs)
+    if not corpus.stems.lengths[: paragraphs.height].any():
+        raise NotEnoughDataError("The transcript has no words to segment.")
+    stems = _drop_lone_stems(corpus.stems, paragraphs.height)
+    texts = etlda.EventTexts(
+        stems.take(np.arange(paragraphs.height)),
+        stems.take(np.arange(paragraphs.height, stems.size)),
+        to_epoch_ms(paragraphs["at"]),
+        to_epoch_ms(tweets["at"]),
     )
+    fit = etlda.fit(texts, topics, seed)
+    p_specific, segment_shares = fit.align(texts)
+    return Alignment(paragraphs, tweets, texts, fit, p_specific, segment_shares, find_usual_spellings(corpus))
+
+
+def build_alignment_tables(alignment: Alignment) -> dict[str, pl.DataFrame]:
+    """Return the tables `segments`, `alignment` and `segment_tweets`."""
+    firsts = alignment.fit.firsts
+    likeliest = alignment.likeliest_segments
+    is_specific = alignment.p_specific > 0.5
+    segments = pl.DataFrame(
+        {
+            "id": np.arange(len(firsts)),
+            "first_paragraph": firsts,
+            "last_paragraph": np.r_[firsts[1:], alignment.paragraphs.height] - 1,
+            "terms": pl.Series(alignment.list_segment_terms(), dtype=TEXTS),
+            "opening": alignment.paragraphs["text"].gather(firsts).str.head(_OPENING_LENGTH),
+            "tweets": np.bincount(likeliest[is_specific], minlength=len(firsts)),
+        }
+    )
+    tweets = alignment.tweets.select("id").with_columns(
+        segment=likeliest, p_specific=alignment.p_specific, timing=pl.lit(None, TEXT)
+    )
+    starts = alignment.segment_starts
+    if starts is not None:
+        ends = np.r_[starts[1:], alignment.texts.paragraph_times[-1]]
+        segments = segments.with_columns(start=pl.Series(starts).cast(TIME), end=pl.Series(ends).cast(TIME))
+        times = alignment.texts.tweet_times
+        timings = np.select(
+            [times >= ends[likeliest] + _TYPING_LAG, times >= starts[likeliest]], _TIMINGS[:2], "coming"
+        )
+        has_timing = pl.Series(is_specific & (times != UNKNOWN_TIME))
+        tweets = tweets.with_columns(timing=pl.when(has_timing).then(pl.Series(timings, dtype=TEXT)))
+    links = tweets.filter(pl.Series(is_specific)).select("segment", tweet="id")
+    return {"segments": segments, "alignment": tweets, "segment_tweets": links}
+
+
+def summarise_alignment(alignment: Alignment, timings: pl.Series, checks: AlignmentChecks | None) -> AlignmentSummary:
+    """Summarise an alignment.
+
+    Args:
+        alignment: The fitted model.
+        timings: The column `timing` of the table `alignment`.
+        checks: The comparisons with other methods, if they were run.
+    """
+    known = timings.drop_nulls().to_numpy()
+    return {
+        "paragraphs": alignment.paragraphs.height,
+        "segments": len(alignment.fit.firsts),
+        "tweets": alignment.tweets.height,
+        "has_times": alignment.segment_starts is not None,
+        "specific_share": float((alignment.p_specific > 0.5).mean()) if alignment.tweets.height else None,
+        "topics": [{"terms": terms} for terms in alignment.list_topic_terms()],
+        "specific_over_time": _measure_specific_over_time(alignment),
+        "references": {name: float((known == name).mean()) for name in _TIMINGS} if len(known) else None,
+        "checks": checks,
+    }
+
+
+def _keep_tweets_near(transcript: pl.DataFrame, tweets: pl.DataFrame) -> pl.DataFrame:
+    start = transcript["at"][0]
+    end = transcript["at"][-1]
+    is_near = pl.col("at").is_between(start - _MAX_DISTANCE_FROM_EVENT, end + _MAX_DISTANCE_FROM_EVENT)
+    near = tweets.filter(is_near.fill_null(True))
+    if tweets.height and near.is_empty():
+        raise NotEnoughDataError(
+            f"No tweet is within six hours of the transcript, which begins at {start}. "
+            "Check --starts-at and --timezone."
+        )
+    return near
+
+
+def _slice_stream(tweets: pl.DataFrame) -> pl.DataFrame:
+    """Turn the stream into paragraphs: runs of equally many tweets, each represented by a sample."""
+    timed = tweets.drop_nulls("at")
+    if timed.height < 2 * _FEWEST_TWEETS_PER_SLICE:
+        raise NotEnoughDataError(
+            f"Without --transcript, segments need at least {2 * _FEWEST_TWEETS_PER_SLICE} tweets with text and a time."
+        )
+    count = min(_MOST_SLICES, timed.height // _FEWEST_TWEETS_PER_SLICE)
+    sample = pl.col("text").gather_every(timed.height // count // _TWEETS_SAMPLED_PER_SLICE + 1)
+    slices = timed.group_by(slice=_number_runs(count), maintain_order=True)
+    return slices.agg(sample.str.join(" "), pl.col("at").first())
+
+
+def _drop_lone_stems(stems: Corpus, paragraph_count: int) -> Corpus:
+    """Drop the stems that occur just once, in a tweet: they tie it to nothing."""
+    size = len(stems.vocabulary)
+    in_transcript = np.bincount(stems.ids[: stems.offsets[paragraph_count]], minlength=size) > 0
+    is_kept = in_transcript | (np.bincount(stems.ids, minlength=size) > 1)
+    return stems.replace_words([stem if kept else None for stem, kept in zip(stems.vocabulary, is_kept, strict=True)])
+
+
+def _measure_specific_over_time(alignment: Alignment) -> list[SpecificShare]:
+    timed = alignment.tweets.select("at").with_columns(is_specific=alignment.p_specific > 0.5).drop_nulls("at")
+    if timed.is_empty():
+        return []
+    count = min(_MOST_STRETCHES, timed.height // _TWEETS_PER_STRETCH + 1)
+    stretches = timed.group_by(stretch=_number_runs(count), maintain_order=True)
+    shares = stretches.agg(pl.col("at").first(), pl.col("is_specific").mean()).drop("stretch")
+    return [{"at": at.isoformat(), "share": share} for at, share in shares.rows()]
+
+
+def _number_runs(count: int) -> pl.Expr:
+    """Number the rows so that they fall into `count` runs of equal length."""
+    return pl.int_range(pl.len()) * count // pl.len()

@@ -155,7 +155,7 @@ class Candidates:
         return {
             **self._compare_with_events_joined(event, event_vector, earlier),
             **self._compare_with_recent_posts(event, event_vector),
-            "early_participants": np.full(self._user_count, np.log1p(len(early_posts))),
+            "early_posts": np.full(self._user_count, np.log1p(len(early_posts))),
             "length_of_the_event": np.full(self._user_count, log_hours),
         }
 

@@ -1,7 +1,6 @@
 """What can be said of an alignment without knowing the truth: its topics beside LDA's, its stability, its forecast."""
 
 from itertools import combinations
-from typing import Any
 
 import numpy as np
 
@@ -9,93 +8,113 @@ from groundswell.analytics.compiled import Floats, Ints
 from groundswell.analytics.events import etlda
 from groundswell.analytics.events.grouping import jensen_shannon
 from groundswell.analytics.events.segmenting import pk_error, segment_by_cohesion, segment_equally
+from groundswell.analytics.events.summary import AlignmentChecks, Forecast
 from groundswell.analytics.text.tokens import Corpus
 from groundswell.analytics.text.topics import Topics, learn_topics
 from groundswell.analytics.timeline import UNKNOWN_TIME
 
-_FEWEST_TWEETS, _MOST_TWEETS = 100, 4000
-_TOP_TERMS = 8
+_FEWEST_TWEETS = 100
+_MOST_TWEETS = 4000
+_FEWEST_PARAGRAPHS = 4
+_TERMS_FOR_COHERENCE = 8
+_FORECAST_STEPS = 20
+_FEWEST_TWEETS_PER_STEP = 5
 
 
-def by_lda(event: etlda.EventTexts, lda: Topics, firsts: Ints) -> Ints:
-    """The paper's baseline: each tweet's segment is the nearest in Jensen-Shannon distance of LDA mixtures."""
-    segments = Corpus(
-        event.paragraphs.offsets[np.r_[firsts, event.paragraphs.size]],
-        event.paragraphs.ids,
-        event.paragraphs.vocabulary,
-    )
-    return jensen_shannon(lda.infer_mixtures(event.tweets), lda.infer_mixtures(segments)).argmin(axis=1)
+def check_alignment(texts: etlda.EventTexts, fit: etlda.Fit, seed: int) -> AlignmentChecks:
+    """Compare a fit with simpler methods, and with fits to part of the data.
+
+    Args:
+        texts: The paragraphs and tweets.
+        fit: The model fitted to them.
+        seed: The seed of the other fits.
+    """
+    size = texts.paragraphs.size
+    paragraphs = np.arange(size)
+    texts = texts.part(paragraphs, np.arange(texts.tweets.size)[:: texts.tweets.size // _MOST_TWEETS + 1])
+    corpus = texts.everything
+    lda = learn_topics(corpus, fit.topics.count, seed)
+    checks: AlignmentChecks = {
+        "coherence": {"et_lda": measure_coherence(fit.topics, corpus), "lda": measure_coherence(lda, corpus)},
+        "pk_from_ours": {
+            "equal_windows": float(pk_error(fit.firsts, segment_equally(size, len(fit.firsts)), size)),
+            "lexical_cohesion": float(pk_error(fit.firsts, segment_by_cohesion(texts.paragraphs), size)),
+        },
+    }
+    if texts.tweets.size < _FEWEST_TWEETS or size < _FEWEST_PARAGRAPHS:
+        return checks
+    p_specific, segment_shares = fit.align(texts)
+    is_specific = p_specific > 0.5
+    checks["agreement_with_lda"] = None
+    if is_specific.any() and lda.count:
+        agrees = align_by_lda(texts, lda, fit.firsts) == segment_shares.argmax(axis=1)
+        checks["agreement_with_lda"] = float(agrees[is_specific].mean())
+
+    tweets = np.arange(texts.tweets.size)
+    with_fewer_tweets = etlda.fit(texts.part(paragraphs, tweets[::4]), fit.topics.count, seed)
+    checks["pk_with_a_quarter_of_the_tweets"] = float(pk_error(fit.firsts, with_fewer_tweets.firsts, size))
+    half_transcript = texts.part(paragraphs[::2], tweets)
+    p_specific_with_half, _ = etlda.fit(half_transcript, fit.topics.count, seed).align(half_transcript)
+    checks["same_kind_with_half_the_transcript"] = float(((p_specific_with_half > 0.5) == is_specific).mean())
+    checks["forecast"] = _forecast_from_halfway(texts, fit.topics.count, seed)
+    return checks
 
 
-def coherence(topics: Topics, texts: Corpus) -> float | None:
-    """The mean normalised pointwise mutual information of each topic's top terms."""
-    places, present = {term: place for place, term in enumerate(texts.vocabulary)}, texts.count_terms().tocsc()
+def align_by_lda(texts: etlda.EventTexts, lda: Topics, firsts: Ints) -> Ints:
+    """The paper's baseline: return each tweet's nearest segment, by the Jensen-Shannon distance of LDA mixtures."""
+    paragraphs = texts.paragraphs
+    segments = Corpus(paragraphs.offsets[np.r_[firsts, paragraphs.size]], paragraphs.ids, paragraphs.vocabulary)
+    return jensen_shannon(lda.infer_mixtures(texts.tweets), lda.infer_mixtures(segments)).argmin(axis=1)
+
+
+def measure_coherence(topics: Topics, corpus: Corpus) -> float | None:
+    """Return the mean normalised pointwise mutual information of the pairs of each topic's top terms."""
+    by_term = corpus.count_terms().tocsc()
+    term_numbers = {term: number for number, term in enumerate(corpus.vocabulary)}
+
+    def find_texts_with(term: str) -> set[int]:
+        number = term_numbers[term]
+        return set(by_term.indices[by_term.indptr[number] : by_term.indptr[number + 1]])
+
     values = []
-    for terms in topics.list_top_terms(_TOP_TERMS):
-        holders = [
-            set(present.indices[present.indptr[places[term]] : present.indptr[places[term] + 1]]) for term in terms
-        ]
-        for one, other in combinations(holders, 2):
-            both = len(one & other) / texts.size
-            values.append(
-                np.log(both * texts.size**2 / len(one) / len(other)) / -np.log(both) if 0 < both < 1 else 2 * both - 1
-            )
+    for terms in topics.list_top_terms(_TERMS_FOR_COHERENCE):
+        for one, other in combinations(map(find_texts_with, terms), 2):
+            joint = len(one & other) / corpus.size
+            independent = len(one) * len(other) / corpus.size**2
+            if 0 < joint < 1:
+                values.append(np.log(joint / independent) / -np.log(joint))
+            else:
+                values.append(1.0 if joint else -1.0)
     return float(np.mean(values)) if values else None
 
 
-def check(event: etlda.EventTexts, fit: etlda.Fit, seed: int) -> dict[str, Any]:
-    size, count = event.paragraphs.size, fit.topics.count
-    event = event.part(np.arange(size), np.arange(event.tweets.size)[:: event.tweets.size // _MOST_TWEETS + 1])
-    texts = event.everything
-    lda = learn_topics(texts, count, seed)
-    found: dict[str, Any] = {
-        "coherence": {"ET-LDA": coherence(fit.topics, texts), "LDA": coherence(lda, texts)},
-        "pk_from_ours": {
-            "equal windows": float(pk_error(fit.firsts, segment_equally(size, len(fit.firsts)), size)),
-            "lexical cohesion": float(pk_error(fit.firsts, segment_by_cohesion(event.paragraphs), size)),
-        },
-    }
-    if event.tweets.size < _FEWEST_TWEETS or size < 4:
-        return found
-    specific, about = fit.align(event)
-    paragraphs, tweets, sure = np.arange(size), np.arange(event.tweets.size), specific > 0.5
-    fewer, shorter = etlda.fit(event.part(paragraphs, tweets[::4]), count, seed), event.part(paragraphs[::2], tweets)
-    return found | {
-        "agreement_with_lda": float((by_lda(event, lda, fit.firsts) == about.argmax(axis=1))[sure].mean())
-        if sure.any() and lda.count
-        else None,
-        "pk_with_a_quarter_of_the_tweets": float(pk_error(fit.firsts, fewer.firsts, size)),
-        "same_kind_with_half_the_transcript": float(
-            ((etlda.fit(shorter, count, seed).align(shorter)[0] > 0.5) == sure).mean()
-        ),
-        "forecast": _forecast(event, count, seed),
-    }
-
-
-def _forecast(event: etlda.EventTexts, count: int, seed: int) -> dict[str, Any] | None:
-    """Fitted halfway through, the topics and volume of the next twentieth of the event, beside the mean so far."""
-    times, starts = event.tweet_times, event.paragraph_times
+def _forecast_from_halfway(texts: etlda.EventTexts, topic_count: int, seed: int) -> Forecast | None:
+    starts = texts.paragraph_times
     if (starts == UNKNOWN_TIME).any() or starts[-1] == starts[0]:
         return None
-    half, step = len(starts) // 2, (starts[-1] - starts[0]) / 20
+    half = len(starts) // 2
     now = starts[half]
-    past, recent, coming = (
-        np.flatnonzero((times >= low) & (times < high))
-        for low, high in ((starts[0], now), (now - step, now), (now, now + step))
-    )
-    if min(len(recent), len(coming)) < 5:
-        return None
-    fit = etlda.fit(event.part(np.arange(half), past), count, seed)
+    step = (starts[-1] - starts[0]) / _FORECAST_STEPS
 
-    def topics_of(rows: Ints) -> Floats:
-        total = fit.topics.infer_mixtures(event.tweets.take(rows)).sum(axis=0) + 1e-9
+    def find_tweets(start: float, end: float) -> Ints:
+        return np.flatnonzero((texts.tweet_times >= start) & (texts.tweet_times < end))
+
+    past = find_tweets(starts[0], now)
+    recent = find_tweets(now - step, now)
+    coming = find_tweets(now, now + step)
+    if min(len(recent), len(coming)) < _FEWEST_TWEETS_PER_STEP:
+        return None
+    fit = etlda.fit(texts.part(np.arange(half), past), topic_count, seed)
+
+    def mix_topics(tweets: Ints) -> Floats:
+        total = fit.topics.infer_mixtures(texts.tweets.take(tweets)).sum(axis=0) + 1e-9
         return total / total.sum()
 
-    forecast = 0.2 * fit.segments[-1] + 0.4 * topics_of(recent) + 0.4 * topics_of(past)
-    errors = jensen_shannon(np.array([forecast, topics_of(past)]), topics_of(coming)[None])[:, 0]
-    volumes = {"forecast": len(recent), "mean so far": len(past) * step / (now - starts[0]), "actual": len(coming)}
+    forecast = 0.2 * fit.segments[-1] + 0.4 * mix_topics(recent) + 0.4 * mix_topics(past)
+    distances = jensen_shannon(np.array([forecast, mix_topics(past)]), mix_topics(coming)[None])[:, 0]
+    mean_per_step = float(len(past) * step / (now - starts[0]))
     return {
         "terms": fit.topics.list_top_terms(5)[int(forecast.argmax())],
-        "topic_distance": dict(zip(("forecast", "mean so far"), errors.tolist(), strict=True)),
-        "tweets": volumes,
+        "topic_distance": {"forecast": float(distances[0]), "mean_so_far": float(distances[1])},
+        "tweets": {"forecast": len(recent), "mean_so_far": mean_per_step, "actual": len(coming)},
     }

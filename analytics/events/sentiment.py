@@ -1,139 +1,160 @@
-"""The sentiment of tweets, segments and topics, and how the methods compare on labels that they haven't seen."""
+"""The sentiment of tweets, segments and topics, and its accuracy on labels that were held out."""
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import cast
 
 import numpy as np
 import polars as pl
 
 from groundswell.analytics.compiled import Floats, Ints
 from groundswell.analytics.events.alignment import Alignment
-from groundswell.analytics.events.crowd import FEWEST_OF_A_CLASS, Crowd
+from groundswell.analytics.events.sentiment_methods import FEWEST_OF_A_CLASS, PRIORS, SentimentMethods
 from groundswell.analytics.events.socsent import positive_share
-from groundswell.analytics.learning.scores import mean_of, spoken
+from groundswell.analytics.events.summary import GroupSentiment, MethodAccuracy, SentimentSummary
+from groundswell.analytics.learning.metrics import estimate_mean
 from groundswell.analytics.result import Result
 from groundswell.analytics.text.topics import pick_likeliest_topic
+from groundswell.graph.dtypes import TEXTS
 from groundswell.graph.errors import InputError, NotEnoughDataError
 
-DEFAULT, SOCSENT = "default", "SocSent"
-_FEWEST_TO_COMPARE = 30
-# A segment or topic this near to even gets no verdict.
-_MIXED = 0.05
+FEWEST_LABELS_TO_TEST = 30
+_HOLD_OUT_EVERY = 3
+# A segment or topic this near to even is mixed.
+_MIXED_MARGIN = 0.05
 
 
-def read_crowd(alignment: Alignment, given: pl.DataFrame | None, seed: int) -> Result:
-    """`given` holds some tweets' `id`, and whether each is `positive`."""
+def predict_sentiment(alignment: Alignment, given: pl.DataFrame | None, seed: int, *, compare: bool = False) -> Result:
+    """Classify the tweets, and sum them up by segment and topic.
+
+    Args:
+        alignment: The tweets and their segments.
+        given: Some tweets' `id`, and whether each is `positive`.
+        seed: The seed of the factorisations.
+        compare: Whether to score SocSent and the paper's baselines too.
+
+    Returns:
+        The tables `sentiment`, `segment_sentiment` and `topic_sentiment`, and a `SentimentSummary`.
+    """
     if alignment.tweets.is_empty():
         raise NotEnoughDataError("Sentiment needs tweets with text, and there are none.")
-    crowd, labels = Crowd(alignment, seed), np.full(alignment.tweets.height, np.nan)
-    if given is not None:
-        labels = (
-            alignment.tweets.select("id")
-            .join(given, on="id", how="left", maintain_order="left")["positive"]
-            .cast(pl.Float64)
-            .to_numpy()
-        )
-        if np.isnan(labels).all():
-            raise InputError("No id in --labels is that of a tweet in the data.")
-    known = ~np.isnan(labels)
-    chances = np.where(known, labels, crowd.default(labels))
-    if np.isnan(chances).all():
+    labels = _match_labels(alignment.tweets, given)
+    is_labelled = ~np.isnan(labels)
+    methods = SentimentMethods(alignment, seed)
+    probabilities = np.where(is_labelled, labels, methods.predict_default(labels))
+    judged = probabilities[~np.isnan(probabilities)]
+    if not len(judged):
         raise NotEnoughDataError("No tweet has a word of the English lexicon. Give some examples with --labels.")
-    tweets = _worded(
-        alignment.tweets.select("id").with_columns(p_positive=pl.Series(chances, nan_to_null=True), labelled=known)
+
+    p_positive = pl.Series("p_positive", probabilities, nan_to_null=True)
+    tweets = alignment.tweets.select("id").with_columns(p_positive, labelled=is_labelled)
+    factors = methods.factorise(labels)
+    segments = _summarise_groups(
+        alignment.likeliest_segments, p_positive, alignment.list_segment_terms(), factors.segments @ factors.topics
     )
-    factors, groups = crowd.factors(labels), _groups(alignment)
-    tables = {"tweets": tweets, "sentiment": tweets}
-    named = {"segment": alignment.segment_terms(), "topic": alignment.fit.topics.list_top_terms(6, alignment.spellings)}
-    factored = {"segment": positive_share(factors.segments @ factors.topics), "topic": positive_share(factors.topics)}
-    for level, members in groups.items():
-        found = (
-            pl.DataFrame({level: members, "p_positive": chances}, nan_to_null=True)
-            .group_by(level)
-            .agg(pl.col("p_positive").mean(), tweets=pl.len())
-        )
-        listed = (
-            pl.DataFrame({"terms": pl.Series(named[level], dtype=pl.List(pl.String)), "socsent": factored[level]})
-            .with_row_index(level)
-            .cast({level: pl.Int64})
-        )
-        tables[f"{level}_sentiment"] = _worded(
-            listed.join(found, on=level, how="left", maintain_order="left").with_columns(pl.col("tweets").fill_null(0)),
-            _MIXED,
-        )
+    topics = _summarise_groups(_find_topics(alignment), p_positive, alignment.list_topic_terms(), factors.topics)
 
-    judged = chances[~np.isnan(chances)]
-    details: dict[str, Any] = {"labels": int(known.sum()), "positive_share": float((judged > 0.5).mean())}
-    details |= {f"{level}s": tables[f"{level}_sentiment"].to_dicts() for level in groups}
-    says = [f"Sentiment: {details['positive_share']:.0%} of {len(judged):,} tweets are positive."]
-    if len(judged) < len(chances):
-        says.append(f"Of {len(chances) - len(judged):,} more, no word tells.")
-    test = known & (np.cumsum(known) % 3 == 0)
-    if (
-        known.sum() >= _FEWEST_TO_COMPARE
-        and min(((labels == side) & ~test).sum() for side in (0, 1)) >= FEWEST_OF_A_CLASS
-    ):
-        details["methods"] = compare(crowd, np.where(test, np.nan, labels), np.where(test, labels, np.nan))
-        accuracy = {row["method"]: spoken(row["tweets"]) for row in details["methods"]}
-        says.append(
-            f"On {test.sum()} labels held out ({int(labels[test].sum())} positive): "
-            f"accuracy {accuracy[DEFAULT]}; always the commoner class {accuracy['majority']}."
-        )
-    else:
-        says.append(
-            f"This is unchecked, and may be well off. --labels with {_FEWEST_TO_COMPARE} or more tweets of both kinds "
-            "gives a score and better results."
-        )
-    return Result(
-        tables,
-        details
-        | {
-            "says": says,
-            "method": f"Sentiment came from a lexicon fitted to the crowd, SocSent and {known.sum()} labels.",
-        },
-    )
-
-
-def compare(crowd: Crowd, taught: Floats, held_out: Floats) -> list[dict[str, Any]]:
-    """Accuracy on tweets, and on segments and topics, each labelled by the majority of its held-out tweets."""
-    methods: dict[str, Callable[[Floats], Floats]] = {
-        DEFAULT: crowd.default,
-        "default, with no labels": lambda labels: crowd.default(labels * np.nan),
-        SOCSENT: crowd.factorised,
-        **{
-            f"SocSent without {prior}": partial(crowd.factorised, without=number)
-            for number, prior in enumerate(("the lexicon", "the alignment", "the labels"))
-        },
-        "lexicon ratio": crowd.lexicon_ratio,
-        "minimum cuts": crowd.minimum_cut,
-        "MFLK": crowd.supervised_factorisation,
-        "majority": lambda labels: np.full(len(labels), np.nanmean(labels)),
+    is_held_out = is_labelled & (np.cumsum(is_labelled) % _HOLD_OUT_EVERY == 0)
+    training = np.where(is_held_out, np.nan, labels)
+    rarer_class = min((training == 0).sum(), (training == 1).sum())
+    accuracies = []
+    if is_labelled.sum() >= FEWEST_LABELS_TO_TEST and rarer_class >= FEWEST_OF_A_CLASS:
+        accuracies = evaluate_methods(methods, training, np.where(is_held_out, labels, np.nan), compare=compare)
+    summary: SentimentSummary = {
+        "labels": int(is_labelled.sum()),
+        "judged": len(judged),
+        "unjudged": len(probabilities) - len(judged),
+        "positive_share": float((judged > 0.5).mean()),
+        "segments": cast(list[GroupSentiment], segments.drop("group", "socsent").to_dicts()),
+        "topics": cast(list[GroupSentiment], topics.drop("group", "socsent").to_dicts()),
+        "held_out": int(is_held_out.sum()),
+        "held_out_positives": int(labels[is_held_out].sum()),
+        "methods": accuracies,
     }
-    test, groups, rows = ~np.isnan(held_out), _groups(crowd.alignment), []
-    for name, method in methods.items():
-        called, truth = method(taught)[test] > 0.5, held_out[test] == 1
-        row: dict[str, Any] = {"method": name, "tweets": mean_of((called == truth).astype(float))}
-        for level, members in groups.items():
-            votes = (
-                pl.DataFrame({"group": members[test], "called": called, "truth": truth})
-                .filter(pl.col("group") >= 0)
-                .group_by("group")
-                .mean()
-            )
-            row[f"{level}s"] = ((votes["called"] > 0.5) == (votes["truth"] > 0.5)).mean()
-        rows.append(row)
+    tables = {
+        "sentiment": tweets.with_columns(sentiment=_classify(margin=0)),
+        "segment_sentiment": segments.rename({"group": "segment"}),
+        "topic_sentiment": topics.rename({"group": "topic"}),
+    }
+    return Result(tables, summary)
+
+
+def evaluate_methods(
+    methods: SentimentMethods, training: Floats, held_out: Floats, *, compare: bool
+) -> list[MethodAccuracy]:
+    """Measure the accuracy of the default method and of always guessing the commoner class.
+
+    Args:
+        methods: The methods.
+        training: The labels that they may see, with NaN for the other tweets.
+        held_out: The labels that they are scored on, likewise.
+        compare: Whether to measure SocSent and the paper's baselines too.
+    """
+    predictors: dict[str, Callable[[Floats], Floats]] = {"default": methods.predict_default}
+    if compare:
+        predictors |= {
+            "default_without_labels": lambda labels: methods.predict_default(np.full(len(labels), np.nan)),
+            "socsent": methods.predict_by_socsent,
+            **{f"socsent_without_{prior}": partial(methods.predict_by_socsent, without=prior) for prior in PRIORS},
+            "lexicon_ratio": methods.predict_by_lexicon_ratio,
+            "minimum_cuts": methods.predict_by_minimum_cut,
+            "mflk": methods.predict_by_mflk,
+        }
+    predictors["majority"] = lambda labels: np.full(len(labels), np.nanmean(labels))
+
+    is_test = ~np.isnan(held_out)
+    actual = held_out[is_test] == 1
+    segments = methods.alignment.likeliest_segments[is_test]
+    topics = _find_topics(methods.alignment)[is_test]
+    rows: list[MethodAccuracy] = []
+    for name, predict in predictors.items():
+        predicted = predict(training)[is_test] > 0.5
+        accuracy = estimate_mean((predicted == actual).astype(float))
+        assert accuracy
+        rows.append(
+            {
+                "method": name,
+                "tweets": accuracy,
+                "segments": _compare_majorities(segments, predicted, actual),
+                "topics": _compare_majorities(topics, predicted, actual),
+            }
+        )
     return rows
 
 
-def _groups(alignment: Alignment) -> dict[str, Ints]:
-    return {
-        "segment": alignment.about.argmax(axis=1),
-        "topic": pick_likeliest_topic(alignment.fit.topics.infer_mixtures(alignment.event.tweets)),
-    }
+def _match_labels(tweets: pl.DataFrame, given: pl.DataFrame | None) -> Floats:
+    if given is None:
+        return np.full(tweets.height, np.nan)
+    matched = tweets.select("id").join(given, on="id", how="left", maintain_order="left")["positive"]
+    if not matched.count():
+        raise InputError("No id in --labels is that of a tweet in the data.")
+    return matched.cast(pl.Float64).to_numpy()
 
 
-def _worded(frame: pl.DataFrame, mixed_within: float = 0) -> pl.DataFrame:
-    lean = pl.col("p_positive") - 0.5
-    word = (lean > 0).replace_strict({True: "positive", False: "negative"}, default=None)
-    return frame.with_columns(sentiment=pl.when(lean.abs() < mixed_within).then(pl.lit("mixed")).otherwise(word))
+def _find_topics(alignment: Alignment) -> Ints:
+    return pick_likeliest_topic(alignment.fit.topics.infer_mixtures(alignment.texts.tweets))
+
+
+def _summarise_groups(groups: Ints, p_positive: pl.Series, terms: list[list[str]], factors: Floats) -> pl.DataFrame:
+    """Return a row for each segment or topic, with the mean sentiment of its tweets beside SocSent's own."""
+    tweets = pl.DataFrame({"group": groups.astype(np.int64), "p_positive": p_positive})
+    # A mean of lists adds in one order, whatever the number of threads.
+    means = tweets.group_by("group").agg("p_positive", tweets=pl.len()).with_columns(pl.col("p_positive").list.mean())
+    listed = pl.DataFrame(
+        {"group": np.arange(len(terms)), "terms": pl.Series(terms, dtype=TEXTS), "socsent": positive_share(factors)}
+    )
+    joined = listed.join(means, on="group", how="left", maintain_order="left")
+    return joined.with_columns(pl.col("tweets").fill_null(0), sentiment=_classify(_MIXED_MARGIN))
+
+
+def _classify(margin: float) -> pl.Expr:
+    leaning = pl.col("p_positive") - 0.5
+    side = (leaning > 0).replace_strict({True: "positive", False: "negative"}, default=None)
+    return pl.when(leaning.abs() < margin).then(pl.lit("mixed")).otherwise(side)
+
+
+def _compare_majorities(groups: Ints, predicted: Ints, actual: Ints) -> float | None:
+    """Return the share of groups in which the predicted majority is the actual one."""
+    tweets = pl.DataFrame({"group": groups, "predicted": predicted, "actual": actual})
+    shares = tweets.filter(pl.col("group") >= 0).group_by("group").mean()
+    return shares.select(((pl.col("predicted") > 0.5) == (pl.col("actual") > 0.5)).mean()).item()

@@ -1,100 +1,140 @@
-"""Logistic regression on standardised columns, in which an unknown value counts as the mean."""
+"""Logistic regression and calibration, fitted by scikit-learn and kept as plain arrays."""
 
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit, ndtr
+from scipy.special import expit, logit, ndtr
 
-from groundswell.analytics.compiled import Floats, Ints
+from groundswell.analytics.compiled import Floats
+from groundswell.analytics.learning.training_set import TrainingSet
 
-_FURTHEST = 5
-_MOST_STEPS = 50
-_ROWS_AT_ONCE = 2000
+_MAX_Z_SCORE = 5
+_ROWS_PER_BATCH = 2000
+# Calibration starts from this many imaginary cases at each of two logits, whose predictions came true as they stood.
+_PRIOR_LOGITS = (-2.0, 2.0)
+_PRIOR_CASES = 9.5
+_MIN_SLOPE = 0.05
 
 
 @dataclass(frozen=True)
 class Scaling:
+    """Each column's mean, and its standard deviation, which is infinite for a column that never varies."""
+
     centre: Floats
     spread: Floats
 
-    @classmethod
-    def of(cls, columns: Floats) -> "Scaling":
-        known = np.isfinite(columns)
-        count = np.maximum(known.sum(axis=0), 1)
-        centre = np.where(known, columns, 0).sum(axis=0, dtype=np.float64) / count
-        spread = np.sqrt(np.square(np.where(known, columns - centre, 0)).sum(axis=0) / count)
-        return cls(centre, np.where(spread > 1e-9, spread, np.inf))
+    def transform(self, columns: Floats) -> Floats:
+        """Return z-scores. An unknown value counts as the mean, and outliers are clipped."""
+        z_scores = np.nan_to_num((columns - self.centre) / self.spread)
+        return np.clip(z_scores, -_MAX_Z_SCORE, _MAX_Z_SCORE)
 
-    def __call__(self, columns: Floats) -> Floats:
-        """z-scores, cut off so that no outlier rules."""
-        return np.clip(np.nan_to_num((columns - self.centre) / self.spread), -_FURTHEST, _FURTHEST)
+
+def fit_scaling(columns: Floats) -> Scaling:
+    """Measure the mean and spread of each column's known values."""
+    from sklearn.preprocessing import StandardScaler
+
+    finite = np.where(np.isfinite(columns), columns, np.nan)
+    finite[:, np.isnan(finite).all(axis=0)] = 0
+    scaler = StandardScaler().fit(finite)
+    spread = np.sqrt(scaler.var_)
+    return Scaling(scaler.mean_, np.where(spread > 1e-9, spread, np.inf))
 
 
 @dataclass(frozen=True)
 class Logistic:
+    """A fitted logistic regression, whose weights apply to z-scores."""
+
     scaling: Scaling
     weights: Floats
     intercept: float
-    standard_errors: Floats
 
-    def contributions(self, columns: Floats) -> Floats:
-        return self.scaling(columns) * self.weights
+    def predict_raw(self, columns: Floats) -> Floats:
+        """Return each row's logit."""
+        # Summed row by row, so that a row scores the same alone as in a batch.
+        batches = np.array_split(columns, len(columns) // _ROWS_PER_BATCH + 1)
+        sums = [self.compute_contributions(batch).sum(axis=1) for batch in batches]
+        return np.concatenate(sums) + self.intercept
 
-    def logits(self, columns: Floats) -> Floats:
-        # Summed row by row, so a row scores the same alone as in a batch.
-        parts = np.array_split(columns, len(columns) // _ROWS_AT_ONCE + 1)
-        return np.concatenate([self.contributions(part).sum(axis=1) for part in parts]) + self.intercept
-
-    def p_values(self) -> Floats:
-        """Wald's test that each weight is zero."""
-        return 2 * ndtr(-np.abs(self.weights) / self.standard_errors)
+    def compute_contributions(self, columns: Floats) -> Floats:
+        """Return rows by columns: what each column adds to each row's logit."""
+        return self.scaling.transform(columns) * self.weights
 
 
-def fit_logistic(columns: Floats, truth: Ints, penalty: float = 1.0, case_weights: Floats | None = None) -> Logistic:
-    scaling = Scaling.of(columns)
-    design = np.c_[scaling(columns), np.ones(len(truth))]
-    weights, curvature = newton(design, truth, np.r_[np.full(columns.shape[1], penalty), 1e-3], case_weights)
-    return Logistic(scaling, weights[:-1], float(weights[-1]), np.sqrt(np.diag(np.linalg.inv(curvature)))[:-1])
+def fit_logistic(training: TrainingSet, l2_penalty: float = 1.0) -> Logistic:
+    """Fit a logistic regression on standardised columns.
+
+    Args:
+        training: The rows to learn from, with labels of 0 and 1. If all are equal, the model is a constant.
+        l2_penalty: The penalty on the squares of the weights.
+    """
+    scaling = fit_scaling(training.columns)
+    weights = np.zeros(training.columns.shape[1])
+    varies = np.isfinite(scaling.spread)
+    if not (training.has_both_classes and varies.any()):
+        smoothed_rate = (training.labels.sum() + 0.5) / (len(training.labels) + 1)
+        return Logistic(scaling, weights, float(logit(smoothed_rate)))
+    z_scores = scaling.transform(training.columns)[:, varies]
+    weights[varies], intercept = _solve(TrainingSet(z_scores, training.labels, training.weights), l2_penalty)
+    return Logistic(scaling, weights, intercept)
 
 
-def newton(
-    design: Floats, truth: Ints, penalties: Floats, case_weights: Floats | None = None, offset: "Floats | float" = 0
-) -> tuple[Floats, Floats]:
-    """The weights of most penalised likelihood, and the curvature there, which scikit-learn doesn't give."""
-    cases = np.ones(len(truth)) if case_weights is None else case_weights
-    weights = np.zeros(design.shape[1])
+def run_wald_tests(model: Logistic, training: TrainingSet, l2_penalty: float) -> tuple[Floats, Floats]:
+    """Test whether each weight is zero.
 
-    def loss(candidate: Floats) -> Floats:
-        logits = design @ candidate + offset
-        return cases @ (np.logaddexp(0, logits) - truth * logits) + penalties @ candidate**2 / 2
+    Args:
+        model: The fitted model.
+        training: The rows that it was fitted to.
+        l2_penalty: The penalty that it was fitted with.
 
-    for _ in range(_MOST_STEPS):
-        chance = expit(design @ weights + offset)
-        scaled = design * np.sqrt(cases * chance * (1 - chance))[:, None]
-        curvature = scaled.T @ scaled + np.diag(penalties)
-        step, before = (
-            np.linalg.solve(curvature, design.T @ (cases * (truth - chance)) - penalties * weights),
-            loss(weights),
-        )
-        while loss(weights + step) > before and np.abs(step).max() > 1e-9:
-            step /= 2
-        weights = weights + step
-        if np.abs(step).max() < 1e-4:
-            break
-    return weights, curvature
+    Returns:
+        Each weight's standard error, and its two-sided p-value.
+    """
+    probabilities = expit(model.predict_raw(training.columns))
+    variances = probabilities * (1 - probabilities)
+    if training.weights is not None:
+        variances = variances * training.weights
+    design = np.c_[model.scaling.transform(training.columns), np.ones(len(variances))]
+    penalties = np.r_[np.full(len(model.weights), l2_penalty), 0]
+    hessian = design.T @ (design * variances[:, None]) + np.diag(penalties)
+    standard_errors = np.sqrt(np.diag(np.linalg.inv(hessian)))[:-1]
+    return standard_errors, 2 * ndtr(-np.abs(model.weights) / standard_errors)
 
 
 @dataclass(frozen=True)
 class Calibration:
-    """Platt's scaling, drawn towards leaving the logits as they are when cases are few."""
+    """Platt's scaling of logits. The default leaves them as they are."""
 
     slope: float = 1.0
     shift: float = 0.0
 
-    @classmethod
-    def of(cls, logits: Floats, truth: Ints) -> "Calibration":
-        more, shift = newton(np.c_[logits, np.ones(len(logits))], truth, np.array([8.0, 1.0]), offset=logits)[0]
-        return cls(max(1 + float(more), 0.05), float(shift))
-
-    def __call__(self, logits: Floats) -> Floats:
+    def predict(self, logits: Floats) -> Floats:
+        """Return the calibrated probability for each logit."""
         return expit(self.slope * logits + self.shift)
+
+
+def fit_calibration(logits: Floats, labels: Floats) -> Calibration:
+    """Fit Platt's scaling. With few cases, it stays close to leaving the logits as they are.
+
+    Args:
+        logits: A model's predictions for cases that it did not learn from.
+        labels: What happened in those cases.
+    """
+    prior_logits = np.array(_PRIOR_LOGITS)
+    prior_labels = np.repeat([1, 0], len(prior_logits))
+    prior_weights = _PRIOR_CASES * np.r_[expit(prior_logits), expit(-prior_logits)]
+    training = TrainingSet(
+        np.r_[logits, prior_logits, prior_logits][:, None],
+        np.r_[labels, prior_labels],
+        np.r_[np.ones(len(labels)), prior_weights],
+    )
+    (slope,), shift = _solve(training, l2_penalty=1e-6)
+    return Calibration(max(float(slope), _MIN_SLOPE), shift)
+
+
+def _solve(training: TrainingSet, l2_penalty: float) -> tuple[Floats, float]:
+    """Return the weights and the intercept of most penalised likelihood."""
+    from sklearn.linear_model import LogisticRegression
+
+    regression = LogisticRegression(C=1 / l2_penalty, solver="newton-cholesky", tol=1e-6)
+    regression.fit(training.columns, training.labels.astype(np.int8), training.weights)
+    return regression.coef_[0], float(regression.intercept_[0])

@@ -1,95 +1,138 @@
-"""Boosted trees as plain arrays, which are saved without pickle."""
+"""Gradient-boosted trees, fitted by LightGBM and kept in its text format, which needs no pickle."""
 
 from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from scipy.sparse import csr_array
 
-from groundswell.analytics.compiled import Floats, Ints, kernel, run_on_threads, split_range
+from groundswell.analytics.compiled import THREADS, Floats
+from groundswell.analytics.learning.training_set import TrainingSet
 
-_ROWS_AT_ONCE = 64
+if TYPE_CHECKING:
+    import lightgbm
+
+_BINS = 63
+_FEWEST_COLUMNS_PER_TREE = 8
+_ROWS_PER_BATCH = 20_000
+
+
+@dataclass(frozen=True)
+class TreeSettings:
+    """How trees are grown.
+
+    Attributes:
+        rounds: The number of trees.
+        learning_rate: The share of each tree's step that is taken.
+        max_depth: The most splits between the root and a leaf.
+        max_leaves: The most leaves in a tree.
+        min_leaf_rows: The fewest training rows in a leaf.
+        l2_penalty: The penalty on the squares of the leaves' values.
+        column_share: The share of the columns that each tree may use.
+    """
+
+    rounds: int
+    learning_rate: float
+    max_depth: int
+    max_leaves: int = 31
+    min_leaf_rows: int = 20
+    l2_penalty: float = 0.0
+    column_share: float = 1.0
 
 
 @dataclass(frozen=True)
 class Trees:
-    """A leaf is its own child, so every row can take the same number of steps."""
+    """Fitted trees. `text` is the model in LightGBM's format."""
 
-    roots: Ints
-    depths: Ints
-    features: Ints
-    thresholds: Floats
-    # For each node: its child for a value up to the threshold, for one above, and for an unknown one.
-    children: Ints
-    values: Floats
-    base: float
+    text: str
 
-    def logits(self, columns: Floats) -> Floats:
-        """The sum of the trees: a logit for a classifier, and the log of a count for a counter."""
-        columns, sums = np.array(columns, np.float32, order="C"), np.full(len(columns), self.base)
+    @cached_property
+    def _booster(self) -> "lightgbm.Booster":
+        import lightgbm
 
-        def add(span: tuple[int, int]) -> None:
-            part = slice(*span)
-            _add_leaves(
-                self.roots,
-                self.depths,
-                self.features,
-                self.thresholds,
-                self.children,
-                self.values,
-                columns[part],
-                sums[part],
-            )
+        return lightgbm.Booster(model_str=self.text)
 
-        run_on_threads(add, split_range(len(columns)))
-        return sums
+    def predict_raw(self, columns: Floats) -> Floats:
+        """Return each row's sum over the trees: a logit, or for a model of counts the log of the count."""
+        if not len(columns):
+            return np.empty(0)
+        return np.asarray(self._booster.predict(_as_float32(columns), raw_score=True, num_threads=THREADS))
 
-    def contributions(self, columns: Floats) -> Floats:
-        """Rows by columns: how much each column's splits moved each row's sum along its paths (Saabas)."""
-        columns = np.array(columns, np.float32, order="C")
-        return _credit_splits(
-            self.roots, self.depths, self.features, self.thresholds, self.children, self.values, columns
-        )
+    def compute_contributions(self, columns: Floats) -> Floats:
+        """Return rows by columns: how far the splits on each column moved each row's sum.
 
+        This is Saabas's attribution. LightGBM's own SHAP values take some fifty times as long.
+        """
+        by_leaf, first_leaves = self._sum_paths(columns.shape[1])
+        contributions = np.empty(columns.shape)
+        for start in range(0, len(columns), _ROWS_PER_BATCH):
+            rows = slice(start, start + _ROWS_PER_BATCH)
+            reached = self._booster.predict(_as_float32(columns[rows]), pred_leaf=True, num_threads=THREADS)
+            leaves = (np.asarray(reached).reshape(-1, len(first_leaves)) + first_leaves).ravel()
+            offsets = np.arange(0, len(leaves) + 1, len(first_leaves))
+            one_hot = csr_array((np.ones(len(leaves)), leaves, offsets), shape=(len(offsets) - 1, len(by_leaf)))
+            contributions[rows] = one_hot @ by_leaf
+        return contributions
 
-@kernel
-def _child(features: Ints, thresholds: Floats, children: Ints, columns: Floats, row: int, node: int) -> int:
-    value = columns[row, features[node]]
-    return children[node, np.uint32(value > thresholds[node]) + np.uint32(2) * np.uint32(value != value)]
+    @cached_property
+    def _tree_structures(self) -> list[dict[str, Any]]:
+        return self._booster.dump_model()["tree_info"]
 
-
-@kernel
-def _add_leaves(
-    roots: Ints,
-    depths: Ints,
-    features: Ints,
-    thresholds: Floats,
-    children: Ints,
-    values: Floats,
-    columns: Floats,
-    sums: Floats,
-) -> None:
-    # Many rows descend together, so that the processor has other work while one waits for memory.
-    at = np.empty(_ROWS_AT_ONCE, np.uint32)
-    for start in range(0, len(sums), _ROWS_AT_ONCE):
-        block = columns[start : start + _ROWS_AT_ONCE]
-        for tree in range(len(roots)):
-            at[:] = roots[tree]
-            for _ in range(depths[tree]):
-                for row in range(len(block)):
-                    at[row] = _child(features, thresholds, children, block, row, at[row])
-            for row in range(len(block)):
-                sums[start + row] += values[at[row]]
+    def _sum_paths(self, column_count: int) -> tuple[Floats, Floats]:
+        """Return each column's contribution on the path to each leaf, and the number of each tree's first leaf."""
+        leaf_counts = [tree["num_leaves"] for tree in self._tree_structures]
+        first_leaves = np.cumsum([0, *leaf_counts[:-1]])
+        by_leaf = np.zeros((sum(leaf_counts), column_count))
+        for tree, first_leaf in zip(self._tree_structures, first_leaves, strict=True):
+            pending = [(tree["tree_structure"], np.zeros(column_count))]
+            while pending:
+                node, so_far = pending.pop()
+                if "split_feature" not in node:
+                    by_leaf[first_leaf + node.get("leaf_index", 0)] = so_far
+                    continue
+                for child in (node["left_child"], node["right_child"]):
+                    further = so_far.copy()
+                    child_value = child.get("leaf_value", child.get("internal_value"))
+                    further[node["split_feature"]] += child_value - node["internal_value"]
+                    pending.append((child, further))
+        return by_leaf, first_leaves
 
 
-@kernel
-def _credit_splits(
-    roots: Ints, depths: Ints, features: Ints, thresholds: Floats, children: Ints, values: Floats, columns: Floats
-) -> Floats:
-    credit = np.zeros(columns.shape)
-    for row in range(len(columns)):
-        for tree in range(len(roots)):
-            node = roots[tree]
-            for _ in range(depths[tree]):
-                child = _child(features, thresholds, children, columns, row, node)
-                credit[row, features[node]] += values[child] - values[node]
-                node = child
-    return credit
+def fit_trees(training: TrainingSet, settings: TreeSettings, seed: int = 0, *, counts: bool = False) -> Trees:
+    """Fit boosted trees.
+
+    Args:
+        training: The rows to learn from. Columns may hold NaN.
+        settings: How the trees are grown.
+        seed: The seed of the choice of columns.
+        counts: Whether the labels are counts, for a Poisson loss, rather than 0 and 1.
+    """
+    import lightgbm
+
+    column_count = training.columns.shape[1]
+    parameters = {
+        "objective": "poisson" if counts else "binary",
+        "learning_rate": settings.learning_rate,
+        "max_depth": settings.max_depth,
+        "num_leaves": settings.max_leaves,
+        "min_data_in_leaf": settings.min_leaf_rows,
+        "lambda_l2": settings.l2_penalty,
+        "feature_fraction": min(1.0, max(settings.column_share, _FEWEST_COLUMNS_PER_TREE / column_count)),
+        "max_bin": _BINS,
+        # LightGBM's default halves the steps of a Poisson model, which would need twice the rounds.
+        "poisson_max_delta_step": 1e-6,
+        "seed": seed,
+        # One thread gives the same model on any machine. Callers fit several models side by side.
+        "num_threads": 1,
+        "force_col_wise": True,
+        "deterministic": True,
+        "verbosity": -1,
+    }
+    rows = lightgbm.Dataset(_as_float32(training.columns), training.labels.astype(np.float32), weight=training.weights)
+    booster = lightgbm.train(parameters, rows, settings.rounds, keep_training_booster=True)
+    return Trees(booster.model_to_string())
+
+
+def _as_float32(columns: Floats) -> Floats:
+    return np.ascontiguousarray(columns, np.float32)

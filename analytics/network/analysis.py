@@ -1,6 +1,6 @@
 """The main analysis: every feature of users, tweets, hashtags, communities, ties and petitions."""
 
-from typing import Any
+from datetime import timedelta
 
 import polars as pl
 
@@ -11,101 +11,104 @@ from groundswell.analytics.network.centrality import compute_centralities, compu
 from groundswell.analytics.network.hashtags import build_hashtag_tables
 from groundswell.analytics.network.kernels.communities import detect_communities
 from groundswell.analytics.network.neighbourhood import compute_neighbourhood_churn, label_churned
+from groundswell.analytics.network.summary import ChurnStatus, NetworkSummary
 from groundswell.analytics.network.ties import Network
 from groundswell.analytics.result import Result
-from groundswell.analytics.settings import NetworkSettings, Window, format_duration
-from groundswell.analytics.silence import horizon_for
-from groundswell.graph import features
-from groundswell.graph.dtypes import conform, schema_of
+from groundswell.analytics.settings import NetworkSettings, format_duration
+from groundswell.analytics.silence import choose_horizon
 from groundswell.graph.errors import NotEnoughDataError
 from groundswell.graph.schema import ENDS
 
 
-def analyze(
-    activity: Activity, window: Window, settings: NetworkSettings, members: pl.DataFrame | None = None
+def analyze_network(
+    activity: Activity,
+    settings: NetworkSettings,
+    horizon: timedelta | None = None,
+    seed: int = 0,
+    earlier_members: pl.DataFrame | None = None,
 ) -> Result:
-    """`members` holds an earlier analysis's memberships, whose community ids are kept where they overlap."""
-    network = Network.from_activity(activity, settings.edges)
-    rows = network.graph.undirected
-    measures, methods = compute_centralities(network.graph, network.overlap, settings.pivots, window.seed)
-    labels, modularity = detect_communities(rows, settings.communities, settings.resolution, window.seed)
-    earlier = activity.with_user_numbers(conform(members, features.MEMBER_OF.schema), "source").select(
-        user="source", community="target"
-    )
-    measures |= {
-        "community": communities.match_community_ids(labels, earlier)[labels],
-        "participation": compute_participation(rows, labels),
-    }
-    users = pl.concat(
-        [activity.users, counts.count_user_activity(activity), pl.DataFrame(measures, nan_to_null=True)],
-        how="horizontal",
-    )
-    users, churn = _with_churn(users, activity, network, labels, window)
+    """Compute centrality, communities, neighbourhood churn and social closeness.
 
-    scores, tag_vectors = (
-        social_closeness.compute_social_closeness(network),
-        social_closeness.build_hashtag_vectors(activity.user_count, activity.tag_uses),
-    )
-    suggested = social_closeness.suggest_contacts(network, settings.closest, tag_vectors)
-    people = (
+    Args:
+        activity: The data.
+        settings: Which ties count, and how communities are found.
+        horizon: The silence that counts as leaving, or None to choose one from the data.
+        seed: The seed of every random choice.
+        earlier_members: An earlier analysis's users as `source` and communities as `target`, whose ids are kept.
+
+    Returns:
+        The tables, and a `NetworkSummary`.
+    """
+    network = Network.from_activity(activity, settings.edges)
+    adjacency = network.graph.undirected
+    measures, methods = compute_centralities(network.graph, network.overlap, settings.pivots, seed)
+    labels, modularity = detect_communities(adjacency, settings.communities, settings.resolution, seed)
+    measures["participation"] = compute_participation(adjacency, labels)
+    measures["community"] = labels
+    if earlier_members is not None:
+        earlier = activity.with_user_numbers(earlier_members, "source").select(user="source", community="target")
+        measures["community"] = communities.match_community_ids(labels, earlier)[labels]
+    churn_columns, churn_status = _measure_churn(activity, network, labels, horizon)
+
+    closeness = social_closeness.compute_social_closeness(network)
+    hashtag_vectors = social_closeness.build_hashtag_vectors(activity.user_count, activity.tag_uses)
+    ties = social_closeness.build_tie_table(network, closeness, hashtag_vectors)
+    closest = social_closeness.select_closest_ties(network, closeness, settings.closest)
+    suggested = social_closeness.suggest_contacts(network, settings.closest, hashtag_vectors)
+    suggested_ids = (
         activity.with_user_ids(suggested.table, "target")
         .group_by(user=pl.col("source").cast(pl.UInt32))
         .agg(suggested="target")
     )
-    users = users.with_columns(activity.align_to_users(people)).drop("user")
+    users = activity.users.drop("user").with_columns(
+        *counts.count_user_activity(activity),
+        *pl.DataFrame(measures, nan_to_null=True),
+        *churn_columns,
+        *activity.align_to_users(suggested_ids),
+    )
     tweets = counts.add_response_counts(activity)
-    hashtags, hashtag_ties = build_hashtag_tables(activity, tweets, settings, window.seed)
+    hashtags, hashtag_ties = build_hashtag_tables(activity, tweets, settings, seed)
     tables = {
-        "users": conform(users, schema_of(features.USER_FEATURES)),
+        "users": users,
         "tweets": counts.build_tweet_table(activity, tweets),
         "hashtags": hashtags,
-        "communities": communities.describe_communities(activity, rows, labels, users),
-        "ties": activity.with_user_ids(social_closeness.build_tie_table(network, scores, tag_vectors), *ENDS),
+        "communities": communities.describe_communities(activity, adjacency, labels, users),
+        "ties": activity.with_user_ids(ties, *ENDS),
         "suggestions": activity.with_user_ids(suggested.table, *ENDS),
         "hashtag_ties": hashtag_ties,
         "petitions": counts.build_petition_table(activity),
         "members": users.select(source="id", target="community"),
-        "closest": activity.with_user_ids(
-            social_closeness.select_closest_ties(network, scores, settings.closest), *ENDS
-        ),
+        "closest": activity.with_user_ids(closest, *ENDS),
     }
-    sizes = tables["communities"]["size"]
-    found = (
-        f"Found {(sizes > 1).sum():,} communities (modularity {modularity:.2f})."
-        if network.ties.height
-        else "There are no ties between users."
-    )
-    silent = (
-        f"{churn['rate']:.1%} of those who acted have been silent for {churn['horizon']}."
-        if churn["horizon"]
-        else churn["reason"]
-    )
-    details = {
-        "says": [f"{found} {silent}"],
+    methods["suggestions"] = suggested.method
+    methods["communities"] = {"method": settings.communities, "resolution": settings.resolution, "seed": seed}
+    summary: NetworkSummary = {
         "edges": list(network.kinds),
+        "ties": network.ties.height,
+        "communities": int((tables["communities"]["size"] > 1).sum()),
         "modularity": modularity,
-        "churn": churn,
-        "methods": methods
-        | {
-            "suggestions": suggested.method,
-            "communities": {"method": settings.communities, "resolution": settings.resolution, "seed": window.seed},
-        },
+        "churn": churn_status,
+        "methods": methods,
     }
-    return Result(tables, details)
+    return Result(tables, summary)
 
 
-def _with_churn(
-    users: pl.DataFrame, activity: Activity, network: Network, labels: Ints, window: Window
-) -> tuple[pl.DataFrame, dict[str, Any]]:
+def _measure_churn(
+    activity: Activity, network: Network, labels: Ints, given_horizon: timedelta | None
+) -> tuple[pl.DataFrame, ChurnStatus]:
+    """Return who has churned, with the shares of churned users around each; and how many have."""
     try:
-        horizon = horizon_for(activity, window.horizon)
-    except NotEnoughDataError as reason:
-        return users.with_columns(churned=pl.lit(None, pl.Boolean)), {"horizon": None, "reason": str(reason)}
+        horizon = choose_horizon(activity, given_horizon)
+    except NotEnoughDataError as error:
+        unknown = pl.repeat(None, activity.user_count, dtype=pl.Boolean, eager=True)
+        return unknown.to_frame("churned"), {"horizon": None, "reason": str(error)}
     assert activity.end
-    status = label_churned(users["last_active"], activity.end - horizon)
-    shares = pl.DataFrame(compute_neighbourhood_churn(network.graph.undirected, status, labels), nan_to_null=True)
-    return users.with_columns(status, *shares), {
+    last_actions = activity.actions.group_by("user").agg(pl.col("at").max())
+    churned = label_churned(activity.align_to_users(last_actions)["at"], activity.end - horizon).alias("churned")
+    shares = pl.DataFrame(compute_neighbourhood_churn(network.graph.undirected, churned, labels), nan_to_null=True)
+    status: ChurnStatus = {
         "horizon": format_duration(horizon),
-        "chosen": window.horizon is None,
-        "rate": status.mean(),
+        "chosen": given_horizon is None,
+        "rate": int(churned.sum()) / churned.count(),
     }
+    return shares.with_columns(churned), status

@@ -5,70 +5,113 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.sparse import csr_array
-from scipy.special import expit
+from sklearn.linear_model import Ridge
+from sklearn.model_selection import RepeatedStratifiedKFold
 
-from groundswell.analytics.compiled import Floats, Ints
-from groundswell.analytics.learning.boosting import Shape, fit_trees
-from groundswell.analytics.learning.linear import fit_logistic
+from groundswell.analytics.compiled import THREADS, Floats, Ints
+from groundswell.analytics.learning.blend import BlendSettings, fit_blend
+from groundswell.analytics.learning.training_set import TrainingSet
+from groundswell.analytics.learning.trees import TreeSettings
+from groundswell.analytics.parallel import map_on_threads
 from groundswell.analytics.text.weighting import compute_idf, normalise_rows
 
 FOLDS = 5
-_FEWEST_FOR_TREES = 500
-_TREES = Shape(rounds=80, rate=0.05, depth=4, fewest_in_a_leaf=30, penalty=20, share_of_columns=0.3)
-_RIDGE = 3.0
+# With few petitions, one split into folds leaves much to chance, so the predictions of several splits are averaged.
+_REPEATS = 3
+_MOST_PETITIONS_TO_REPEAT = 5000
+_MIN_ROWS_FOR_TREES = 500
+_TREES = TreeSettings(rounds=80, learning_rate=0.05, max_depth=4, min_leaf_rows=30, l2_penalty=20, column_share=0.3)
+_RIDGE_PENALTY = 3.0
 
 
 @dataclass(frozen=True)
 class Fold:
-    train: Ints
-    test: Ints
-    # What the word models say of the training petitions, each left out in turn, and of the test petitions.
-    words: Floats
+    """One split of the petitions.
 
-
-def stratified(rows: Ints, truth: Ints, seed: int) -> Iterator[tuple[Ints, Ints]]:
-    shuffled = np.random.default_rng(seed).permutation(rows)
-    dealt = shuffled[np.argsort(truth[shuffled], kind="stable")]
-    for fold in range(FOLDS):
-        yield np.sort(np.delete(dealt, np.s_[fold::FOLDS])), np.sort(dealt[fold::FOLDS])
-
-
-def make_folds(terms: csr_array, outcome: Floats, support: Floats, seed: int) -> list[Fold]:
-    """Five folds of the petitions with a known outcome, and one that learns from all of them to score the rest.
-
-    `support` is a finer measure of the outcome, the log of the signatures, from which words are learned better.
+    Attributes:
+        train_rows: The petitions to learn from.
+        test_rows: The petitions to predict.
+        word_scores: For every petition, the outcome and the log of the signatures that its words predict.
+            No petition's score comes from a model that learned from it.
     """
-    known, unknown = np.flatnonzero(~np.isnan(outcome)), np.flatnonzero(np.isnan(outcome))
-    folds = []
-    for train, test in [*stratified(known, outcome, seed), *([(known, unknown)] if len(unknown) else [])]:
-        weights = compute_idf(terms[train])
-        weighted, words = normalise_rows(terms, weights)[:, np.flatnonzero(weights)], np.zeros((len(outcome), 2))
-        if weighted.shape[1]:
-            for taught, told in [*stratified(train, outcome, seed), (train, test)]:
-                words[told] = _ridge(
-                    weighted,
-                    np.c_[outcome, np.nan_to_num(support, nan=float(np.nanmean(np.r_[support[taught], 0])))],
-                    taught,
-                    told,
-                )
-        folds.append(Fold(train, test, words))
-    return folds
+
+    train_rows: Ints
+    test_rows: Ints
+    word_scores: Floats
 
 
-def _ridge(terms: csr_array, targets: Floats, train: Ints, test: Ints) -> Floats:
-    from sklearn.linear_model import Ridge
+def make_folds(terms: csr_array, outcomes: Floats, log_signatures: Floats, seed: int) -> list[Fold]:
+    """Split the petitions with a known outcome into folds, and add one that learns from them all to score the rest.
 
-    model = Ridge(_RIDGE, solver="lsqr", tol=1e-3).fit(terms[train], targets[train])
-    return model.predict(terms[test]) - targets[train].mean(axis=0)
+    Args:
+        terms: Petitions by terms.
+        outcomes: 1 for success, 0 for failure, NaN if unknown.
+        log_signatures: A finer measure of the outcome, from which words are learned better.
+        seed: The seed of the splits.
+    """
+    known = np.flatnonzero(~np.isnan(outcomes))
+    unknown = np.flatnonzero(np.isnan(outcomes))
+    repeats = _REPEATS if len(known) <= _MOST_PETITIONS_TO_REPEAT else 1
+    splits = list(_split_stratified(known, outcomes, seed, repeats))
+    if len(unknown):
+        splits.append((known, unknown))
+
+    def make_fold(split: tuple[Ints, Ints]) -> Fold:
+        train_rows, test_rows = split
+        return Fold(train_rows, test_rows, _score_words(terms, outcomes, log_signatures, train_rows, test_rows, seed))
+
+    return list(map_on_threads(make_fold, splits, THREADS))
 
 
-def out_of_fold(folds: list[Fold], columns: Floats, outcome: Floats, seed: int, *, with_words: bool = True) -> Floats:
-    chances = np.full(len(outcome), np.nan)
-    for fold in folds:
-        design = np.c_[fold.words, columns] if with_words else columns
-        train, truth = design[fold.train], outcome[fold.train]
-        logits = [fit_logistic(train, truth, max(design.shape[1] / 2, 1)).logits(design[fold.test])]
-        if len(truth) >= _FEWEST_FOR_TREES:
-            logits.append(fit_trees(train, truth, _TREES, seed=seed).logits(design[fold.test]))
-        chances[fold.test] = expit(np.mean(logits, axis=0))
-    return chances
+def predict_out_of_fold(
+    folds: list[Fold], columns: Floats, outcomes: Floats, seed: int, *, with_words: bool = True
+) -> Floats:
+    """Return each petition's probability of success, from blends that did not learn from it.
+
+    Args:
+        folds: The splits.
+        columns: Petitions by features.
+        outcomes: 1 for success, 0 for failure, NaN if unknown.
+        seed: The seed of the trees.
+        with_words: Whether the folds' word scores are features too.
+    """
+
+    def predict(fold: Fold) -> Floats:
+        features = np.c_[fold.word_scores, columns] if with_words else columns
+        settings = BlendSettings(_TREES, max(features.shape[1] / 2, 1), min_rows_for_trees=_MIN_ROWS_FOR_TREES)
+        blend = fit_blend(TrainingSet(features, outcomes).select_rows(fold.train_rows), settings, seed)
+        return blend.predict(features[fold.test_rows])
+
+    return average_over_folds(folds, list(map_on_threads(predict, folds, THREADS)))
+
+
+def average_over_folds(folds: list[Fold], predictions: list[Floats]) -> Floats:
+    """Return each petition's mean prediction, given each fold's predictions for its test rows."""
+    rows = np.concatenate([fold.test_rows for fold in folds])
+    return np.bincount(rows, np.concatenate(predictions)) / np.bincount(rows)
+
+
+def _split_stratified(rows: Ints, outcomes: Floats, seed: int, repeats: int = 1) -> Iterator[tuple[Ints, Ints]]:
+    labels = outcomes[rows].astype(np.int64)
+    folds = RepeatedStratifiedKFold(
+        n_splits=min(FOLDS, np.bincount(labels).min()), n_repeats=repeats, random_state=seed
+    )
+    for train, test in folds.split(rows, labels):
+        yield rows[train], rows[test]
+
+
+def _score_words(
+    terms: csr_array, outcomes: Floats, log_signatures: Floats, train_rows: Ints, test_rows: Ints, seed: int
+) -> Floats:
+    """Fit ridge regressions on TF-IDF: in inner folds for the training rows, and on all of those for the test rows."""
+    idf = compute_idf(terms[train_rows])
+    tf_idf = normalise_rows(terms, idf)[:, np.flatnonzero(idf)]
+    scores = np.zeros((len(outcomes), 2))
+    if not tf_idf.shape[1]:
+        return scores
+    for fit_rows, scored_rows in [*_split_stratified(train_rows, outcomes, seed), (train_rows, test_rows)]:
+        usual = float(np.nanmean(np.r_[log_signatures[fit_rows], 0]))
+        targets = np.c_[outcomes[fit_rows], np.nan_to_num(log_signatures[fit_rows], nan=usual)]
+        ridge = Ridge(_RIDGE_PENALTY, solver="lsqr", tol=1e-3).fit(tf_idf[fit_rows], targets)
+        scores[scored_rows] = ridge.predict(tf_idf[scored_rows]) - targets.mean(axis=0)
+    return scores

@@ -40,7 +40,7 @@ def list_key_columns(relationship: Relationship) -> list[str]:
 def combine_duplicates(frame: pl.DataFrame, relationship: Relationship) -> pl.DataFrame:
     """Reduce the rows to one for each pair of ends.
 
-    It has the earliest time, a handle or a flag only if every row had one, and the largest of each other value.
+    It has the earliest time and comment, a handle or a flag only if every row had one, and the largest other values.
 
     Args:
         frame: The rows.
@@ -55,6 +55,9 @@ def combine_duplicates(frame: pl.DataFrame, relationship: Relationship) -> pl.Da
             aggregates.append(pl.when(value.null_count() == 0).then(value.min()))
         elif column is model.AT:
             aggregates.append(value.min())
+        elif column.name in ("comment", "commented_at"):
+            has_comment = pl.col("comment").is_not_null()
+            aggregates.append(value.sort_by(~has_comment, "commented_at", "comment").first())
         else:
             aggregates.append(value.max())
     is_repeated = frame.select(ENDS).is_duplicated()

@@ -6,7 +6,6 @@ are older or newer than its `observed_at`, so merging in steps gives the same ro
 
 import polars as pl
 
-from groundswell.graph import model
 from groundswell.graph.dtypes import TEXT, TEXTS, TIME
 from groundswell.graph.schema import Node
 
@@ -25,7 +24,8 @@ def combine_sightings(frame: pl.DataFrame, node: Node) -> pl.DataFrame:
     """
     if "observed_at" not in frame.columns:
         return frame.group_by(node.key).max()
-    fields = [name for name in frame.columns if name not in (node.key, "observed_at", *model.INTERNAL_COLUMNS)]
+    internal = [column.name for column in node.columns if column.internal]
+    fields = [name for name in frame.columns if name not in (node.key, "observed_at", *internal)]
     has_any_value = pl.any_horizontal(pl.col(fields).is_not_null())
     frame = frame.with_columns(observed_at=pl.when(has_any_value).then("observed_at"))
     is_repeated = frame[node.key].is_duplicated()

@@ -58,6 +58,10 @@ def _keep_best(frame: pl.DataFrame, *, per: End, choice: End, stand_in_prefix: s
     """
     worst_last = [pl.col(choice).str.starts_with(stand_in_prefix), pl.col(choice)]
     if "assumed" in frame.columns:
+        # An author who was found through a handle ranks as that handle did before its id was known.
+        handle = pl.col(choice).str.strip_prefix(stand_in_prefix)
+        by_handle = pl.coalesce("source_handle", pl.when(worst_last[0]).then(handle))
+        worst_last = [by_handle.is_not_null(), by_handle, pl.col(choice)]
         worst_last.insert(0, pl.col("assumed").is_not_null())
     is_repeated = frame[per].is_duplicated()
     best = frame.filter(is_repeated).sort(worst_last).unique(per, keep="first")

@@ -18,6 +18,8 @@ from groundswell.graph.neo.connection import Connection, first_line
 
 @dataclass
 class Answer:
+    """A query's columns and rows, whether more rows were cut, and how much it changed."""
+
     columns: list[str]
     rows: list[list[Any]] = field(default_factory=list)
     truncated: bool = False
@@ -26,16 +28,23 @@ class Answer:
     nodes: dict[str, dict[str, Any]] = field(default_factory=dict)
     relationships: dict[str, tuple[str, str, str]] = field(default_factory=dict)
 
-    def records(self) -> list[dict[str, Any]]:
+    def list_graph_names(self) -> set[str]:
+        """Return the labels and property names of the nodes in the rows, and the types of the relationships."""
+        names = {name for node in self.nodes.values() for name in (*node, *node["_labels"])}
+        return names | {kind for _, _, kind in self.relationships.values()}
+
+    def to_dicts(self) -> list[dict[str, Any]]:
+        """Return each row by its columns' names."""
         return [dict(zip(self.columns, row, strict=True)) for row in self.rows]
 
-    def plain(self, value: Any) -> Any:
+    def convert(self, value: Any) -> Any:
+        """Return a value from the driver as plain Python, noting the nodes and relationships in it."""
         match value:
             case str() | int() | float() | None:
                 return value
             case Node():
                 return self.nodes.setdefault(
-                    value.element_id, {"_labels": sorted(value.labels), **self.plain(dict(value))}
+                    value.element_id, {"_labels": sorted(value.labels), **self.convert(dict(value))}
                 )
             case Relationship() if value.start_node is not None and value.end_node is not None:
                 self.relationships[value.element_id] = (
@@ -43,36 +52,46 @@ class Answer:
                     value.end_node.element_id,
                     value.type,
                 )
-                return {"_type": value.type, **self.plain(dict(value))}
+                return {"_type": value.type, **self.convert(dict(value))}
             case Path():
                 steps = [part for pair in zip(value.relationships, value.nodes[1:], strict=True) for part in pair]
-                return self.plain([value.start_node, *steps])
+                return self.convert([value.start_node, *steps])
             case DateTime() | Date() | Time():
                 return value.to_native()
             case Duration():
                 return value.iso_format()
             case list() | Point():
-                return [self.plain(item) for item in value]
+                return [self.convert(item) for item in value]
             case dict():
-                return {name: self.plain(item) for name, item in value.items()}
+                return {name: self.convert(item) for name, item in value.items()}
         return str(value)
 
 
-def ask(
+def run_query(
     connection: Connection,
     cypher: str,
     parameters: dict[str, Any],
     *,
     write: bool,
     timeout: float | None,
-    most_rows: int | None,
+    most_rows: int | None = None,
 ) -> Answer:
+    """Run a user's query.
+
+    Args:
+        connection: The database.
+        cypher: The query.
+        parameters: Its parameters.
+        write: Whether it may change the graph.
+        timeout: The seconds after which it is stopped.
+        most_rows: The most rows to fetch.
+    """
     # Never retried, as a user's write may not be safe to repeat; and so `CALL … IN TRANSACTIONS` works.
     with connection.explained(), connection.session(write=write) as session, refusals(timeout):
         try:
             result = session.run(neo4j.Query(cypher, timeout=timeout), parameters)
             answer = Answer(list(result.keys()))
-            answer.rows = [[answer.plain(value) for value in record] for record in islice(result, most_rows)]
+            answer.rows = [[answer.convert(value) for value in record] for record in islice(result, most_rows)]
             answer.truncated = result.peek() is not None
             answer.changes = {
                 name: count

@@ -5,7 +5,7 @@ from typing import Any
 from groundswell.graph.errors import DatabaseError, describe_newer_format
 from groundswell.graph.neo.connection import Connection
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 META = "GroundswellMeta"
 
 
@@ -19,4 +19,5 @@ def read_meta(connection: Connection) -> dict[str, Any]:
 
 
 def write_meta(connection: Connection, **values: Any) -> None:
+    """Set some of the record's values, and mark the graph as being in the present format."""
     connection.write(f"MERGE (m:{META}) SET m += $values", values=values | {"format": FORMAT_VERSION})

@@ -1,4 +1,4 @@
-"""What the database remembers about itself: users' own columns, what was loaded, and which analyses it holds."""
+"""What the database remembers about itself: users' own columns, and what was loaded."""
 
 import json
 from dataclasses import asdict, replace
@@ -11,11 +11,10 @@ from groundswell.graph.dtypes import DTYPES, TEXT, TIME, TYPE_NAMES
 from groundswell.graph.neo.connection import Connection
 from groundswell.graph.neo.meta import FORMAT_VERSION, META, read_meta, write_meta
 from groundswell.graph.neo.read import Schema
-from groundswell.graph.records import Analysis, Load
-from groundswell.graph.schema import Column, GraphTable, Layer, Node
+from groundswell.graph.records import Load
+from groundswell.graph.schema import Column, GraphTable, Node
 
 LOAD = Node("groundswell_loads", "GroundswellLoad", (Column("digest", "text", "Of a file's content and the options"),))
-ANALYSIS = Node("groundswell_analyses", "GroundswellAnalysis", (Column("name", "text", "The layer"),))
 _META = Node("groundswell_meta", META, (Column("format", "integer", "The version of the stored format"),))
 
 
@@ -26,6 +25,7 @@ def read_extras(connection: Connection) -> dict[Node, Schema]:
 
 
 def write_extras(connection: Connection, dataset: Dataset) -> None:
+    """Record the columns that users' files added to the model's."""
     write_meta(connection, extra_columns=_extra_columns(dataset))
 
 
@@ -54,35 +54,21 @@ def _extra_columns(dataset: Dataset) -> str:
 
 
 def read_loads(connection: Connection) -> list[Load]:
+    """Return the loads in order of time."""
     records = connection.read(f"MATCH (l:{LOAD.label}) RETURN properties(l) ORDER BY l.loaded_at, l.file")
     return [Load(**values | {"loaded_at": values["loaded_at"].to_native()}) for (values,) in records]
 
 
 def write_loads(connection: Connection, loads: list[Load]) -> None:
+    """Record loads, in place of any with the same digests."""
     query = f"UNWIND $loads AS load MERGE (l:{LOAD.label} {{digest: load.digest}}) SET l += load"
     connection.write(query, loads=[asdict(load) for load in loads])
 
 
-def read_analysis(connection: Connection, name: str) -> Analysis | None:
-    records = connection.read(f"MATCH (a:{ANALYSIS.label} {{name: $name}}) RETURN a.record", name=name)
-    return Analysis(**json.loads(records[0][0])) if records else None
-
-
-def write_analysis(connection: Connection, name: str, analysis: Analysis) -> None:
-    query = f"MERGE (a:{ANALYSIS.label} {{name: $name}}) SET a.record = $record"
-    connection.write(query, name=name, record=json.dumps(asdict(analysis)))
-
-
-def as_tables(dataset: Dataset, loads: list[Load], analyses: dict[Layer, Analysis]) -> dict[GraphTable, pl.DataFrame]:
-    """These records for the importer, so that they are there whenever the data is. A load is finished once indexed."""
-    analysed = {
-        "name": [layer.name for layer in analyses],
-        "record": [json.dumps(asdict(each)) for each in analyses.values()],
-    }
+def tabulate_for_import(dataset: Dataset, loads: list[Load]) -> dict[GraphTable, pl.DataFrame]:
+    """Return these records as tables for the importer. A load is finished only once its indexes are built."""
+    unfinished = pl.DataFrame([asdict(replace(load, finished=False)) for load in loads])
     return {
         _META: pl.DataFrame({"format": [FORMAT_VERSION], "extra_columns": [_extra_columns(dataset)]}),
-        LOAD: pl.DataFrame([asdict(replace(load, finished=False)) for load in loads]).with_columns(
-            pl.col("loaded_at").cast(TIME)
-        ),
-        ANALYSIS: pl.DataFrame(analysed, {"name": TEXT, "record": TEXT}),
+        LOAD: unfinished.with_columns(pl.col("loaded_at").cast(TIME)),
     }

@@ -1,92 +1,139 @@
-"""Storing an analysis, and reading it back. It replaces what the last analysis of its kind wrote, and nothing else."""
+"""Reading and writing an analysis's tables. A write changes only what differs, and only what that analysis stored."""
+
+import base64
+import io
+import json
 
 import polars as pl
 
 from groundswell.graph.changes import node_change, relationship_change
 from groundswell.graph.dataset import Dataset, among
+from groundswell.graph.dtypes import conform
 from groundswell.graph.neo import batches
 from groundswell.graph.neo.connection import Connection, quoted
 from groundswell.graph.neo.read import INTERNAL, InternalIds, internal_ids_of, read_nodes, read_relationships
+from groundswell.graph.neo.result_records import RESULT, encode_record
 from groundswell.graph.neo.write import write_nodes
-from groundswell.graph.schema import Column, GraphTable, Layer, Node, Relationship
+from groundswell.graph.schema import GraphTable, Layer, Node, Relationship
+from groundswell.graph.store import StoredResult
 
 # Set on the nodes that a layer makes, and on its relationships between loaded nodes, to tell them from a user's own.
 MARK = "analysis"
-Tables = dict[str, pl.DataFrame]
+LayerTables = dict[GraphTable, pl.DataFrame]
+
+
+def read_table(connection: Connection, layer: Layer, table: GraphTable, internal_ids: InternalIds) -> pl.DataFrame:
+    """Return what a layer stored in one of its tables, with each row's internal id.
+
+    Args:
+        connection: The database.
+        layer: What the analysis stores.
+        table: One of the layer's tables.
+        internal_ids: Those of the loaded nodes.
+    """
+    if isinstance(table, Relationship):
+        own_ids = {
+            node: internal_ids_of(read_table(connection, layer, node, internal_ids), node)
+            for node in layer.nodes
+            if node in table.ends.values()
+        }
+        is_ours = f"r.{MARK} = '{layer.name}'" if _is_marked(layer, table) else "true"
+        return read_relationships(connection, table, internal_ids | own_ids, where=is_ours, with_ids=True)
+    if table in layer.nodes:
+        return read_nodes(connection, table, table.schema, f"n.{MARK} = '{layer.name}'")
+    has_any = " OR ".join(f"n.{quoted(column.name)} IS NOT NULL" for column in layer.properties_of(table))
+    return read_nodes(connection, table, layer.schemas[table], has_any)
+
+
+def read_layer(connection: Connection, layer: Layer, internal_ids: InternalIds) -> LayerTables:
+    """Return all that a layer stored, as `read_table` does."""
+    return {table: read_table(connection, layer, table, internal_ids) for table in layer.schemas}
+
+
+def make_empty_layer(layer: Layer) -> LayerTables:
+    """Return what `read_layer` stands for where the analysis has never run."""
+    return {table: conform(None, schema | {INTERNAL: pl.Int64()}) for table, schema in layer.schemas.items()}
+
+
+def write_layer(
+    connection: Connection, layer: Layer, before: LayerTables, after: LayerTables, internal_ids: InternalIds
+) -> None:
+    """Change a layer from one state to another.
+
+    Args:
+        connection: The database.
+        layer: What the analysis stores.
+        before: What is stored now, from `read_layer`.
+        after: What is to be stored.
+        internal_ids: Those of the loaded nodes.
+    """
+    changes = {rel: relationship_change(before[rel], after[rel], rel) for rel in layer.relationships}
+    # Relationships go first: Neo4j may give the id of one that went with its node to a new one.
+    for rel, change in changes.items():
+        batches.delete_relationships(connection, rel, change.removed[INTERNAL])
+    for node, _ in layer.properties:
+        _write_properties(connection, node, before[node], after[node], internal_ids[node])
+    own_ids = {node: _write_own_nodes(connection, layer, node, before[node], after[node]) for node in layer.nodes}
+    for rel, change in changes.items():
+        batches.create_relationships(connection, rel, _mark(layer, rel, change.new), internal_ids | own_ids)
+
+
+def tabulate_for_import(dataset: Dataset, results: list[StoredResult]) -> LayerTables:
+    """Return every table of the data and the results, with their records, as the importer is to write them."""
+    graph = dataset.tables()
+    for result in results:
+        for node, _ in result.layer.properties:
+            graph[node] = graph[node].join(result.tables[node], on=node.key, how="left")
+        graph |= {table: _mark(result.layer, table, result.tables[table]) for table in result.layer.tables}
+    records = [
+        (result.record.name, encode_record(result.record), encode_attachments(result.attachments), None)
+        for result in results
+    ]
+    return graph | {RESULT: pl.DataFrame(records, RESULT.schema, orient="row")}
+
+
+def encode_attachments(attachments: dict[str, pl.DataFrame]) -> str | None:
+    """Return tables as one text, for a property."""
+    encoded = {}
+    for name, frame in attachments.items():
+        file = io.BytesIO()
+        frame.write_parquet(file)
+        encoded[name] = base64.b64encode(file.getvalue()).decode()
+    return json.dumps(encoded) if encoded else None
+
+
+def decode_attachments(text: str | None) -> dict[str, pl.DataFrame]:
+    """Return the tables that `encode_attachments` was given."""
+    return {name: pl.read_parquet(base64.b64decode(file)) for name, file in json.loads(text or "{}").items()}
+
+
+def _write_properties(
+    connection: Connection, node: Node, before: pl.DataFrame, after: pl.DataFrame, internal_ids: pl.DataFrame
+) -> None:
+    """Set the values that differ, and remove those of nodes that the new result leaves out."""
+    names = [name for name in after.columns if name != node.key]
+    new = after.join(internal_ids.rename({"key": node.key}), on=node.key).drop(node.key)
+    both = new.join(before.drop(node.key), on=INTERNAL, how="full", coalesce=True, suffix=" before")
+    differs = both.select(pl.col(name).ne_missing(pl.col(f"{name} before")) for name in names)
+    changed_names = [column.name for column in differs if column.any()]
+    changed_rows = both.filter(differs.select(pl.any_horizontal(names)).to_series())
+    batches.set_properties(connection, node, changed_rows.select(INTERNAL, *changed_names))
+
+
+def _write_own_nodes(
+    connection: Connection, layer: Layer, node: Node, before: pl.DataFrame, after: pl.DataFrame
+) -> pl.DataFrame:
+    """Create, update and delete a layer's nodes, and return the internal ids of those that remain."""
+    change = node_change(_mark(layer, node, before.drop(INTERNAL)), _mark(layer, node, after), node)
+    internal_ids = write_nodes(connection, node, change, internal_ids_of(before, node))
+    is_removed = among("key", change.removed[node.key])
+    batches.delete_nodes(connection, node, internal_ids.filter(is_removed)[INTERNAL])
+    return internal_ids.filter(~is_removed)
 
 
 def _is_marked(layer: Layer, table: GraphTable) -> bool:
     return isinstance(table, Node) or not {table.source, table.target} & set(layer.nodes)
 
 
-def _marked(layer: Layer, table: GraphTable, frame: pl.DataFrame) -> pl.DataFrame:
+def _mark(layer: Layer, table: GraphTable, frame: pl.DataFrame) -> pl.DataFrame:
     return frame.with_columns(pl.lit(layer.name).alias(MARK)) if _is_marked(layer, table) else frame
-
-
-def _own_nodes(connection: Connection, layer: Layer, node: Node) -> pl.DataFrame:
-    return read_nodes(connection, node, node.schema, where=f"n.{MARK} = '{layer.name}'")
-
-
-def _own_relationships(
-    connection: Connection, layer: Layer, rel: Relationship, internal_ids: InternalIds, *, with_ids: bool = False
-) -> pl.DataFrame:
-    ours = f"r.{MARK} = '{layer.name}'" if _is_marked(layer, rel) else "true"
-    return read_relationships(connection, rel, internal_ids, where=ours, with_ids=with_ids)
-
-
-def _has_any(columns: tuple[Column, ...]) -> str:
-    return " OR ".join(f"n.{quoted(column.name)} IS NOT NULL" for column in columns)
-
-
-def read_table(connection: Connection, layer: Layer, table: GraphTable, internal_ids: InternalIds) -> pl.DataFrame:
-    """What a layer stored in one of its tables."""
-    if isinstance(table, Relationship):
-        own = {
-            node: internal_ids_of(
-                read_nodes(connection, node, {node.key: node.schema[node.key]}, f"n.{MARK} = '{layer.name}'"), node
-            )
-            for node in layer.nodes
-        }
-        return _own_relationships(connection, layer, table, internal_ids | own)
-    if table in layer.nodes:
-        return _own_nodes(connection, layer, table).drop(INTERNAL)
-    return read_nodes(connection, table, layer.schemas[table], _has_any(dict(layer.properties)[table])).drop(INTERNAL)
-
-
-def write_layer(
-    connection: Connection, layer: Layer, tables: Tables, internal_ids: InternalIds, *, first: bool
-) -> None:
-    """Write the layer's tables. `first` says that no earlier analysis has left values to remove."""
-    internal_ids = dict(internal_ids)
-    for node, columns in layer.properties:
-        values = tables[node.table].join(internal_ids[node].rename({"key": node.key}), on=node.key).drop(node.key)
-        if values.height < internal_ids[node].height and not first:
-            written = connection.read(f"MATCH (n:{node.label}) WHERE {_has_any(columns)} RETURN collect(id(n))")[0][0]
-            left_out = pl.DataFrame({INTERNAL: written}, {INTERNAL: pl.Int64}).join(values, on=INTERNAL, how="anti")
-            values = pl.concat([values, left_out], how="diagonal")
-        batches.set_properties(connection, node, batches.without_empty_columns(values) if first else values)
-    for node in layer.nodes:
-        stored = _own_nodes(connection, layer, node)
-        change = node_change(
-            _marked(layer, node, stored.drop(INTERNAL)), _marked(layer, node, tables[node.table]), node
-        )
-        known = write_nodes(connection, node, change, internal_ids_of(stored, node))
-        removed = among("key", change.removed[node.key])
-        batches.delete_nodes(connection, node, known.filter(removed)[INTERNAL])
-        internal_ids[node] = known.filter(~removed)
-    for rel in layer.relationships:
-        change = relationship_change(
-            _own_relationships(connection, layer, rel, internal_ids, with_ids=True), tables[rel.table], rel
-        )
-        batches.delete_relationships(connection, rel, change.removed[INTERNAL])
-        batches.create_relationships(connection, rel, _marked(layer, rel, change.new), internal_ids)
-
-
-def whole_graph(dataset: Dataset, layers: dict[Layer, Tables]) -> dict[GraphTable, pl.DataFrame]:
-    """Every table as `write_layer` would leave it, for an import that writes data and results at once."""
-    graph = dataset.tables()
-    for layer, tables in layers.items():
-        for node, _ in layer.properties:
-            graph[node] = graph[node].join(tables[node.table], on=node.key, how="left")
-        graph |= {table: _marked(layer, table, tables[table.table]) for table in layer.tables}
-    return graph

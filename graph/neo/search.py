@@ -1,17 +1,30 @@
-"""The index of tweets' text.
-
-On a large graph it would be a third of a load's time, so it waits for the first search.
-"""
+"""Searching the graph: for tweets by their text, and for a user by name."""
 
 from groundswell.graph.neo.connection import Connection
 from groundswell.graph.progress import stage
+from groundswell.graph.user_index import HANDLE, UserIndex, normalise_handle
 
 TEXT_INDEX = "groundswell_tweet_text"
+# On a larger graph the text index would be a third of a load's time, so it waits for the first search.
 INDEXED_AT_LOAD_UP_TO = 200_000
 
 
 def ensure_text_index(connection: Connection) -> None:
+    """Build the index of tweets' text, unless it is there."""
     if not connection.read("SHOW FULLTEXT INDEXES WHERE name = $name AND state = 'ONLINE'", name=TEXT_INDEX):
         with stage("index", "Indexing the tweets' text, once"):
             connection.write(f"CREATE FULLTEXT INDEX {TEXT_INDEX} IF NOT EXISTS FOR (n:Tweet) ON EACH [n.text]")
             connection.read("CALL db.awaitIndex($name, 86400)", name=TEXT_INDEX)
+
+
+def find_user(connection: Connection, name: str) -> str | None:
+    """Return the id of the user whom an id or a present or former handle names, as `UserIndex` decides that."""
+    handle = normalise_handle(name)
+    returned = "RETURN u.id, u.handle, u.handles"
+    by_index = f"MATCH (u:User) WHERE u.id IN $ids OR u.handle = $handle {returned}"
+    rows = connection.read(by_index, ids=[name, HANDLE + handle], handle=handle)
+    # No index holds former handles, so they are searched only if need be.
+    rows = rows or connection.read(f"MATCH (u:User) WHERE $handle IN u.handles {returned}", handle=handle)
+    return UserIndex.from_rows((user, present, former) for user, present, former in rows if isinstance(user, str)).find(
+        name
+    )

@@ -4,20 +4,19 @@ Everything new is written before anything old is removed, so an interrupted load
 finishes it.
 """
 
+from collections.abc import Sequence
+
 import polars as pl
 
 from groundswell.graph import model
 from groundswell.graph.changes import Change, relationship_change
 from groundswell.graph.dataset import among
-from groundswell.graph.layers import LAYERS, stored_names
 from groundswell.graph.merge import Merged
 from groundswell.graph.merge.edges import successor
 from groundswell.graph.neo import batches
 from groundswell.graph.neo.connection import Connection
 from groundswell.graph.neo.read import INTERNAL, InternalIds, StoredGraph, read_relationships
-from groundswell.graph.schema import ENDS, GraphTable, Node, Relationship
-
-_OUR_TYPES = [rel.type for rel in model.RELATIONSHIPS] + [rel.type for layer in LAYERS for rel in layer.relationships]
+from groundswell.graph.schema import ENDS, GraphTable, Layer, Node, Relationship
 
 # What a user added to a node with Cypher moves to the node that replaces it.
 _INHERIT = """
@@ -40,8 +39,21 @@ properties(r)
 
 
 def write_changes(
-    connection: Connection, before: StoredGraph, merged: Merged, changes: dict[GraphTable, Change]
+    connection: Connection,
+    before: StoredGraph,
+    merged: Merged,
+    changes: dict[GraphTable, Change],
+    layers: Sequence[Layer],
 ) -> StoredGraph:
+    """Write the changes that turn the stored graph into the merged one, and return that with its internal ids.
+
+    Args:
+        connection: The database.
+        before: What it holds.
+        merged: What it is to hold.
+        changes: The difference.
+        layers: What analyses store, to tell that from what a user added.
+    """
     internal_ids = {
         node: write_nodes(connection, node, changes[node], before.internal_ids[node]) for node in model.NODES
     }
@@ -53,7 +65,7 @@ def write_changes(
         _carry_annotations(connection, rel, outdated, merged, internal_ids)
         batches.delete_relationships(connection, rel, outdated[INTERNAL])
     for node, successors in merged.successors.items():
-        _inherit(connection, node, successors, internal_ids[node])
+        _inherit(connection, node, successors, internal_ids[node], layers)
     for node in model.NODES:
         removed = among("key", changes[node].removed[node.key])
         batches.delete_nodes(connection, node, internal_ids[node].filter(removed)[INTERNAL])
@@ -103,11 +115,15 @@ def _carry_annotations(
         )
 
 
-def _inherit(connection: Connection, node: Node, successors: pl.DataFrame, internal_ids: pl.DataFrame) -> None:
+def _inherit(
+    connection: Connection, node: Node, successors: pl.DataFrame, internal_ids: pl.DataFrame, layers: Sequence[Layer]
+) -> None:
+    our_properties = [*node.schema, *(column.name for layer in layers for column in layer.properties_of(node))]
+    our_types = [rel.type for rel in model.RELATIONSHIPS] + [
+        rel.type for layer in layers for rel in layer.relationships
+    ]
     pairs = successors.join(internal_ids, left_on="old", right_on="key").join(
         internal_ids, left_on="new", right_on="key"
     )
     for batch in pairs.select(INTERNAL, f"{INTERNAL}_right").iter_slices(5_000):
-        connection.write(
-            _INHERIT, pairs=[list(row) for row in batch.iter_rows()], ours=sorted(stored_names(node)), types=_OUR_TYPES
-        )
+        connection.write(_INHERIT, pairs=[list(row) for row in batch.iter_rows()], ours=our_properties, types=our_types)

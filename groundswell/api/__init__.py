@@ -1,39 +1,26 @@
-"""The Python API. Each verb imports its work only when called, so that importing this is quick."""
+"""The Python API. Each method imports its work only when called, so that importing this is quick."""
 
 import os
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from groundswell.analytics.settings import (
-    AlignSettings,
-    ChurnSettings,
-    NetworkSettings,
-    PetitionSettings,
-    SentimentSettings,
-    TextSettings,
-    Window,
-)
-from groundswell.api import options
-from groundswell.api.groups import ANALYSING, Db, Engagement, Events, Petitions, Verbs
-from groundswell.api.outcome import Outcome
-from groundswell.api.request import Request, verb
+from groundswell.api.database_methods import DatabaseMethods
+from groundswell.api.methods import CommandMethods
 from groundswell.api.session import Session
+from groundswell.graph.progress import log
 from groundswell.graph.workspace import Workspace
-from groundswell.loaders.options import LoadOptions
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from groundswell.graph.neo.answers import Answer
 
-
-class Groundswell(Verbs):
-    """A workspace and its graph. Verbs take files, folders, globs or data frames, which are loaded first."""
+class Groundswell(CommandMethods):
+    """A workspace and its graph. `groundswell.open` makes one, and `with` closes it."""
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.db, self.engagement = Db(session), Engagement(session)
-        self.petitions, self.events = Petitions(session), Events(session)
+        self.db = DatabaseMethods(session)
 
     def __enter__(self) -> Self:
         return self
@@ -41,69 +28,48 @@ class Groundswell(Verbs):
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def close(self) -> None:
-        """Stop the local server, unless `db.start()` or another command holds it."""
-        self.session.close()
-
-    @verb(options.Demo, options.Predicting, options.Output, Window)
-    def demo(self, request: Request) -> Outcome:
-        """Run everything on a synthetic campaign, in a workspace of its own."""
-        return self._do("demo.demo", request)
-
-    @verb(
-        *ANALYSING,
-        NetworkSettings,
-        options.Predicting,
-        options.Panel,
-        TextSettings,
-        PetitionSettings,
-        AlignSettings,
-        SentimentSettings,
-    )
-    def run(self, request: Request) -> Outcome:
-        """Load, analyse, predict what the data supports, export and report."""
-        return self._do("analysing.run", request)
-
-    @verb(LoadOptions, options.DryRun, options.Cluster)
-    def load(self, request: Request) -> Outcome:
-        """Load files into the graph."""
-        return self._do("analysing.load", request)
-
-    @verb(*ANALYSING, NetworkSettings)
-    def analyze(self, request: Request) -> Outcome:
-        """Compute centrality, communities, neighbourhood churn and closeness, and store them."""
-        return self._do("analysing.analyze", request)
-
-    @verb(*ANALYSING, NetworkSettings, options.Panel)
-    def export(self, request: Request) -> Outcome:
-        """Write the features as tables or networks."""
-        return self._do("analysing.export", request)
-
-    @verb(*ANALYSING, NetworkSettings)
-    def report(self, request: Request) -> Outcome:
-        """Write the report, one HTML file that works offline."""
-        return self._do("analysing.report", request)
-
-    @verb(*ANALYSING, ChurnSettings, TextSettings)
-    def churn(self, request: Request) -> Outcome:
-        """Give each active user's risk of leaving, with reasons and a backtest."""
-        return self._do("churn.churn", request)
-
     def loads(self) -> "pd.DataFrame":
-        """What has been loaded."""
-        return _frame(self.load_records(), ["file", "format", "records", "skipped", "loaded_at", "finished"])
+        """List what has been loaded.
 
-    def load_records(self) -> list[dict[str, Any]]:
-        return [
-            {name: value for name, value in vars(load).items() if name != "digest"}
-            for load in self.session.store.loads()
-        ]
+        Returns:
+            A row for each file: `file`, `format`, `records`, `skipped`, `loaded_at` and `finished`.
+
+        Example:
+            >>> bool(g.loads()["finished"].all())
+            True
+        """
+        from groundswell.api.listings import LOAD_COLUMNS, list_loads
+
+        return _to_frame(list_loads(self.session), LOAD_COLUMNS)
+
+    def results(self) -> "pd.DataFrame":
+        """List the stored results, and say which are out of date.
+
+        Returns:
+            A row for each: `analysis`, `computed_at`, `out_of_date`, `reason`, `since`, `as_of` and `settings`.
+
+        Example:
+            >>> _ = g.analyze(resolution=2)
+            >>> g.results().set_index("analysis").loc["network", "settings"]["resolution"]
+            2.0
+        """
+        from groundswell.api.listings import RESULT_COLUMNS, list_results
+
+        return _to_frame(list_results(self.session), RESULT_COLUMNS)
 
     def queries(self) -> "pd.DataFrame":
-        """The named queries."""
-        from groundswell.cypher.catalogue import listing
+        """List the named queries.
 
-        return _frame(listing(), ["name", "purpose", "parameters"])
+        Returns:
+            A row for each: `name`, `purpose`, and `parameters` with their defaults.
+
+        Example:
+            >>> "influencers" in set(g.queries()["name"])
+            True
+        """
+        from groundswell.cypher.catalogue import list_queries
+
+        return _to_frame(list_queries(), ["name", "purpose", "parameters"])
 
     def query(
         self,
@@ -115,52 +81,87 @@ class Groundswell(Verbs):
         timeout: float | None = None,
         **named: Any,
     ) -> "pd.DataFrame":
-        """Run a named query, a `.cypher` file or Cypher text. Without `write`, the server refuses any change."""
-        answer = self.answer(text, (params or {}) | named, write=write, timeout=timeout)
-        return _frame(answer.rows, answer.columns)
+        """Run Cypher on the graph.
 
-    def answer(
-        self,
-        text: str | Path,
-        params: dict[str, Any],
-        *,
-        write: bool = False,
-        timeout: float | None = None,
-    ) -> "Answer":
-        """As `query`, but as plain rows, with the graph that they hold."""
+        Args:
+            text: A named query, a `.cypher` file or Cypher text.
+            params: The query's parameters, for names that can't be keywords.
+            write: Allow the query to change the graph. Without it, the server refuses any change.
+            timeout: Stop the query after so many seconds.
+            **named: The query's parameters.
+
+        Returns:
+            The rows. If the query read results that are out of date, a warning is logged, and the frame's
+            `attrs["out_of_date"]` lists them.
+
+        Example:
+            >>> len(g.query("influencers", limit=3))
+            3
+            >>> g.query("MATCH (u:User {handle: $name}) RETURN u.screen_name AS name", name="demo_1")["name"][0]
+            'demo_1'
+        """
         from groundswell.api.querying import query
 
-        return query(self.session, text, params, write=write, timeout=timeout)
-
-    def to_networkx(self, network: str = "interaction", **settings: Any) -> Any:
-        """The `interaction`, `follow` or `hashtags` network, with its features. Takes the options of `analyze`."""
-        from groundswell.api.exchange import to_networkx
-
-        return to_networkx(self.session, network, settings)
-
-    def to_igraph(self, network: str = "interaction", **settings: Any) -> Any:
-        """As `to_networkx`. A vertex's `name` is its id."""
-        from groundswell.api.exchange import to_igraph
-
-        return to_igraph(self.session, network, settings)
+        answer, notices = query(self.session, text, (params or {}) | named, write=write, timeout=timeout)
+        for notice in notices:
+            log.warning("%s", notice.message)
+        frame = _to_frame(answer.rows, answer.columns)
+        if notices:
+            frame.attrs["out_of_date"] = [asdict(notice) for notice in notices]
+        return frame
 
     def forget(self, *users: str) -> dict[str, Any]:
-        """Erase people, by id or handle, and keep them out of later loads."""
+        """Erase people, and keep them out of later loads. All results and models go too, since they hold traces.
+
+        Args:
+            *users: Ids or handles.
+
+        Returns:
+            How many `users` and `tweets` went, the names that were `not_in_the_graph`, and what was `not_cleaned`.
+
+        Example:
+            >>> g.forget("@nobody_yet")["not_in_the_graph"]
+            ['@nobody_yet']
+        """
         from groundswell.api.forgetting import forget
 
         return forget(self.session, users)
+
+    def close(self) -> None:
+        """Stop the local server, unless `db.start()` or another command holds it.
+
+        Example:
+            >>> g.close()
+        """
+        self.session.close()
 
 
 def open(
     where: str | Path | None = None, *, workspace: str | Path | None = None, uri: str | None = None, no_db: bool = False
 ) -> Groundswell:
-    """Open a workspace folder or a Neo4j address. With `no_db`, what is loaded stays in memory."""
+    """Open a workspace. Nothing starts until a method needs it.
+
+    Args:
+        where: A workspace folder, or a Neo4j address such as `neo4j+s://host`.
+        workspace: The folder, if `where` is an address. Default: $GROUNDSWELL_WORKSPACE, else `.groundswell`.
+        uri: The address, if `where` is a folder. Default: $NEO4J_URI, else the workspace's own Neo4j.
+        no_db: Keep what is loaded and computed in memory, and use no database.
+
+    Returns:
+        The object whose methods are the commands.
+
+    Example:
+        >>> with groundswell.open(no_db=True) as trial:
+        ...     trial.load("synthetic-campaign").summary["load"]["records"] > 0
+        True
+    """
     if isinstance(where, str) and "://" in where:
-        where, uri = None, where
+        uri = where
+        where = None
     return Groundswell(Session(Workspace(where or workspace), uri or os.environ.get("NEO4J_URI") or None, no_db))
 
 
-def _frame(rows: list[Any], columns: list[str]) -> "pd.DataFrame":
+def _to_frame(rows: list[Any], columns: list[str]) -> "pd.DataFrame":
     import pandas as pd
 
     return pd.DataFrame(rows, columns=columns)

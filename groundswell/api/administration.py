@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from groundswell.analyses.registry import LAYERS
+from groundswell.api.recovery import recover
 from groundswell.api.session import Session
 from groundswell.graph.local.config import LOOPBACK
 from groundswell.graph.local.server import USERNAME, bolt_uri
@@ -10,49 +12,60 @@ from groundswell.graph.progress import stage
 
 
 def start(session: Session) -> dict[str, Any]:
+    """Start the local server, and hold it until `stop`."""
     server = session.database.local("db start")
-    session.finish_forgetting()
+    recover(session)
     session.database.connect()
+    # From here on, anyone may write without our knowing.
+    session.notes.drop_versions()
     server.hold()
-    return status(session)
+    return get_status(session)
 
 
 def stop(session: Session) -> dict[str, Any]:
+    """Let go of the local server, which stops once no other command uses it."""
     server = session.database.local("db stop")
     if server.home.exists():
+        # Someone may have written through Neo4j Browser since the versions were noted.
+        session.notes.drop_versions()
         session.database.close()
         server.process.hold_marker.unlink(missing_ok=True)
         server.process.stop_if_unneeded()
-    return status(session)
+    return get_status(session)
 
 
-def status(session: Session, show_password: bool = False) -> dict[str, Any]:
+def get_status(session: Session, show_password: bool = False) -> dict[str, Any]:
+    """Say whether the server is running, and where."""
     server = session.database.server
     if server is None:
         address = session.database.connect().address
-        found = {"running": True, "local": False, "uri": address.uri, "username": address.username}
-        return found | ({"password": address.password} if show_password else {})
+        status = {"running": True, "local": False, "uri": address.uri, "username": address.username}
+        return status | {"password": address.password} if show_password else status
     running = server.process.find()
-    found = {"running": running is not None, "local": True, "uri": running and bolt_uri(running), "username": USERNAME}
-    found |= {
+    status = {
+        "running": running is not None,
+        "local": True,
+        "uri": running and bolt_uri(running),
+        "username": USERNAME,
         "workspace": str(session.workspace.path),
         "held": running is not None and server.process.hold_marker.exists(),
     }
     if running and running.http_port:
-        found["browser"] = (
-            f"http://{LOOPBACK}:{running.http_port}/browser/?dbms=bolt://{USERNAME}@{LOOPBACK}:{running.bolt_port}"
-        )
-    return found | ({"password": server.password} if show_password else {})
+        login = f"bolt://{USERNAME}@{LOOPBACK}:{running.bolt_port}"
+        status["browser"] = f"http://{LOOPBACK}:{running.http_port}/browser/?dbms={login}"
+    return status | {"password": server.password} if show_password else status
 
 
 def browse(session: Session) -> dict[str, Any]:
+    """Start the local server with Neo4j Browser, restarting it if it runs without."""
     from groundswell.graph.neo.search import ensure_text_index
 
     server = session.database.local("db browse")
     install()
-    session.finish_forgetting()
+    recover(session)
     with session.workspace.exclusive():
-        if (running := server.process.find()) and running.http_port is None:
+        running = server.process.find()
+        if running and running.http_port is None:
             session.database.disconnect()
             with server.stopped():
                 server.process.hold_marker.unlink(missing_ok=True)
@@ -62,10 +75,12 @@ def browse(session: Session) -> dict[str, Any]:
 
 
 def reset(session: Session) -> dict[str, Any]:
+    """Delete all that Groundswell stored."""
     from groundswell.graph.neo.removal import remove_ours
 
     with session.workspace.exclusive(), stage("reset", "Deleting"):
-        removed = 0 if session.database.is_uninitialised() else remove_ours(session.database)
-        session.drop_copies()
+        session.notes.drop_versions()
+        removed = 0 if session.database.is_uninitialised() else remove_ours(session.database, LAYERS)
+        session.delete_derived_files()
         (session.workspace.path / "neo4j" / "importing.json").unlink(missing_ok=True)
     return {"removed_nodes": removed}

@@ -6,27 +6,34 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
+from groundswell.api.forgetting import forget_again
+from groundswell.api.recovery import recover
 from groundswell.api.session import Session
 from groundswell.graph.database import Database
 from groundswell.graph.errors import DatabaseError, InputError, NotEnoughDataError, UsageError, describe_newer_format
-from groundswell.graph.files import write_atomically, write_text
+from groundswell.graph.files import write_atomically
 from groundswell.graph.local.java import run_admin
 from groundswell.graph.local.server import DATABASE, LocalServer
 from groundswell.graph.local.warmup import install
 from groundswell.graph.neo.meta import FORMAT_VERSION
 from groundswell.graph.progress import stage
 
-_DUMP, _FORMAT, _KEY = f"{DATABASE}.dump", "format", "secrets/pseudonym-key"
+# The names of the files in a backup.
+_DUMP = f"{DATABASE}.dump"
+_FORMAT = "format"
+_KEY = "secrets/pseudonym-key"
 
 
-def backup(session: Session, file: str | Path | None) -> dict[str, Any]:
-    server, workspace = session.database.local("db backup"), session.workspace
+def back_up(session: Session, file: str | Path | None) -> dict[str, Any]:
+    """Write a backup to a new file, and return its name and size."""
+    server = session.database.local("db backup")
+    workspace = session.workspace
     path = Path(file or f"groundswell-backup-{datetime.now(UTC):%Y%m%d-%H%M%S}.zip").expanduser()
     if path.exists():
         raise UsageError(f"{path} exists. Name a new file.")
     if not server.exists:
         raise NotEnoughDataError(f"{workspace.path} has no database to back up.")
-    session.finish_forgetting()
+    recover(session)
     with workspace.exclusive(), stage("backup", "Backing up"):
         session.database.connect()  # a store that a kill left open can't be dumped until the server has recovered it
         session.database.disconnect()
@@ -41,18 +48,15 @@ def backup(session: Session, file: str | Path | None) -> dict[str, Any]:
             archive.write(spare.workspace.path / _DUMP, _DUMP)
             for kept in [*workspace.path.glob("models/*.npz"), *workspace.path.glob(_KEY)]:
                 archive.write(kept, kept.relative_to(workspace.path).as_posix())
-        write_text(workspace.folder("records") / "backups", "\n".join([*known_backups(session), str(path.resolve())]))
+        workspace.record_backup(path)
     return {"backup": str(path), "bytes": path.stat().st_size}
 
 
-def known_backups(session: Session) -> list[str]:
-    record = session.workspace.path / "records" / "backups"
-    return record.read_text(encoding="utf-8").splitlines() if record.exists() else []
-
-
 def restore(session: Session, file: str | Path) -> dict[str, Any]:
-    """The backup is loaded beside the database and takes its place only when it has opened."""
-    server, workspace, path = session.database.local("db restore"), session.workspace, Path(file).expanduser()
+    """Replace the database by a backup, which is loaded beside it and takes its place only when it has opened."""
+    server = session.database.local("db restore")
+    workspace = session.workspace
+    path = Path(file).expanduser()
     if not path.is_file():
         raise InputError(f"{path}: no such file.")
     install()
@@ -64,14 +68,13 @@ def restore(session: Session, file: str | Path) -> dict[str, Any]:
             trial.connect()
         session.database.disconnect()
         with server.stopped():
-            session.expect_forgetting()
+            session.mark_forgetting()
+            session.notes.drop_versions()
             server.take_store_of(spare)
-        session.drop_copies()
+        session.delete_derived_files()
         for name, content in kept.items():
             with write_atomically(workspace.folder(Path(name).parent.name) / Path(name).name, private=True) as scratch:
                 scratch.write_bytes(content)
-    from groundswell.api.forgetting import forget_again
-
     return {"restored": str(path), "forgotten_again": forget_again(session)}
 
 

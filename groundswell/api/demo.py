@@ -3,13 +3,12 @@
 from contextlib import closing
 from pathlib import Path
 
-from groundswell.analytics.settings import Window
-from groundswell.api.analysing import run
-from groundswell.api.options import DEMO_OUT, Demo
+from groundswell.analytics.settings import Seed
+from groundswell.api.analysing import run_everything
+from groundswell.api.options import DEMO_OUT, Demo, Output
 from groundswell.api.outcome import Outcome
 from groundswell.api.request import Request
 from groundswell.api.session import Session
-from groundswell.graph.errors import UsageError
 from groundswell.graph.progress import stage
 from groundswell.graph.workspace import Workspace
 from groundswell.synthetic import FOLDER
@@ -17,24 +16,26 @@ from groundswell.synthetic.campaign import generate_campaign
 from groundswell.synthetic.files import write_campaign, write_option_files
 
 
-def demo(session: Session, request: Request) -> Outcome:
-    if request.files:
-        raise UsageError("demo takes no files. Use run for your own.")
-    size, seed, out = request[Demo], request[Window].seed, Path(request.given.get("out", DEMO_OUT))
-    with stage("invent", f"Inventing a campaign of {size.tweets:,} posts"):
-        campaign = generate_campaign(size.tweets, seed)
-    if size.raw:
+def run_demo(session: Session, request: Request) -> Outcome:
+    """Invent a campaign, and either write its files or run everything on it in a workspace of its own."""
+    options = request.get(Demo)
+    seed = request.get(Seed).seed
+    out = request.get(Output).out or Path(DEMO_OUT)
+    with stage("invent", f"Inventing a campaign of {options.tweets:,} posts"):
+        campaign = generate_campaign(options.tweets, seed)
+    if options.raw:
         (out / FOLDER).mkdir(parents=True, exist_ok=True)
-        names = [path.name for path in write_campaign(campaign, out / FOLDER, size.raw)]
+        names = [path.name for path in write_campaign(campaign, out / FOLDER, options.raw)]
         return Outcome({"synthetic": True, "out": str(out / FOLDER), "written": names})
 
     # Each size and seed is another campaign, whose invented ids must not meet.
-    workspace = Workspace(
-        session.workspace.path / ("demo" if (size, seed) == (Demo(), 0) else f"demo-{size.tweets}-{seed}")
-    )
+    is_usual = options == Demo() and seed == 0
+    workspace = Workspace(session.workspace.path / ("demo" if is_usual else f"demo-{options.tweets}-{seed}"))
     folder = workspace.folder(FOLDER)
-    files, option_files = write_campaign(campaign, folder, "v2"), write_option_files(campaign, folder)
-    with closing(Session(workspace, None, session.no_db)) as own:
-        outcome = run(own, Request(tuple(files), request.given | option_files | {"out": out}))
-    outcome.summary |= {"synthetic": True, "workspace": None if session.no_db else str(workspace.path)}
+    files = write_campaign(campaign, folder, "v2")
+    given = request.given | write_option_files(campaign, folder) | {"out": out}
+    with closing(Session(workspace, None, session.no_db)) as demo_session:
+        outcome = run_everything(demo_session, Request(tuple(files), given))
+    outcome.summary["synthetic"] = True
+    outcome.summary["workspace"] = None if session.no_db else str(workspace.path)
     return outcome

@@ -1,51 +1,64 @@
-"""The analysed networks as NetworkX and igraph graphs."""
+"""The analysed networks as NetworkX and igraph graphs. Making one stores nothing."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
-from groundswell.analytics.settings import NetworkSettings
-from groundswell.api.groups import ANALYSING
-from groundswell.api.job import job
-from groundswell.api.publishing import gathered
-from groundswell.api.request import checked
+from groundswell.analyses.declaration import Tables
+from groundswell.api.analysing import view_network
+from groundswell.api.gathering import gather_results
+from groundswell.api.job import Job, run_job
+from groundswell.api.request import Request
 from groundswell.api.session import Session
-from groundswell.exports.networks import NAMES, network_tables
+from groundswell.exports.networks import NAMES, select_network
 from groundswell.graph.errors import UsageError
+from groundswell.graph.progress import log
+
+if TYPE_CHECKING:
+    import igraph
+    import networkx
 
 
-def _tables(session: Session, network: str, options: dict[str, Any]) -> tuple[pl.DataFrame, pl.DataFrame]:
-    if network not in NAMES:
-        raise UsageError(f"The networks are {', '.join(NAMES)}, not {network!r}.")
-    with job(session, checked("A network", (*ANALYSING, NetworkSettings), (), options)) as work:
-        work.adopt_stored_settings()
-        return network_tables(work.presentable(gathered(work)), network)
+def to_networkx(session: Session, request: Request, network: str) -> "networkx.Graph":
+    """Return one of `NAMES` as a NetworkX graph. An unknown value is no attribute."""
+    import networkx
 
-
-def to_networkx(session: Session, network: str, options: dict[str, Any]) -> Any:
-    import networkx as nx
-
-    nodes, edges = (
-        [{name: value for name, value in row.items() if value is not None} for row in frame.iter_rows(named=True)]
-        for frame in _tables(session, network, options)
-    )
-    graph = nx.Graph() if network == "hashtags" else nx.DiGraph()
-    graph.add_nodes_from((node.pop("id"), node) for node in nodes)
-    graph.add_edges_from((edge.pop("source"), edge.pop("target"), edge) for edge in edges)
+    nodes, edges = _read_network(session, request, network)
+    graph = networkx.Graph() if network == "hashtags" else networkx.DiGraph()
+    graph.add_nodes_from((node.pop("id"), node) for node in _to_dicts_without_nulls(nodes))
+    graph.add_edges_from((edge.pop("source"), edge.pop("target"), edge) for edge in _to_dicts_without_nulls(edges))
     return graph
 
 
-def to_igraph(session: Session, network: str, options: dict[str, Any]) -> Any:
+def to_igraph(session: Session, request: Request, network: str) -> "igraph.Graph":
+    """Return one of `NAMES` as an igraph graph, in which a vertex's `name` is its id."""
     import igraph
 
-    nodes, edges = _tables(session, network, options)
+    nodes, edges = _read_network(session, request, network)
     ends = edges.select(pl.col("source", "target").replace_strict(nodes["id"], pl.int_range(nodes.height, eager=True)))
     # igraph looks vertices up by `name`.
-    attributes = nodes.rename({"name": "display_name"}, strict=False).with_columns(name="id").to_dict(as_series=False)
+    vertices = nodes.rename({"name": "display_name"}, strict=False).with_columns(name="id")
     return igraph.Graph(
         nodes.height,
         ends.rows(),
-        network != "hashtags",
-        vertex_attrs=attributes,
+        directed=network != "hashtags",
+        vertex_attrs=vertices.to_dict(as_series=False),
         edge_attrs=edges.drop(ends.columns).to_dict(as_series=False),
     )
+
+
+def _read_network(session: Session, request: Request, network: str) -> tuple[pl.DataFrame, pl.DataFrame]:
+    if network not in NAMES:
+        raise UsageError(f"The networks are {', '.join(NAMES)}, not {network!r}.")
+
+    def work(job: Job) -> Tables:
+        gathered = gather_results(view_network(job, may_store=False))
+        for notice in gathered.out_of_date.values():
+            log.warning("Left out of the network: %s", notice.message)
+        return job.presenter.present_tables(gathered.join_tables(with_out_of_date=False))
+
+    return select_network(run_job(session, request, work).polars, network)
+
+
+def _to_dicts_without_nulls(frame: pl.DataFrame) -> list[dict[str, Any]]:
+    return [{name: value for name, value in row.items() if value is not None} for row in frame.iter_rows(named=True)]

@@ -1,115 +1,128 @@
-"""Exports and reports of a job's results."""
+"""Writing a job's results into the output folder."""
 
-from collections.abc import Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 import msgspec
-import polars as pl
 
-from groundswell.api.job import Job, plain
-from groundswell.api.options import DEFAULT_OUT, Panel
-from groundswell.exports import catalogue, networks
-from groundswell.exports.folder import MANIFEST, staged
+from groundswell.analyses import network
+from groundswell.analyses.declaration import Tables
+from groundswell.analyses.registry import TABLES
+from groundswell.analytics.network.panel import build_panel
+from groundswell.analytics.settings import Horizon, NetworkSettings
+from groundswell.api.gathering import Gathered, gather_results
+from groundswell.api.job import Job
+from groundswell.api.options import DEFAULT_OUT, Output, Panel
+from groundswell.api.reporting import make_report
+from groundswell.api.runner import Runner
+from groundswell.exports import networks
+from groundswell.exports.columns import build_dictionary
+from groundswell.exports.folder import MANIFEST, stage_output
 from groundswell.exports.graph_xml import write_network
 from groundswell.exports.json_text import to_json
 from groundswell.exports.tables import write_table
-from groundswell.graph import features, predictions
-from groundswell.graph.dtypes import conform
+from groundswell.graph.dtypes import conform, schema_of
 from groundswell.graph.progress import log, stage
-from groundswell.graph.schema import Layer, Relationship
-from groundswell.synthetic import FOLDER
+from groundswell.synthetic import is_synthetic
+from groundswell.version import __version__
 
-Tables = dict[str, pl.DataFrame]
+REPORT = "report.html"
 
 
-def gathered(job: Job) -> Tables:
-    """The analysis's tables, with every current prediction joined in."""
-    tables = {name: frame for name, frame in job.analyze().tables.items() if name in catalogue.TABLES}
-    for layer in predictions.LAYERS:
-        if result := job.stored(layer):
-            join_layer(tables, layer, result.tables)
-        elif job.store.analysis(layer):
-            log.warning("The stored %s results are of other data or another window, and are left out.", layer.name)
-    if "churn_risk" in tables["users"].columns:
-        columns = [column.name for column in catalogue.TABLES["churn"]]
-        tables["churn"] = (
-            tables["users"].drop_nulls("churn_risk").select(columns).sort("churn_risk", "id", descending=[True, False])
+def write_export(job: Job, runner: Runner, *, with_report: bool) -> Tables:
+    """Write every current result as tables or networks, with a manifest, and return the tables.
+
+    Args:
+        job: The job.
+        runner: The runner that computed the network.
+        with_report: Whether to write the report too.
+    """
+    output = job.request.get(Output)
+    gathered = gather_results(runner)
+    left_out = {name: notice.message for name, notice in gathered.out_of_date.items()} | gathered.other_window
+    for message in left_out.values():
+        log.warning("Left out of the tables: %s", message)
+    if left_out:
+        job.summary["left_out"] = left_out
+    tables = job.presenter.present_tables(gathered.join_tables(with_out_of_date=False) | _compute_panel(job, runner))
+    if not output.writes_networks:
+        tables["dictionary"] = build_dictionary(TABLES, tables)
+    page = None
+    if with_report:
+        shown = (
+            job.presenter.present_tables(gathered.join_tables(with_out_of_date=True))
+            if gathered.out_of_date
+            else tables
         )
-    return tables
+        page = make_report(job, runner, gathered, shown)
 
-
-def join_layer(tables: Tables, layer: Layer, results: Tables) -> None:
-    for table, schema in layer.schemas.items():
-        if table.table not in results:
-            continue
-        frame = conform(results[table.table], schema).select(list(schema))
-        if isinstance(table, Relationship):
-            tables[table.table] = frame.sort("source", *(column.name for column in table.columns[:1]), "target").rename(
-                dict(zip(table.ends, table.names, strict=True))
-            )
-        elif table in layer.nodes:
-            tables[table.table] = frame.sort(table.key)
+    def write(folder: Path) -> None:
+        if output.writes_networks:
+            _write_networks(runner, tables, folder, output.format)
         else:
-            tables[table.table] = tables[table.table].join(frame, on=table.key, how="left", maintain_order="left")
+            _write_tables(tables, folder, output.format)
+        if page:
+            (folder / REPORT).write_text(page, encoding="utf-8")
+        _write_json(_make_manifest(job, gathered, tables, folder), folder / MANIFEST)
+
+    possible = networks.NAMES if output.writes_networks else TABLES
+    _write_folder(job, runner, write, supersedes=[f"{name}.{output.format}" for name in possible])
+    return tables
 
 
-def export(job: Job, *, with_report: bool = False) -> Tables:
-    tables = gathered(job)
-    if every := job.request[Panel].every:
-        from groundswell.analytics.network.panel import panel
+def write_report(job: Job, runner: Runner, page: str) -> None:
+    """Write the report alone."""
+    _write_folder(job, runner, lambda folder: (folder / REPORT).write_text(page, encoding="utf-8"))
 
-        with stage("panel", "Computing features as of each date"):
-            tables["panel"] = panel(job.activity, job.window, job.network_settings, every)
-    folder, suffix = job.output.out or Path(DEFAULT_OUT), job.output.format
-    possible = networks.NAMES if job.output.draws_networks else catalogue.TABLES
-    with _staged(job, folder, [f"{name}.{suffix}" for name in possible]) as scratch:
-        with stage("export", f"Writing to {folder}"):
-            tables = job.presentable(tables)
-            if job.output.draws_networks:
-                _write_networks(job, tables, scratch)
-            else:
-                tables["dictionary"] = catalogue.dictionary(tables)
-                _write_tables(tables, scratch, suffix)
-        if with_report:
-            (scratch / "report.html").write_text(report_page(job, tables), encoding="utf-8")
+
+def write_own_results(job: Job, runner: Runner | None, name: str, tables: Tables, page: str | None = None) -> None:
+    """Write one command's tables, its summary as `NAME.json`, and its page as `NAME.html`.
+
+    Args:
+        job: The job.
+        runner: The runner that computed them, if any data was read.
+        name: The name of the files.
+        tables: The tables, as they may leave the program.
+        page: The HTML page, if there is one.
+    """
+    # These name the loaded files, and a file's name can be a person's.
+    hidden = ("load", "includes", "unfinished_loads")
+    summary = {key: value for key, value in job.summary.items() if key not in hidden}
+
+    def write(folder: Path) -> None:
+        _write_tables(tables, folder, job.request.get(Output).format)
+        _write_json(summary, folder / f"{name}.json")
+        if page:
+            (folder / f"{name}.html").write_text(page, encoding="utf-8")
+
+    _write_folder(job, runner, write)
+
+
+def _write_folder(
+    job: Job, runner: Runner | None, write: Callable[[Path], object], supersedes: Sequence[str] = ()
+) -> None:
+    output = job.request.get(Output)
+    folder = output.out or Path(DEFAULT_OUT)
+    basis = f"{runner.data.dataset.fingerprint} {runner.data.window.since} {runner.data.window.as_of}" if runner else ""
+    staging = stage_output(folder, basis, pseudonymised=output.pseudonymise, supersedes=supersedes)
+    with stage("export", f"Writing to {folder}"), staging as scratch:
+        write(scratch)
         names = sorted(path.name for path in scratch.iterdir())
-        _write_json(_manifest(job, tables, names), scratch / MANIFEST)
-    job.wrote(folder, [*names, MANIFEST])
-    return tables
+    job.summary |= {"out": str(folder), "written": names}
 
 
-def report(job: Job) -> None:
-    folder, page = job.output.out or Path(DEFAULT_OUT), report_page(job)
-    with _staged(job, folder) as scratch:
-        (scratch / "report.html").write_text(page, encoding="utf-8")
-    job.wrote(folder, ["report.html"])
-
-
-def publish(job: Job, name: str, tables: Tables, layers: Sequence[Layer] = ()) -> Tables:
-    """One verb's own tables. With --out they are written, with its scores and its part of the report."""
-    tables = job.presentable(tables)
-    if folder := job.output.out:
-        with _staged(job, folder) as scratch:
-            with stage("export", f"Writing to {folder}"):
-                _write_tables(tables, scratch, job.output.format)
-                _write_json(
-                    job.discreet({key: value for key, value in job.summary.items() if key != "load"}),
-                    scratch / f"{name}.json",
-                )
-            if layers:
-                (scratch / f"{name}.html").write_text(report_page(job, tables, layers), encoding="utf-8")
-            job.wrote(folder, [path.name for path in scratch.iterdir()])
-    return tables
-
-
-def _staged(job: Job, folder: Path, supersedes: Sequence[str] = ()) -> AbstractContextManager[Path]:
-    data = job.store.dataset().fingerprint if job.has_read else ""
-    basis = f"{data} {job.window.since} {job.window.as_of}"
-    return staged(folder, basis, pseudonymised=job.output.pseudonymise, supersedes=supersedes)
+def _compute_panel(job: Job, runner: Runner) -> Tables:
+    every = job.request.get(Panel).every
+    if every is None:
+        return {}
+    setup = runner.computed[network.ANALYSIS.name].setup
+    with stage("panel", "Computing features as of each date"):
+        panel = build_panel(
+            runner.data.activity, every, setup.get(NetworkSettings), setup.get(Horizon).horizon, setup.seed
+        )
+    return {network.PANEL.name: conform(panel, schema_of(network.PANEL.columns))}
 
 
 def _write_tables(tables: Tables, folder: Path, suffix: str) -> None:
@@ -117,13 +130,14 @@ def _write_tables(tables: Tables, folder: Path, suffix: str) -> None:
         write_table(frame, folder / f"{name}.{suffix}", suffix)
 
 
-def _write_networks(job: Job, tables: Tables, folder: Path) -> None:
-    only_follows = job.analyze().details["edges"] == ["follow"]
+def _write_networks(runner: Runner, tables: Tables, folder: Path, suffix: str) -> None:
+    computed = runner.computed[network.ANALYSIS.name]
+    has_only_follows = computed.result.summary["edges"] == ["follow"]
     for name in networks.NAMES:
-        nodes, edges = networks.network_tables(tables, name)
-        if edges.height and not (only_follows and name == "interaction"):
-            network = networks.drawing(nodes, edges, directed=name != "hashtags", seed=job.window.seed)
-            write_network(network, folder / f"{name}.{job.output.format}")
+        nodes, edges = networks.select_network(tables, name)
+        if edges.height and not (has_only_follows and name == "interaction"):
+            drawing = networks.lay_out(nodes, edges, directed=name != "hashtags", seed=computed.setup.seed)
+            write_network(drawing, folder / f"{name}.{suffix}")
     if not any(folder.iterdir()):
         log.warning("The data has no ties between users or hashtags, so there is no network to write.")
 
@@ -132,52 +146,26 @@ def _write_json(values: dict[str, Any], path: Path) -> None:
     path.write_text(msgspec.json.format(to_json(values)) + "\n", encoding="utf-8")
 
 
-def _sources(job: Job) -> list[str]:
-    """The files in the graph. A file's name can be a person's."""
-    return [load.format if job.pseudonyms else Path(load.file).name for load in job.store.loads()]
-
-
-def _manifest(job: Job, tables: Tables, names: list[str]) -> dict[str, Any]:
-    settings = plain(job.window, job.network_settings)
+def _make_manifest(job: Job, gathered: Gathered, tables: Tables, folder: Path) -> dict[str, Any]:
+    presenter = job.presenter
+    loads = job.store.read_loads()
+    records = {each.name: presenter.present_record(each, gathered.records[each.name]) for each in gathered.current}
+    network_record = records[network.ANALYSIS.name]
+    settings = dict(network_record["settings"])
     return {
-        "version": version("groundswell"),
+        "version": __version__,
         "written_at": datetime.now(UTC).isoformat(timespec="seconds"),
-        "window": {name: settings.pop(name) for name in ("since", "as_of")},
+        "window": network_record["window"],
         "seed": settings.pop("seed"),
         "settings": settings,
-        "synthetic": is_synthetic(job),
-        "pseudonymised": job.output.pseudonymise,
-        "sources": _sources(job),
-        "analyses": job.discreet({layer.name: result.details for layer, result in job.results.items()}),
+        "synthetic": is_synthetic(loads),
+        "pseudonymised": presenter.pseudonyms is not None,
+        "sources": presenter.name_sources(loads),
+        "analyses": {
+            each.name: presenter.present_summary(each, gathered.records[each.name]) for each in gathered.current
+        },
+        "records": records,
+        "left_out": job.summary.get("left_out", {}),
         "rows": {name: frame.height for name, frame in tables.items()},
-        "files": names,
+        "files": sorted(path.name for path in folder.iterdir()),
     }
-
-
-def is_synthetic(job: Job) -> bool:
-    invented = {Path(load.file).parent.name == FOLDER for load in job.store.loads()}
-    if len(invented) > 1:
-        job.once("mixed", lambda: log.warning("This graph mixes a synthetic campaign with other files."))
-    return invented == {True}
-
-
-def report_page(job: Job, tables: Tables | None = None, only: Sequence[Layer] = ()) -> str:
-    from groundswell.report.page import render
-    from groundswell.report.parts import ReportData
-
-    tables = tables or job.presentable(gathered(job))
-    with stage("report", "Writing the report"):
-        details = job.discreet({layer.name: result.details for layer, result in job.results.items()})
-        network = job.results.get(features.NETWORK)
-        communities = network.tables["users"]["community"] if network else None
-        data = ReportData(
-            job.activity,
-            tables,
-            details,
-            job.window,
-            _sources(job),
-            job.summary.get("not_predicted", {}),
-            job.output.pseudonymise,
-            communities,
-        )
-        return render(data, synthetic=is_synthetic(job), only=[layer.name for layer in only])

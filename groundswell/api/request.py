@@ -1,69 +1,74 @@
-"""A call to a verb: its files, and its keyword options sorted into the classes that declare them."""
+"""One call of a command: its files, and the options that were given."""
 
 import functools
 import inspect
-from collections.abc import Callable
-from dataclasses import MISSING, Field, dataclass, fields
-from typing import Any, Concatenate, TypeVar
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ParamSpec, TypeAlias, TypeVar
 
-from groundswell.api.outcome import Outcome
 from groundswell.graph.errors import UsageError
-from groundswell.graph.options import Options
+from groundswell.graph.options import Options, list_fields
 
-Chosen = TypeVar("Chosen", bound=Options)
-Owner = TypeVar("Owner")
+if TYPE_CHECKING:
+    import pandas as pd
+    import polars as pl
+
+FileOrFrame: TypeAlias = "str | Path | pd.DataFrame | pl.DataFrame"
+Files: TypeAlias = "FileOrFrame | Sequence[FileOrFrame]"
+Group = TypeVar("Group", bound=Options)
+Parameters = ParamSpec("Parameters")
+Returned = TypeVar("Returned")
 
 
 @dataclass(frozen=True)
 class Request:
-    # Paths, globs, "-", and pandas or polars frames.
+    """The files and options of one call.
+
+    Attributes:
+        files: Paths, globs, "-", and pandas or polars frames.
+        given: The options that the caller gave, by name.
+    """
+
     files: tuple[Any, ...]
     given: dict[str, Any]
 
-    def __getitem__(self, kind: type[Chosen]) -> Chosen:
-        return kind(**{field.name: self.given[field.name] for field in fields(kind) if field.name in self.given})
+    def get(self, group: type[Group]) -> Group:
+        """Return a group of options, with defaults for those that weren't given."""
+        return group.from_values(self.given)
 
-    def sets(self, *kinds: type[Options]) -> bool:
-        return any(field.name in self.given for field in option_fields(kinds))
-
-
-def option_fields(kinds: tuple[type[Options], ...]) -> list[Field[Any]]:
-    return list({field.name: field for kind in kinds for field in fields(kind)}.values())
+    def gives_any(self, *groups: type[Options]) -> bool:
+        """Say whether any option of these groups was given."""
+        return any(field.name in self.given for field in list_fields(groups))
 
 
-def checked(name: str, kinds: tuple[type[Options], ...], files: tuple[Any, ...], options: dict[str, Any]) -> Request:
-    """An unknown option or a wrong value is refused before any work is done."""
-    known = [field.name for field in option_fields(kinds)]
-    if unknown := sorted(options.keys() - set(known)):
-        raise UsageError(f"{name} has no option {unknown[0]}. It has {', '.join(known)}.")
-    flat = tuple(each for file in files for each in (file if isinstance(file, list | tuple) else [file]))
-    request = Request(flat, {option: value for option, value in options.items() if value is not None})
-    for kind in kinds:
-        request[kind]
+def build_request(groups: Sequence[type[Options]], files: Iterable[Any], arguments: Mapping[str, Any]) -> Request:
+    """Collect a method's arguments, and refuse a wrong value before any work is done.
+
+    Args:
+        groups: The command's groups of options.
+        files: Files and frames, or lists of them.
+        arguments: The method's arguments by name. None stands for an option that wasn't given.
+    """
+    flat_files: list[Any] = []
+    for each in files:
+        flat_files += each if isinstance(each, list | tuple) else [each]
+    given = {field.name: arguments[field.name] for field in list_fields(groups) if arguments[field.name] is not None}
+    request = Request(tuple(flat_files), given)
+    for group in groups:
+        request.get(group)
     return request
 
 
-def verb(
-    *kinds: type[Options],
-) -> Callable[[Callable[[Owner, Request], Outcome]], Callable[Concatenate[Owner, ...], Outcome]]:
-    """Turn `method(self, request)` into `method(self, *files, **options)`, with the options that are declared."""
+def explain_unknown_options(method: Callable[Parameters, Returned]) -> Callable[Parameters, Returned]:
+    """Make a method answer an unknown keyword with a `UsageError` that lists the known ones."""
 
-    def decorate(method: Callable[[Owner, Request], Outcome]) -> Callable[Concatenate[Owner, ...], Outcome]:
-        declared = option_fields(kinds)
+    @functools.wraps(method)
+    def call(*arguments: Parameters.args, **keywords: Parameters.kwargs) -> Returned:
+        parameters = list(inspect.signature(method).parameters.values())[1:]
+        known = [parameter.name for parameter in parameters if parameter.kind is not parameter.VAR_POSITIONAL]
+        if unknown := sorted(keywords.keys() - set(known)):
+            raise UsageError(f"{method.__name__} has no option {unknown[0]}. It has {', '.join(known)}.")
+        return method(*arguments, **keywords)
 
-        @functools.wraps(method)
-        def call(self: Owner, /, *files: Any, **options: Any) -> Outcome:
-            return method(self, checked(method.__name__, kinds, files, options))
-
-        parameter = inspect.Parameter
-        keywords = [
-            parameter(field.name, parameter.KEYWORD_ONLY, default=None if field.default is MISSING else field.default)
-            for field in declared
-        ]
-        signature = inspect.Signature(
-            [parameter("self", parameter.POSITIONAL_ONLY), parameter("files", parameter.VAR_POSITIONAL), *keywords]
-        )
-        call.__dict__.update(__signature__=signature, kinds=kinds)
-        return call
-
-    return decorate
+    return call

@@ -4,25 +4,37 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from groundswell.analyses.registry import LAYERS
 from groundswell.graph.errors import UsageError
-from groundswell.graph.progress import log
+from groundswell.graph.neo.notes import JOURNALS, Notes
 from groundswell.graph.workspace import Workspace
 
 if TYPE_CHECKING:
     from groundswell.graph.database import Database
+    from groundswell.graph.neo.store import Neo4jStore
     from groundswell.graph.store import Store
 
 
 class Session:
+    """A workspace and its graph.
+
+    Args:
+        workspace: The workspace.
+        uri: The address of a Neo4j of the user's own, or None for the workspace's.
+        no_db: Whether to keep everything in memory.
+    """
+
     def __init__(self, workspace: Workspace, uri: str | None, no_db: bool) -> None:
         self.workspace = workspace
         self.uri = uri
         self.no_db = no_db
-        # Models in use, so that scoring a draft reads no file.
+        self.notes = Notes(workspace, uri)
+        # The models in use, by the name of their analysis, so that scoring a draft reads no file.
         self.models: dict[str, Any] = {}
 
     @cached_property
     def database(self) -> "Database":
+        """The database, which starts when it is first connected to."""
         from groundswell.graph.database import Database
 
         if self.no_db:
@@ -30,42 +42,41 @@ class Session:
         return Database(self.workspace, self.uri)
 
     @cached_property
-    def store(self) -> "Store":
-        if self.no_db:
-            from groundswell.graph.store import Store
-
-            return Store()
+    def neo4j_store(self) -> "Neo4jStore":
+        """The store in the database."""
         from groundswell.graph.neo.store import Neo4jStore
 
-        return Neo4jStore(self.database)
+        return Neo4jStore(self.database, LAYERS)
+
+    @cached_property
+    def store(self) -> "Store":
+        """The store in use: that in the database, or with `no_db` one in memory."""
+        from groundswell.graph.store import MemoryStore
+
+        return MemoryStore() if self.no_db else self.neo4j_store
 
     @property
     def place(self) -> str:
         """Where the graph is, without any login."""
         return self.uri.rpartition("@")[2] if self.uri else str(self.workspace.path)
 
-    def drop_copies(self) -> None:
-        """Delete what the workspace derived from the graph."""
-        self.workspace.empty("cache", "models", "rejects")
-        self.models.clear()
-
     @property
     def forgetting_marker(self) -> Path:
+        """A file that exists while people on the list of the forgotten may still be in the graph."""
         return self.workspace.path / "records" / "forgetting"
 
-    def expect_forgetting(self) -> None:
-        """If this command is killed from here on, the next one erases those who are on the list."""
+    def mark_forgetting(self) -> None:
+        """Make the next command erase the forgotten, should this one be killed from here on."""
         self.workspace.folder("records")
         self.forgetting_marker.touch()
 
-    def finish_forgetting(self) -> None:
-        """Nothing may read the graph while a `forget` that was killed is unfinished."""
-        if not self.no_db and self.forgetting_marker.exists():
-            from groundswell.api.forgetting import forget_again
-
-            log.warning("Finishing a `forget` that was cut short")
-            forget_again(self)
+    def delete_derived_files(self) -> None:
+        """Delete what the workspace derived from the graph."""
+        self.workspace.empty("cache", "models", "rejects", JOURNALS)
+        self.notes.drop_versions()
+        self.models.clear()
 
     def close(self) -> None:
+        """Let go of the database."""
         if "database" in vars(self):
             self.database.close()

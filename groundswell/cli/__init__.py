@@ -5,17 +5,18 @@ import logging
 import sys
 
 from groundswell.cli.commands import app
-from groundswell.cli.printing import printable
+from groundswell.cli.printing import remove_controls
 from groundswell.graph.errors import GroundswellError, UsageError
 from groundswell.graph.progress import log
 
 
 class _OneLine(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
-        return printable(record.getMessage())
+        return remove_controls(record.getMessage())
 
 
 def main() -> None:
+    """Run the command line. An expected failure is one line on standard error, and exit code 1 or 2."""
     handler = logging.StreamHandler()
     handler.setFormatter(_OneLine())
     log.addHandler(handler)
@@ -25,17 +26,15 @@ def main() -> None:
     try:
         app(prog_name="groundswell")
     except (GroundswellError, OSError, MemoryError) as error:
-        log.error("Error: %s", _reason(error))
+        log.error("Error: %s", _describe_error(error))
         sys.exit(2 if isinstance(error, UsageError) else 1)
     finally:
         gc.freeze()
 
 
-def _reason(error: Exception) -> str:
+def _describe_error(error: Exception) -> str:
     if isinstance(error, OSError) and error.strerror:
         return f"{error.strerror}: {error.filename}" if error.filename else error.strerror
-    return (
-        "There is not enough memory for this. Try a shorter window, with --since."
-        if isinstance(error, MemoryError)
-        else str(error)
-    )
+    if isinstance(error, MemoryError):
+        return "There is not enough memory for this. Try a shorter window, with --since."
+    return str(error)

@@ -1,16 +1,17 @@
 """The commands."""
 
 import sys
+from importlib import import_module
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 
 import groundswell
-from groundswell.api import Groundswell, groups
+from groundswell.api.commands import COMMANDS, GROUP_PURPOSES
 from groundswell.cli import database, printing
-from groundswell.cli.database import confirm
-from groundswell.cli.verbs import Json, Uri, Workspace, Yes, add_verb
+from groundswell.cli.common_options import Json, Uri, Workspace, Yes, confirm
+from groundswell.cli.declared import add_command
 from groundswell.graph.errors import UsageError
 from groundswell.graph.progress import log
 
@@ -22,22 +23,24 @@ app = typer.Typer(
     rich_markup_mode=None,  # plain help starts in a third of the time
 )
 
-for _name in ("demo", "run", "load", "analyze", "export", "report", "churn"):
-    add_verb(app, getattr(Groundswell, _name), _name)
-for _group in (groups.Engagement, groups.Petitions, groups.Events):
-    _commands = typer.Typer(help=_group.__doc__, no_args_is_help=True)
-    app.add_typer(_commands, name=_group.__name__.lower())
-    for _name, _method in vars(_group).items():
-        if hasattr(_method, "kinds"):
-            add_verb(_commands, _method, f"{_group.__name__.lower()}.{_name}")
+
+def _add_declared_commands() -> None:
+    groups = {"": app}
+    for command in COMMANDS.values():
+        name = command.path.rpartition(" ")[0]
+        if name not in groups:
+            groups[name] = typer.Typer(help=GROUP_PURPOSES.get(name, f"The {name} commands."), no_args_is_help=True)
+            app.add_typer(groups[name], name=name)
+        add_command(groups[name], command)
+
+
+_add_declared_commands()
 app.add_typer(database.app, name="db")
 
 
 def _show_version(asked: bool) -> None:
     if asked:
-        from importlib.metadata import version
-
-        print(version("groundswell"))
+        print(groundswell.__version__)
         raise typer.Exit
 
 
@@ -53,9 +56,19 @@ def _root(
 @app.command()
 def loads(workspace: Workspace = None, uri: Uri = None, json: Json = False) -> None:
     """List what has been loaded."""
+    from groundswell.api.listings import list_loads
+
     with groundswell.open(workspace=workspace, uri=uri) as opened:
-        rows = opened.load_records()
-    printing.show_json({"loads": rows}) if json else printing.show_table(rows)
+        _print_list("loads", list_loads(opened.session), json)
+
+
+@app.command()
+def results(workspace: Workspace = None, uri: Uri = None, json: Json = False) -> None:
+    """List the stored results with their settings, and say which are out of date."""
+    from groundswell.api.listings import list_results
+
+    with groundswell.open(workspace=workspace, uri=uri) as opened:
+        _print_list("results", list_results(opened.session), json)
 
 
 @app.command()
@@ -65,14 +78,16 @@ def queries(
     json: Json = False,
 ) -> None:
     """List the named queries, or print one."""
-    from groundswell.cypher.catalogue import listing, named_queries
+    from groundswell.cypher.catalogue import find_named_query, list_queries
 
     if name is None:
-        printing.show_json({"queries": listing()}) if json else printing.show_table(listing(), widest=200)
-    elif (named := named_queries().get(name.replace("-", "_"))) is None:
+        _print_list("queries", list_queries(), json)
+        return
+    named = find_named_query(name)
+    if named is None:
         raise UsageError(f"There is no query named {name!r}. `groundswell queries` lists them.")
-    elif json:
-        printing.show_json({"name": named.name, "cypher": named.text, "parameters": named.defaults})
+    if json:
+        printing.print_json({"name": named.name, "cypher": named.text, "parameters": named.defaults})
     else:
         print(named.text, end="")
 
@@ -100,24 +115,28 @@ def query(
     json: Json = False,
 ) -> None:
     """Run Cypher on the graph. It is read-only without --write."""
-    # The driver imports these if it can, for parameters that a command line never has; that would double our time.
-    for unneeded in () if draw else ("numpy", "pandas", "pyarrow"):
-        sys.modules.setdefault(unneeded, None)  # type: ignore[arg-type]
-    from groundswell.api.querying import typed_parameters
+    _import_driver_alone()
+    from groundswell.api import querying
 
     text = sys.stdin.read() if text == "-" else text
+    parameters = querying.parse_parameters(text, param or [])
     with groundswell.open(workspace=workspace, uri=uri) as opened:
-        answer = opened.answer(text, typed_parameters(text, param or []), write=write, timeout=timeout)
+        answer, notices = querying.query(opened.session, text, parameters, write=write, timeout=timeout)
     if not answer.rows and text.strip().replace("-", "_").isidentifier():
         log.info("Nothing matches. Check any --param; a query on results needs `analyze`, `churn` or the like first.")
     if draw:
         from groundswell.report.graph_page import write_graph_page
 
-        write_graph_page(answer, text, draw)
+        write_graph_page(answer, text, [notice.message for notice in notices], draw)
     if json:
-        printing.show_json({"columns": answer.columns, "rows": answer.records(), "changes": answer.changes})
+        freshness = {"out_of_date": bool(notices), "notices": notices}
+        printing.print_json(
+            {"columns": answer.columns, "rows": answer.to_dicts(), "changes": answer.changes} | freshness
+        )
     else:
-        printing.show_answer(answer, format)
+        printing.print_answer(answer, format)
+    for notice in notices:
+        log.warning("%s", notice.message)
 
 
 @app.command()
@@ -132,7 +151,7 @@ def forget(
     with groundswell.open(workspace=workspace, uri=uri) as opened:
         what = f"{', '.join(users)}, with their posts and ties, and all results and models"
         confirm(f"Erase {what}, from {opened.session.place} for good?", yes)
-        printing.show_facts(opened.forget(*users), as_json=json)
+        printing.print_facts(opened.forget(*users), as_json=json)
 
 
 @app.command()
@@ -151,4 +170,20 @@ def serve(
     from groundswell.service.running import serve
 
     with groundswell.open(workspace=workspace, uri=uri) as opened:
-        serve(opened, port, pseudonymise=pseudonymise, ready=lambda facts: printing.show_facts(facts, as_json=json))
+        serve(opened, port, pseudonymise=pseudonymise, ready=lambda facts: printing.print_facts(facts, as_json=json))
+
+
+def _print_list(name: str, rows: list[dict[str, Any]], as_json: bool) -> None:
+    if as_json:
+        printing.print_json({name: rows})
+    else:
+        printing.print_table(rows, cell_width=200)
+
+
+def _import_driver_alone() -> None:
+    """Import Neo4j's driver without the libraries that it loads if it can, which would double a query's time."""
+    hidden = [name for name in ("numpy", "pandas", "pyarrow") if name not in sys.modules]
+    sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]
+    import_module("neo4j")
+    for name in hidden:
+        del sys.modules[name]

@@ -7,55 +7,46 @@ from typing import Annotated
 import typer
 
 import groundswell
-from groundswell.api.groups import Db
-from groundswell.cli.printing import show_facts
-from groundswell.cli.verbs import Json, Uri, Workspace, Yes
-from groundswell.graph.errors import GroundswellError, UsageError
+from groundswell.api.database_methods import DatabaseMethods
+from groundswell.cli.common_options import Json, Uri, Workspace, Yes, confirm
+from groundswell.cli.printing import print_facts
 from groundswell.graph.progress import log
 
-app = typer.Typer(help=Db.__doc__, no_args_is_help=True)
+app = typer.Typer(help=DatabaseMethods.__doc__, no_args_is_help=True)
 
 
-def confirm(question: str, yes: bool) -> None:
-    if yes:
-        return
-    print(f"{question} [y/N] ", end="", file=sys.stderr, flush=True)
-    answer = sys.stdin.readline()
-    if not answer:
-        print(file=sys.stderr)
-        raise UsageError("Nobody answered, so nothing was changed. Add --yes to go ahead.")
-    if answer.strip().lower() not in ("y", "yes"):
-        raise GroundswellError("Nothing was changed.")
-
-
-@app.command(help=Db.start.__doc__)
+@app.command()
 def start(workspace: Workspace = None, json: Json = False) -> None:
+    """Start the server and keep it running until `db stop`."""
     with groundswell.open(workspace=workspace) as opened:
-        show_facts(opened.db.start(), as_json=json)
+        print_facts(opened.db.start(), as_json=json)
 
 
-@app.command(help=Db.stop.__doc__)
+@app.command()
 def stop(workspace: Workspace = None, json: Json = False) -> None:
+    """Stop the server, as soon as no other command is using it."""
     with groundswell.open(workspace=workspace) as opened:
-        show_facts(opened.db.stop(), as_json=json)
+        print_facts(opened.db.stop(), as_json=json)
 
 
-@app.command(help=Db.status.__doc__)
+@app.command()
 def status(
     show_password: Annotated[bool, typer.Option("--show-password", help="Add the password.")] = False,
     workspace: Workspace = None,
     uri: Uri = None,
     json: Json = False,
 ) -> None:
+    """Say whether the server is running, and where."""
     with groundswell.open(workspace=workspace, uri=uri) as opened:
-        show_facts(opened.db.status(show_password=show_password), as_json=json)
+        print_facts(opened.db.status(show_password=show_password), as_json=json)
 
 
-@app.command(help=Db.browse.__doc__)
+@app.command()
 def browse(workspace: Workspace = None, json: Json = False) -> None:
+    """Start the server with Neo4j Browser, set up so that its page calls nobody."""
     with groundswell.open(workspace=workspace) as opened:
         facts = opened.db.browse()
-    show_facts(facts, as_json=json)
+    print_facts(facts, as_json=json)
     where = f" --workspace {workspace}" if workspace else ""
     log.info(
         "Log in as neo4j. `groundswell db status --show-password%s` gives the password, "
@@ -66,25 +57,28 @@ def browse(workspace: Workspace = None, json: Json = False) -> None:
         typer.launch(facts["browser"])
 
 
-@app.command(help=Db.backup.__doc__)
+@app.command()
 def backup(
     file: Annotated[Path | None, typer.Argument(help="Default: groundswell-backup-DATE.zip.")] = None,
     workspace: Workspace = None,
     json: Json = False,
 ) -> None:
+    """Save the whole database, the models and the pseudonym key in one file."""
     with groundswell.open(workspace=workspace) as opened:
-        show_facts(opened.db.backup(file), as_json=json)
+        print_facts(opened.db.backup(file), as_json=json)
 
 
-@app.command(help=Db.restore.__doc__)
+@app.command()
 def restore(file: Path, yes: Yes = False, workspace: Workspace = None, json: Json = False) -> None:
+    """Replace the database by a backup."""
     with groundswell.open(workspace=workspace) as opened:
         confirm(f"Replace all that the database in {opened.session.place} holds by {file}?", yes)
-        show_facts(opened.db.restore(file), as_json=json)
+        print_facts(opened.db.restore(file), as_json=json)
 
 
-@app.command(help=Db.reset.__doc__)
+@app.command()
 def reset(yes: Yes = False, workspace: Workspace = None, uri: Uri = None, json: Json = False) -> None:
+    """Delete all that Groundswell stored, with any User, Tweet or Petition added since its first load."""
     with groundswell.open(workspace=workspace, uri=uri) as opened:
         confirm(f"Delete all users, tweets, petitions, results and models in {opened.session.place}?", yes)
-        show_facts(opened.db.reset(), as_json=json)
+        print_facts(opened.db.reset(), as_json=json)

@@ -16,10 +16,14 @@ _STAGING = ".groundswell-unfinished-"
 
 
 @contextmanager
-def staged(folder: Path, basis: str, *, pseudonymised: bool, supersedes: Collection[str] = ()) -> Iterator[Path]:
-    """Give a scratch folder whose files move into `folder` if the block succeeds.
+def stage_output(folder: Path, basis: str, *, pseudonymised: bool, supersedes: Collection[str] = ()) -> Iterator[Path]:
+    """Give a scratch folder, whose files move into the output folder if the block succeeds.
 
-    `basis` is equal for results of the same data and window. Ours that are named in `supersedes` go.
+    Args:
+        folder: The output folder.
+        basis: A text that is equal for results of the same data and window.
+        pseudonymised: Whether the new files are.
+        supersedes: Names of our earlier files that go, whether or not a new one takes their place.
     """
     if folder.exists() and not folder.is_dir():
         raise UsageError(f"--out {folder} is a file. Name a folder.")
@@ -42,7 +46,7 @@ def staged(folder: Path, basis: str, *, pseudonymised: bool, supersedes: Collect
         if other_kind := sorted(name for name in old.keys() - outdated if old[name]["pseudonymised"] != pseudonymised):
             kind = "named" if pseudonymised else "pseudonymised"
             log.warning("Removing the %s results from %s: %s", kind, folder, ", ".join(other_kind))
-        # A manifest no longer describes an export of which some tables are replaced by those of other data.
+        # If tables of other data replace some of an export's, its manifest would be wrong, so it goes too.
         if MANIFEST in old and any(basis != old[name]["basis"] == old[MANIFEST]["basis"] for name in outdated):
             outdated.add(MANIFEST)
         # The old files go before any new one comes, so a kill leaves no mix of two analyses; the manifest comes last.

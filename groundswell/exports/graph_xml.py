@@ -6,7 +6,7 @@ from typing import IO
 import polars as pl
 
 from groundswell.exports.networks import Drawing
-from groundswell.exports.tables import ISO_TIME, flattened
+from groundswell.exports.tables import ISO_TIME, join_lists
 from groundswell.graph.dtypes import FLAG, INTEGER, NUMBER, TIME
 
 _TYPES: dict[pl.DataType, str] = {INTEGER: "long", NUMBER: "double", FLAG: "boolean"}
@@ -18,21 +18,21 @@ _ROWS_PER_WRITE = 50_000
 
 
 def write_network(network: Drawing, path: Path) -> None:
-    nodes, edges = (_attributes(frame) for frame in (network.nodes, network.edges))
+    """Write a network as GEXF or GraphML, by the path's suffix."""
+    write = _write_gexf if path.suffix == ".gexf" else _write_graphml
+    direction = "directed" if network.directed else "undirected"
     with path.open("wb") as file:
         file.write(b'<?xml version="1.0" encoding="UTF-8"?>\n')
-        (_gexf if path.suffix == ".gexf" else _graphml)(
-            file, nodes, edges, "directed" if network.directed else "undirected"
-        )
+        write(file, _prepare_attributes(network.nodes), _prepare_attributes(network.edges), direction)
 
 
-def _attributes(frame: pl.DataFrame) -> pl.DataFrame:
-    frame = flattened(frame).with_columns(pl.col(TIME).dt.strftime(ISO_TIME))
+def _prepare_attributes(frame: pl.DataFrame) -> pl.DataFrame:
+    frame = join_lists(frame).with_columns(pl.col(TIME).dt.strftime(ISO_TIME))
     frame = frame.drop(column.name for column in frame if 0 < frame.height == column.null_count())
     return frame.rename({name: f"imported_{name}" for name in frame.columns if name.lower() in _RESERVED})
 
 
-def _text(frame: pl.DataFrame, name: str) -> pl.Expr:
+def _escape(frame: pl.DataFrame, name: str) -> pl.Expr:
     value = pl.col(name).cast(pl.String)
     return (
         value
@@ -47,11 +47,11 @@ def _write_rows(file: IO[bytes], frame: pl.DataFrame, *parts: str | pl.Expr) -> 
         rows.select(line).write_csv(file, include_header=False, quote_style="never")
 
 
-def _ends(edges: pl.DataFrame) -> pl.Expr:
-    return pl.format('source="{}" target="{}"', _text(edges, "source"), _text(edges, "target"))
+def _format_ends(edges: pl.DataFrame) -> pl.Expr:
+    return pl.format('source="{}" target="{}"', _escape(edges, "source"), _escape(edges, "target"))
 
 
-def _gexf(file: IO[bytes], nodes: pl.DataFrame, edges: pl.DataFrame, direction: str) -> None:
+def _write_gexf(file: IO[bytes], nodes: pl.DataFrame, edges: pl.DataFrame, direction: str) -> None:
     file.write(
         b'<gexf xmlns="http://www.gexf.net/1.2draft" xmlns:viz="http://www.gexf.net/1.2draft/viz" version="1.2">\n'
     )
@@ -68,30 +68,30 @@ def _gexf(file: IO[bytes], nodes: pl.DataFrame, edges: pl.DataFrame, direction: 
         )
         file.write(f'<attributes class="{kind}">\n{"".join(declared)}</attributes>\n'.encode())
         each = [
-            pl.format(f'<attvalue for="{kind[0]}{i}" value="{{}}"/>', _text(frame, name))
+            pl.format(f'<attvalue for="{kind[0]}{i}" value="{{}}"/>', _escape(frame, name))
             for i, name in enumerate(names)
         ]
         values[kind] = ["<attvalues>", *each, "</attvalues>"] if each else []
     file.write(b"<nodes>\n")
-    opening = pl.format('<node id="{}" label="{}">', _text(nodes, "id"), _text(nodes, "label"))
+    opening = pl.format('<node id="{}" label="{}">', _escape(nodes, "id"), _escape(nodes, "label"))
     _write_rows(
         file, nodes, opening, *values["node"], pl.format('<viz:position x="{}" y="{}" z="0.0"/></node>', "x", "y")
     )
     file.write(b"</nodes>\n<edges>\n")
-    opening = pl.format('<edge id="{}" {} weight="{}">', "_number", _ends(edges), "weight")
+    opening = pl.format('<edge id="{}" {} weight="{}">', "_number", _format_ends(edges), "weight")
     _write_rows(file, edges.with_row_index("_number"), opening, *values["edge"], "</edge>")
     file.write(b"</edges>\n</graph>\n</gexf>\n")
 
 
-def _graphml(file: IO[bytes], nodes: pl.DataFrame, edges: pl.DataFrame, direction: str) -> None:
+def _write_graphml(file: IO[bytes], nodes: pl.DataFrame, edges: pl.DataFrame, direction: str) -> None:
     file.write(b'<graphml xmlns="http://graphml.graphdrawing.org/xmlns">\n')
     values: dict[str, list[pl.Expr]] = {"node": [], "edge": []}
     for kind, frame, built_in in (("node", nodes, ("id",)), ("edge", edges, ("source", "target"))):
         for i, name in enumerate(name for name in frame.columns if name not in built_in):
             declared = _TYPES.get(frame.schema[name], "string")
             file.write(f'<key id="{kind[0]}{i}" for="{kind}" attr.name="{name}" attr.type="{declared}"/>\n'.encode())
-            values[kind].append(pl.format(f'<data key="{kind[0]}{i}">{{}}</data>', _text(frame, name)))
+            values[kind].append(pl.format(f'<data key="{kind[0]}{i}">{{}}</data>', _escape(frame, name)))
     file.write(f'<graph edgedefault="{direction}">\n'.encode())
-    _write_rows(file, nodes, pl.format('<node id="{}">', _text(nodes, "id")), *values["node"], "</node>")
-    _write_rows(file, edges, pl.format("<edge {}>", _ends(edges)), *values["edge"], "</edge>")
+    _write_rows(file, nodes, pl.format('<node id="{}">', _escape(nodes, "id")), *values["node"], "</node>")
+    _write_rows(file, edges, pl.format("<edge {}>", _format_ends(edges)), *values["edge"], "</edge>")
     file.write(b"</graph>\n</graphml>\n")

@@ -1,4 +1,4 @@
-"""Values as JSON text."""
+"""Values as JSON."""
 
 from typing import Any
 
@@ -6,7 +6,14 @@ import msgspec
 
 
 def to_json(value: Any) -> str:
-    """Times in ISO 8601, and null for a number that isn't one."""
-    return msgspec.json.encode(
-        value, enc_hook=lambda other: other.tolist() if hasattr(other, "tolist") else str(other)
-    ).decode()
+    """Return JSON text, with times in ISO 8601 and null for NaN."""
+    return msgspec.json.encode(value, enc_hook=_to_builtin).decode()
+
+
+def to_json_values(value: Any) -> Any:
+    """Return a value as it would read back from JSON."""
+    return msgspec.json.decode(to_json(value))
+
+
+def _to_builtin(value: Any) -> Any:
+    return value.tolist() if hasattr(value, "tolist") else str(value)

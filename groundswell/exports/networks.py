@@ -21,11 +21,12 @@ class Drawing:
     directed: bool
 
 
-def network_tables(tables: dict[str, pl.DataFrame], name: str) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """One network's nodes, each with `id` and `label`, and its edges."""
+def select_network(tables: dict[str, pl.DataFrame], name: str) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """Return the nodes of one of `NAMES`, each with `id` and `label`, and its edges."""
     if name == "hashtags":
         return tables["hashtags"].rename({"name": "id"}).with_columns(label="#" + pl.col("id")), tables["hashtag_ties"]
-    users, ties = tables["users"], tables["ties"]
+    users = tables["users"]
+    ties = tables["ties"]
     nodes = users.with_columns(
         label=pl.coalesce(column for column in ("screen_name", "label", "name", "id") if column in users.columns).cast(
             pl.String
@@ -36,8 +37,8 @@ def network_tables(tables: dict[str, pl.DataFrame], name: str) -> tuple[pl.DataF
     return nodes, ties.filter(pl.col("weight") > 0)
 
 
-def drawing(nodes: pl.DataFrame, edges: pl.DataFrame, *, directed: bool = True, seed: int = 0) -> Drawing:
-    """The nodes, laid out with the edges among them."""
+def lay_out(nodes: pl.DataFrame, edges: pl.DataFrame, *, directed: bool = True, seed: int = 0) -> Drawing:
+    """Give the nodes positions by community, and keep only the edges among them."""
     numbers = nodes.select("id").with_row_index("number")
     numbered = edges
     for end in ENDS:

@@ -1,4 +1,4 @@
-"""Keyed hashes in place of ids and handles. A column of text is left out unless it is known to name nobody."""
+"""Keyed hashes in place of ids and handles. Each column's declaration says what it holds, and so what is done to it."""
 
 import hashlib
 import re
@@ -6,114 +6,90 @@ from typing import Any
 
 import polars as pl
 
-from groundswell.exports.catalogue import TABLES
 from groundswell.graph.dtypes import TEXT, TEXTS
-from groundswell.graph.features import CLOSE_TO
+from groundswell.graph.schema import Content, Table
 
-_SERVED = {CLOSE_TO.table: (*TABLES["ties"][:2], *CLOSE_TO.columns)}
-_REFERENCES = {
-    **dict.fromkeys(("source", "target", "user", "author", "mentions", "suggested", "leaders", "contact"), "u"),
-    **dict.fromkeys(("tweet", "retweet_of", "reply_to", "quote_of"), "t"),
-}
-_IDS = dict.fromkeys(("users", "panel", "churn"), "u") | dict.fromkeys(
-    ("tweets", "scores", "alignment", "sentiment"), "t"
-)
-_HARMLESS = {
-    "kind",
-    "lang",
-    "hashtags",
-    "terms",
-    "reason",
-    "reasons",
-    "sentiment",
-    "timing",
-    "volume",
-    "petition",
-    "status",
-    "tags",
-    "scheme",
-    "accounts",
-    "experiment",
-    "features",
-    "group",
-}
-# These tables are about things, not people.
-_HARMLESS_IN = {
-    "hashtags": {"name"},
-    "hashtag_ties": {"source", "target"},
-    "communities": {"name"},
-    "petitions": {"id", "title"},
-    "topics": {"id"},
-    "weights": {"name"},
-}
-_PLACE = {"latitude", "longitude"}
-# Beside an exact time, each of these is enough to find a post or account again.
-_TELLING = {"users": {"created_at"}, "tweets": _PLACE, "events": _PLACE}
+_PREFIXES: dict[Content, str] = {"user": "u", "post": "t", "handle": "h", "words": "w"}
+# The keys under which a summary holds words from the data.
+_WORD_KEYS = ("terms", "name")
+_LONGEST_KEY = 64
 
 
 class Pseudonyms:
+    """The pseudonyms of one workspace.
+
+    Args:
+        key: The workspace's secret.
+        handles: Every known handle, in lower case, since one can also turn up as a hashtag or a term.
+    """
+
     def __init__(self, key: str, handles: pl.Series) -> None:
-        """`handles` holds every known handle, lower-cased, since one can also turn up as a hashtag or a term."""
-        self._key = key.encode()[:64]
+        self._key = key.encode()[:_LONGEST_KEY]
         self._handles = handles.drop_nulls().unique()
 
-    def of(self, kind: str, value: str) -> str:
-        return (
-            f"{kind}_{hashlib.blake2b(value.encode(), key=self._key, person=kind.encode(), digest_size=10).hexdigest()}"
-        )
+    def hash(self, content: Content, value: str) -> str:
+        """Return the pseudonym of a user's id, a post's id, a handle or a word."""
+        prefix = _PREFIXES[content]
+        digest = hashlib.blake2b(value.encode(), key=self._key, person=prefix.encode(), digest_size=10)
+        return f"{prefix}_{digest.hexdigest()}"
 
-    def table(self, name: str, frame: pl.DataFrame) -> pl.DataFrame:
-        declared = {column.name for column in (TABLES | _SERVED).get(name, ())} - _TELLING.get(name, set())
-        if name == "communities":
+    def pseudonymise_table(self, table: Table, frame: pl.DataFrame) -> pl.DataFrame:
+        """Return a frame with pseudonyms, and without its private columns and those that the table doesn't declare."""
+        if table.name == "communities":
+            # Without hashtags, a community is named after its leader.
+            is_named_after_leader = pl.col("hashtags").is_null()
             frame = frame.with_columns(
-                name=pl.when(pl.col("hashtags").is_null()).then(pl.format("community {}", "id")).otherwise("name")
+                name=pl.when(is_named_after_leader).then(pl.format("community {}", "id")).otherwise("name")
             )
-        columns = []
-        for column in frame.select(each for each in frame.columns if each in declared):
-            if column.dtype not in (TEXT, TEXTS):
-                columns.append(column)
-            elif column.name in _HARMLESS_IN.get(name, ()) or column.name in _HARMLESS:
-                wordy = column.name in ("name", "hashtags", "terms", "source", "target", "title")
-                columns.append(self._without_handles(column) if wordy else column)
-            elif column.name == "screen_name":
-                columns.append(self._hashed("h", column.str.to_lowercase()))
-            elif kind := _IDS.get(name) if column.name == "id" else _REFERENCES.get(column.name):
-                columns.append(self._hashed(kind, column))
-        frame = pl.DataFrame(columns)
+        kept = [column for column in table.columns if column.name in frame.columns and column.content != "private"]
+        frame = pl.DataFrame([self._pseudonymise_column(frame[column.name], column.content) for column in kept])
         # The order of rows would give away the order of the real ids.
-        keys = [key for key in ("as_of", "id", "source", "user", "rank", "target") if key in frame.columns]
-        return frame.sort(keys) if name in _IDS or name in ("ties", "suggestions", "recommendations") else frame
+        id_columns = [column.name for column in kept if column.content in ("user", "post") and column.type == "text"]
+        order = table.order_by or id_columns
+        return frame.sort(order) if order else frame
 
-    def details(self, value: Any, wordy: bool = False) -> Any:
-        """An analysis's details, with a pseudonym for each term that is someone's handle."""
+    def pseudonymise_summary(self, value: Any, is_words: bool = False) -> Any:
+        """Return an analysis's summary with a pseudonym for each term that is someone's handle."""
         if isinstance(value, dict):
-            return {name: self.details(item, name in ("terms", "name")) for name, item in value.items()}
+            return {name: self.pseudonymise_summary(item, name in _WORD_KEYS) for name, item in value.items()}
         if isinstance(value, list):
-            return [self.details(item, wordy) for item in value]
-        return self._without_handles(pl.Series([value]))[0] if wordy and isinstance(value, str) else value
+            return [self.pseudonymise_summary(item, is_words) for item in value]
+        if is_words and isinstance(value, str):
+            return self._hide_handles(pl.Series([value]))[0]
+        return value
 
-    def _hashed(self, kind: str, column: pl.Series) -> pl.Series:
-        values = (column.explode() if column.dtype == TEXTS else column).drop_nulls().unique()
-        return _replaced(column, values, [self.of(kind, value) for value in values.to_list()])
+    def _pseudonymise_column(self, column: pl.Series, content: Content) -> pl.Series:
+        if content == "public":
+            return column
+        if content == "words":
+            return self._hide_handles(column)
+        if content == "handle":
+            column = column.str.to_lowercase()
+        values = _list_values(column)
+        return _replace_values(column, values, [self.hash(content, value) for value in values.to_list()])
 
-    def _without_handles(self, column: pl.Series) -> pl.Series:
-        values = (column.explode() if column.dtype == TEXTS else column).drop_nulls().unique()
-        words = (
-            values.to_frame("value")
-            .with_columns(word=pl.col("value").str.to_lowercase().str.extract_all(r"\w+"))
-            .explode("word")
-        )
-        found = words.filter(pl.col("word").is_in(self._handles.implode()))
-        named, values = set(found["word"]), found["value"].unique()
-        # Not the account's own pseudonym, which a petition's public title would then give away.
-        hidden = [
-            re.sub(r"\w+", lambda word: self.of("w", word[0].lower()) if word[0].lower() in named else word[0], value)
-            for value in values
-        ]
-        return _replaced(column, values, hidden)
+    def _hide_handles(self, column: pl.Series) -> pl.Series:
+        values = _list_values(column).to_frame("value")
+        words = values.with_columns(word=pl.col("value").str.to_lowercase().str.extract_all(r"\w+")).explode("word")
+        with_handles = words.filter(pl.col("word").is_in(self._handles.implode()))
+        handles = set(with_handles["word"])
+
+        def hide(match: re.Match[str]) -> str:
+            word = match[0].lower()
+            # Not the account's own pseudonym, which a petition's public title would then give away.
+            return self.hash("words", word) if word in handles else match[0]
+
+        affected = with_handles["value"].unique()
+        return _replace_values(column, affected, [re.sub(r"\w+", hide, value) for value in affected])
 
 
-def _replaced(column: pl.Series, old: pl.Series, new: list[str]) -> pl.Series:
+def _list_values(column: pl.Series) -> pl.Series:
+    values = column.explode() if column.dtype == TEXTS else column
+    return values.drop_nulls().unique()
+
+
+def _replace_values(column: pl.Series, old: pl.Series, new: list[str]) -> pl.Series:
+    replacements = pl.Series(new, dtype=TEXT)
     if column.dtype == TEXTS:
-        return column.list.eval(pl.element().replace(old, pl.Series(new, dtype=TEXT)))
-    return column.replace(old, pl.Series(new, dtype=TEXT))
+        return column.list.eval(pl.element().replace(old, replacements))
+    return column.replace(old, replacements)

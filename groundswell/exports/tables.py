@@ -14,6 +14,7 @@ _LONGEST_CELL = 32_767
 
 
 def write_table(frame: pl.DataFrame, path: Path, suffix: str) -> None:
+    """Write a table in the format that `suffix` names: `parquet`, `csv` or `xlsx`."""
     writers: dict[str, Any] = {"parquet": pl.DataFrame.write_parquet, "csv": _write_csv, "xlsx": _write_workbook}
     writers[suffix](frame, path)
 
@@ -21,10 +22,11 @@ def write_table(frame: pl.DataFrame, path: Path, suffix: str) -> None:
 def _write_csv(frame: pl.DataFrame, path: Path) -> None:
     text = pl.col(TEXT)
     guarded = pl.when(text.str.contains(FORMULA_START)).then("'" + text).otherwise(text).name.keep()
-    flattened(frame).with_columns(guarded).write_csv(path, datetime_format=ISO_TIME, quote_style="non_numeric")
+    join_lists(frame).with_columns(guarded).write_csv(path, datetime_format=ISO_TIME, quote_style="non_numeric")
 
 
-def flattened(frame: pl.DataFrame) -> pl.DataFrame:
+def join_lists(frame: pl.DataFrame) -> pl.DataFrame:
+    """Return a frame with each list of texts as one text, joined by `|`."""
     return frame.with_columns(pl.col(TEXTS).list.join("|").replace("", None))
 
 
@@ -32,7 +34,9 @@ def _write_workbook(frame: pl.DataFrame, path: Path) -> None:
     import xlsxwriter
 
     # A spreadsheet's times have no zone: these are UTC.
-    frame = flattened(frame).with_columns(pl.col(TIME).dt.replace_time_zone(None), pl.col(TEXT).str.head(_LONGEST_CELL))
+    frame = join_lists(frame).with_columns(
+        pl.col(TIME).dt.replace_time_zone(None), pl.col(TEXT).str.head(_LONGEST_CELL)
+    )
     options = {"constant_memory": True, "use_zip64": True, "nan_inf_to_errors": True, "tmpdir": str(path.parent)}
     with xlsxwriter.Workbook(path, options) as book:
         bold, text, time = (

@@ -10,23 +10,28 @@ from groundswell.report.parts import Chart
 
 # Okabe and Ito's colours, which stay apart under every common kind of colour blindness.
 COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#332288", "#999933")
+POSITIVE = COLOURS[0]
+NEGATIVE = COLOURS[5]
 GREY = "#b4bac2"
 _SYMBOLS = ("circle", "diamond", "square", "circle")
 _DASHES = ("solid", "dash", "dot", "dashdot")
 _LABELLED_NODES = 9
-_LABEL_WIDTH, _LABEL_HEIGHT = 420, 110
+_LABEL_WIDTH = 420
+_LABEL_HEIGHT = 110
 _MOST_EDGES = 3000
 
 
-def axis(title: str, **more: Any) -> dict[str, Any]:
+def make_axis(title: str, **more: Any) -> dict[str, Any]:
+    """Return an axis with a title, and any more of plotly's settings."""
     return {"title": {"text": title}} | more
 
 
-def share_axis(title: str, **more: Any) -> dict[str, Any]:
-    return axis(title, tickformat=".0%", rangemode="tozero", **more)
+def make_share_axis(title: str, **more: Any) -> dict[str, Any]:
+    """Return an axis of percentages from zero."""
+    return make_axis(title, tickformat=".0%", rangemode="tozero", **more)
 
 
-def bars(
+def draw_bars(
     title: str,
     labels: Iterable[str],
     values: Iterable[float],
@@ -36,7 +41,8 @@ def bars(
     style: str = ",.1f",
 ) -> Chart:
     """Horizontal bars, the first on top. Each label sits above its bar, so it has room on a phone."""
-    labels, values = list(labels), list(values)
+    labels = list(labels)
+    values = list(values)
     places = list(range(len(labels)))
     trace = {
         "type": "bar",
@@ -61,13 +67,16 @@ def bars(
         "height": 70 + 38 * len(labels),
         "annotations": notes,
         "yaxis": {"visible": False, "range": [len(labels) - 0.6, -0.8]},
-        "xaxis": axis(unit, showgrid=False, showticklabels=False),
+        "xaxis": make_axis(unit, showgrid=False, showticklabels=False),
         "margin": {"l": 4, "r": 48, "t": 4, "b": 30},
     }
     return Chart(title, [trace], layout)
 
 
-def lines(title: str, series: dict[str, tuple[Any, Any]], x: dict[str, Any], y: dict[str, Any], **layout: Any) -> Chart:
+def draw_lines(
+    title: str, series: dict[str, tuple[Any, Any]], x: dict[str, Any], y: dict[str, Any], **layout: Any
+) -> Chart:
+    """Return a chart with a line for each series of x and y values. `x` and `y` are its axes."""
     traces = [
         {
             "name": name,
@@ -81,7 +90,8 @@ def lines(title: str, series: dict[str, tuple[Any, Any]], x: dict[str, Any], y: 
     return Chart(title, traces, {"xaxis": x, "yaxis": y, "showlegend": len(series) > 1} | layout)
 
 
-def stacked(title: str, times: pl.Series, series: dict[str, pl.Series], unit: str) -> Chart:
+def draw_stacked_bars(title: str, times: pl.Series, series: dict[str, pl.Series], unit: str) -> Chart:
+    """Return a chart with a bar for each time, on which the series are stacked."""
     traces = [
         {"type": "bar", "name": name, "x": times, "y": values, "marker": {"color": colour, "line": {"width": 0}}}
         for colour, (name, values) in zip(COLOURS, series.items(), strict=False)
@@ -92,14 +102,14 @@ def stacked(title: str, times: pl.Series, series: dict[str, pl.Series], unit: st
         {
             "barmode": "stack",
             "bargap": 0.08,
-            "yaxis": axis(unit),
+            "yaxis": make_axis(unit),
             "showlegend": len(series) > 1,
             "hovermode": "x unified",
         },
     )
 
 
-def network(title: str, drawing: Drawing, groups: dict[Any, str]) -> Chart:
+def draw_network(title: str, drawing: Drawing, groups: dict[Any, str]) -> Chart:
     """Nodes carry `importance` and `hover`, most important first.
 
     The communities in `groups` get a colour and a name.
@@ -155,7 +165,7 @@ def network(title: str, drawing: Drawing, groups: dict[Any, str]) -> Chart:
         "yaxis": hidden,
         "showlegend": bool(groups),
         "dragmode": "zoom",
-        "annotations": _labels(nodes),
+        "annotations": _place_labels(nodes),
     }
     return Chart(
         title,
@@ -169,7 +179,7 @@ def network(title: str, drawing: Drawing, groups: dict[Any, str]) -> Chart:
     )
 
 
-def _labels(nodes: pl.DataFrame) -> list[dict[str, Any]]:
+def _place_labels(nodes: pl.DataFrame) -> list[dict[str, Any]]:
     """Names on the most important nodes, as far as they don't overlap."""
     placed: list[dict[str, Any]] = []
     for label, x, y in nodes.select("label", "x", "y").head(60).iter_rows():

@@ -12,85 +12,94 @@ from typing import Any
 import polars as pl
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from groundswell.report import closing
 from groundswell.report.parts import Chart, ReportData, Section
-from groundswell.report.sections import DESCRIPTIVE, PREDICTIVE, closing
 
 _OPENING_FINDINGS = 5
 
 
-def render(data: ReportData, *, synthetic: bool = False, only: Sequence[str] = ()) -> str:
-    """The whole report, or `only` the sections of the named analyses."""
-    predicted = [
-        build(data) for name, build in PREDICTIVE.items() if name in data.details and (not only or name in only)
-    ]
-    described = [] if only else [build(data) for build in DESCRIPTIVE]
+def render_report(data: ReportData, sections: list[Section], methods: list[str], missing_results: list[str]) -> str:
+    """Return the whole report.
+
+    Args:
+        data: What it is made from.
+        sections: The sections of the analyses.
+        methods: Each analysis's account of its method.
+        missing_results: A sentence for each result that the report doesn't show.
+    """
     # A section that only says what is missing goes after those with something to show.
-    sections = sorted([*described, *predicted], key=lambda each: all(block.kind == "missing" for block in each.blocks))
-    sections += [] if only else [closing.gaps(data), closing.methods(data)]
+    ordered = sorted(sections, key=lambda section: all(block.kind == "missing" for block in section.blocks))
+    ordered += [closing.build_gaps_section(data, missing_results), closing.build_methods_section(data, methods)]
+    return _render_with_findings("Campaign report", data, ordered)
+
+
+def render_part(data: ReportData, sections: list[Section]) -> str:
+    """Return the page of one command, which is titled after its last section."""
+    return _render_with_findings(sections[-1].title, data, sections)
+
+
+def _render_with_findings(title: str, data: ReportData, sections: list[Section]) -> str:
     findings = [finding for section in sections for finding in section.findings]
-    chosen = sorted(findings, reverse=True)[:_OPENING_FINDINGS]
-    title = sections[0].title if only else "Campaign report"
-    return page(
-        title,
-        sections,
-        closing.scope(data),
-        [finding[1] for finding in findings if finding in chosen],
-        synthetic=synthetic,
-    )
+    strongest = sorted(findings, reverse=True)[:_OPENING_FINDINGS]
+    opening = [finding.text for finding in findings if finding in strongest]
+    return render_page(title, sections, closing.describe_scope(data), opening, synthetic=data.synthetic)
 
 
-def page(
+def render_page(
     title: str, sections: list[Section], subtitle: str = "", findings: Sequence[str] = (), *, synthetic: bool = False
 ) -> str:
+    """Return sections as one HTML page, under a title, a subtitle and the opening findings."""
     return (
-        templates()
+        load_templates()
         .get_template("report.html")
         .render(title=title, subtitle=subtitle, sections=sections, findings=findings, synthetic=synthetic)
     )
 
 
 @cache
-def templates() -> Environment:
+def load_templates() -> Environment:
+    """Return the templates, in which all values are escaped."""
     environment = Environment(
         loader=FileSystemLoader(Path(__file__).parent / "templates"),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
     )
-    environment.filters |= {"figure": figure, "cell": _cell}
-    environment.globals["plotly"] = plotly_script
+    environment.filters |= {"figure": encode_figure, "cell": _format_cell}
+    environment.globals["plotly"] = read_plotly_script
     return environment
 
 
 @cache
-def plotly_script() -> str:
+def read_plotly_script() -> str:
     """plotly.js, found without importing its Python package, which is slow."""
     package = find_spec("plotly")
     assert package and package.origin
     return (Path(package.origin).parent / "package_data" / "plotly.min.js").read_text(encoding="utf-8")
 
 
-def figure(chart: Chart) -> str:
-    return json.dumps(_as_text({"data": chart.traces, "layout": chart.layout}), separators=(",", ":"))
+def encode_figure(chart: Chart) -> str:
+    """Return a chart as the JSON that plotly.js takes."""
+    return json.dumps(_escape_markup({"data": chart.traces, "layout": chart.layout}), separators=(",", ":"))
 
 
-def _as_text(value: Any) -> Any:
+def _escape_markup(value: Any) -> Any:
     """Plotly reads tags in any string, so each is escaped; a line break is the only markup."""
     match value:
         case str():
             return html.escape(value, quote=False).replace("\n", "<br>")
         case dict():
-            return {name: _as_text(item) for name, item in value.items()}
+            return {name: _escape_markup(item) for name, item in value.items()}
         case list() | tuple() | pl.Series():
-            return [_as_text(item) for item in value]
+            return [_escape_markup(item) for item in value]
         case float():
             return float(f"{value:.6g}") if abs(value) < float("inf") else None
         case date():
             return str(value).removesuffix("+00:00")
-    return _as_text(value.tolist()) if hasattr(value, "tolist") else value
+    return _escape_markup(value.tolist()) if hasattr(value, "tolist") else value
 
 
-def _cell(value: Any) -> str:
+def _format_cell(value: Any) -> str:
     match value:
         case None:
             return "–"
@@ -99,17 +108,17 @@ def _cell(value: Any) -> str:
         case int():
             return f"{value:,}"
         case float():
-            return (
-                f"{value:,.0f}"
-                if abs(value) >= 100
-                else f"{value:.1f}"
-                if abs(value) >= 10
-                else f"{value:.2f}"
-                if abs(value) >= 1
-                else f"{value:.3f}"
-            )
+            return _format_number(value)
         case datetime():
             return f"{value.day} {value:%b %Y, %H:%M}"
         case list():
             return ", ".join(map(str, value))
     return str(value)
+
+
+def _format_number(value: float) -> str:
+    """Return a number with three or more significant digits, but at most three decimals."""
+    for least, decimals in ((100, 0), (10, 1), (1, 2)):
+        if abs(value) >= least:
+            return f"{value:,.{decimals}f}"
+    return f"{value:.3f}"

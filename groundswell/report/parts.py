@@ -1,93 +1,93 @@
-"""What a report is made from, and what it is made of."""
+"""What a report is made from, and the blocks that it is made of."""
 
 from dataclasses import dataclass, field
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
-import polars as pl
+if TYPE_CHECKING:
+    import polars as pl
 
-from groundswell.analytics.activity import Activity
-from groundswell.analytics.settings import Window
+    from groundswell.analytics.activity import Activity
 
 
 @dataclass(frozen=True)
 class ReportData:
-    # For totals only: names and text come from `tables`, which are pseudonymised if that was asked.
-    activity: Activity
-    tables: dict[str, pl.DataFrame]
-    # Each analysis's scores and methods, by the name of its layer.
-    details: dict[str, dict[str, Any]]
-    window: Window
+    """What every section may use.
+
+    Attributes:
+        activity: The data, for totals only. Names and text come from `tables`.
+        tables: The results, pseudonymised if that was asked.
+        sources: The names of the loaded files.
+        synthetic: Whether the data is the invented campaign.
+        pseudonymised: Whether the report must name and quote nobody.
+        communities: The community of each of the activity's users, if the network was analysed.
+    """
+
+    activity: "Activity"
+    tables: "dict[str, pl.DataFrame]"
     sources: list[str]
-    # Why a prediction was not made.
-    not_predicted: dict[str, str]
+    synthetic: bool
     pseudonymised: bool
-    # Each of the activity's users' community, where the network was analysed.
-    communities: pl.Series | None = None
+    communities: "pl.Series | None" = None
 
 
 @dataclass(frozen=True)
 class Text:
+    """A paragraph."""
+
     kind: ClassVar[str] = "text"
     text: str
 
 
 @dataclass(frozen=True)
 class Missing:
+    """A highlighted note on what is missing or out of date."""
+
     kind: ClassVar[str] = "missing"
     text: str
 
 
 @dataclass(frozen=True)
 class Items:
+    """A bulleted list."""
+
     kind: ClassVar[str] = "items"
     items: list[str]
 
 
 @dataclass(frozen=True)
 class TableBlock:
-    """The frame's column names are the headings."""
+    """A table, whose headings are the frame's column names. One without rows is not shown."""
 
     kind: ClassVar[str] = "table"
     title: str
-    frame: pl.DataFrame
+    frame: "pl.DataFrame"
 
 
 @dataclass(frozen=True)
 class Chart:
+    """A plotly.js figure. A `searchable` one is a network, with a box for finding a node."""
+
     kind: ClassVar[str] = "chart"
     title: str
     traces: list[dict[str, Any]]
     layout: dict[str, Any] = field(default_factory=dict)
-    # A network, with a box for finding a node.
     searchable: bool = False
 
 
 Block = Text | Missing | Items | TableBlock | Chart
 
 
+class Finding(NamedTuple):
+    """A sentence that may open the report. Those of the highest `priority`, from 0 to 100, do."""
+
+    priority: int
+    text: str
+
+
 @dataclass(frozen=True)
 class Section:
+    """A titled part of the report."""
+
     title: str
     blocks: list[Block]
-    # Sentences that may open the report, each with its claim to a place there.
-    findings: list[tuple[int, str]] = field(default_factory=list)
-
-
-def display_name(frame: pl.DataFrame) -> pl.Expr:
-    """What to call each user in a table of users."""
-    handle = ["@" + pl.col("screen_name")] if "screen_name" in frame.columns else []
-    return pl.coalesce(
-        *handle, *(pl.col(name).cast(pl.String) for name in ("name", "label", "id") if name in frame.columns)
-    )
-
-
-def percent(share: pl.Expr) -> pl.Expr:
-    return (share * 100).round().cast(pl.Int64).cast(pl.String) + "%"
-
-
-def shortened(text: pl.Expr, length: int) -> pl.Expr:
-    return pl.when(text.str.len_chars() > length).then(text.str.head(length - 1) + "…").otherwise(text)
-
-
-def join_with_and(names: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+    findings: list[Finding] = field(default_factory=list)

@@ -23,11 +23,16 @@ _HEADERS = {
 
 
 class Guard:
-    def __init__(self, app: ASGIApp, token: str) -> None:
-        self.app, self._expected = app, f"Bearer {token}".encode()
+    """ASGI middleware that lets a request reach `app` only if it passes, and adds the security headers."""
 
-    def _refusal(self, scope: Scope) -> tuple[int, str] | None:
-        headers, hosts = Headers(scope=scope), [f"{name}:{scope['server'][1]}" for name in ("127.0.0.1", "localhost")]
+    def __init__(self, app: ASGIApp, token: str) -> None:
+        self.app = app
+        self._expected = f"Bearer {token}".encode()
+
+    def _find_refusal(self, scope: Scope) -> tuple[int, str] | None:
+        """Return the status and the reason, if the request is refused."""
+        headers = Headers(scope=scope)
+        hosts = [f"{name}:{scope['server'][1]}" for name in ("127.0.0.1", "localhost")]
         if headers.get("host") not in hosts:
             return 403, "The Host header must name this machine."
         if headers.get("origin", f"http://{hosts[0]}") not in [f"http://{host}" for host in hosts]:
@@ -41,7 +46,7 @@ class Guard:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         received = 0
 
-        async def bounded() -> Message:
+        async def receive_up_to_limit() -> Message:
             nonlocal received
             message = await receive()
             received += len(message.get("body", b""))
@@ -49,11 +54,13 @@ class Guard:
                 raise HTTPException(413, _TOO_LARGE)
             return message
 
-        async def hardened(message: Message) -> None:
+        async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 MutableHeaders(scope=message).update(_HEADERS)
             await send(message)
 
         if scope["type"] == "http":
-            refusal = self._refusal(scope)
-            await (JSONResponse({"detail": refusal[1]}, refusal[0]) if refusal else self.app)(scope, bounded, hardened)
+            refusal = self._find_refusal(scope)
+            await (JSONResponse({"detail": refusal[1]}, refusal[0]) if refusal else self.app)(
+                scope, receive_up_to_limit, send_with_headers
+            )

@@ -1,25 +1,61 @@
-"""The tables that the service answers look-ups from."""
+"""Reading the stored results for the service. They are served as last stored, each with its date."""
 
+import polars as pl
+
+from groundswell.analyses import network
+from groundswell.analyses.declaration import Analysis
+from groundswell.analyses.events import EVENT
+from groundswell.analyses.network_columns import CLOSE_TO, COMMUNITY
+from groundswell.analyses.recommendations import RECOMMENDED
+from groundswell.analyses.registry import ANALYSES, TABLES
+from groundswell.api.analysing import view_network
+from groundswell.api.freshness import list_out_of_date
+from groundswell.api.gathering import read_stored
 from groundswell.api.job import Job
-from groundswell.api.publishing import Tables, join_layer
-from groundswell.graph import features, model, predictions
-from groundswell.graph.schema import Layer
+from groundswell.graph.model import PETITION, USER
+from groundswell.graph.schema import GraphTable, Table
+from groundswell.graph.user_index import UserIndex
+from groundswell.service.view import View
 
-_UNSERVED = (model.HASHTAG, features.MEMBER_OF, predictions.ABOUT)
+# The tables that have routes of their own, beside users and petitions.
+_HELD_IN_MEMORY = (COMMUNITY, CLOSE_TO, RECOMMENDED, EVENT)
 
 
-def last_stored(job: Job) -> Tables:
-    """Users, petitions and their results as last stored whole, even if posts have come since."""
+def read_view(job: Job) -> View:
+    """Read what look-ups need. If the network has never been analysed, that is done first."""
+    store = job.store
+    dataset = store.read_dataset()
+    if dataset.rows and network.ANALYSIS.name not in store.read_records():
+        view_network(job)
+    records = store.read_records()
+    users = dataset.users
+    tables = job.presenter.present_tables({PETITION.table: dataset.petitions})
+    results = {}
+    for analysis in ANALYSES.values():
+        record = records.get(analysis.name)
+        if record is None:
+            continue
+        summary = job.presenter.present_summary(analysis, record)
+        results[analysis.name] = job.presenter.present_record(analysis, record) | {"summary": summary}
+        if USER in analysis.properties:
+            users = users.join(read_stored(store, analysis, USER), on="id", how="left", maintain_order="left")
+        tables |= {
+            table.table: read_table(job, analysis, table) for table in analysis.layer.tables if table in _HELD_IN_MEMORY
+        }
+    tables |= job.presenter.present_tables({USER.table: users})
+    if job.presenter.pseudonyms:
+        # A real name must find nobody.
+        index = UserIndex.from_rows(
+            (user, handle, None) for user, handle in tables["users"].select("id", "screen_name").rows()
+        )
+    else:
+        index = UserIndex.from_table(dataset.users)
+    out_of_date = list_out_of_date(records, dataset.fingerprint)
+    return View(tables, index, results, out_of_date, job.session.database.connect().version())
 
-    def is_whole(layer: Layer) -> bool:
-        return bool((analysis := job.store.analysis(layer)) and analysis.finished)
 
-    if not is_whole(features.NETWORK) and job.store.dataset().rows:
-        job.adopt_stored_settings()
-        job.analyze()
-    tables = {node.table: job.store.dataset()[node] for node in (model.USER, model.PETITION)}
-    predicted = filter(is_whole, (predictions.CHURN, predictions.RECOMMENDATIONS, predictions.EVENTS))
-    for layer in (features.NETWORK, *predicted):
-        wanted = [table for table in layer.schemas if table not in _UNSERVED]
-        join_layer(tables, layer, {table.table: job.store.derived(layer, table) for table in wanted})
-    return job.presentable(tables)
+def read_table(job: Job, analysis: Analysis, table: GraphTable) -> pl.DataFrame:
+    """Read one of an analysis's stored tables, in a fixed order, as it may leave the program."""
+    declared = TABLES.get(table.table) or Table.from_graph(table)
+    frame = read_stored(job.store, analysis, table)
+    return job.presenter.present_table(declared, frame.sort(declared.order_by or frame.columns[:2]))

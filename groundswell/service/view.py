@@ -1,72 +1,112 @@
 """The stored results, held in memory and indexed, so that a look-up takes no query."""
 
+from dataclasses import asdict
 from typing import Any
 
 import polars as pl
 from starlette.exceptions import HTTPException
 
-from groundswell.graph import features
+from groundswell.analyses import network, recommendations
+from groundswell.analyses.declaration import Analysis, Tables
+from groundswell.analyses.network_columns import CLOSE_TO
+from groundswell.api.freshness import OutOfDate
+from groundswell.graph.user_index import UserIndex
 
 Row = dict[str, Any]
+_MEMBERS_LISTED = 50
+
+
+class _ListsByUser:
+    """A table's rows for each user, whose id is in the column `key`. The table must be sorted by it."""
+
+    def __init__(self, frame: pl.DataFrame, key: str) -> None:
+        runs = frame.select(key).with_row_index().group_by(key).agg(pl.col("index").first(), pl.len())
+        self._spans = {user: (start, length) for user, start, length in runs.iter_rows()}
+        self._frame = frame.drop(key).rechunk()
+
+    def get(self, user: str) -> list[Row]:
+        return self._frame.slice(*self._spans.get(user, (0, 0))).to_dicts()
 
 
 class View:
-    def __init__(self, tables: dict[str, pl.DataFrame], version: str) -> None:
-        self.tables, self.version = tables, version
-        users = tables["users"]
-        handles = (
-            users.select(pl.col("screen_name").str.to_lowercase())
-            .with_row_index()
-            .drop_nulls()
-            .unique("screen_name", keep="none")
-        )
-        self._by_id = dict(zip(users["id"].to_list(), range(users.height), strict=True))
-        self._by_handle = dict(zip(handles["screen_name"].to_list(), handles["index"].to_list(), strict=True))
-        self._users = users.rechunk()
-        self._lists: dict[str, tuple[pl.DataFrame, dict[str, tuple[int, int]]]] = {}
-        names = users.select("screen_name", "churned", target="id")
-        self._index(
-            "closest",
-            tables[features.CLOSE_TO.table]
-            .join(names, on="target")
-            .sort("source", "score", "target", descending=[False, True, False]),
-            "source",
-        )
+    """What the service answers from. Everything in it is fit to leave the program.
+
+    Args:
+        tables: Users, petitions, and the stored tables that look-ups need.
+        users: Finds a user of those tables by id or handle.
+        results: Each stored result's record and summary, by the name of its analysis.
+        out_of_date: The notices for those that are out of date.
+        version: The database's version when all this was read.
+    """
+
+    def __init__(
+        self, tables: Tables, users: UserIndex, results: dict[str, Row], out_of_date: dict[str, OutOfDate], version: str
+    ) -> None:
+        self.tables = tables
+        self.results = results
+        self.out_of_date = out_of_date
+        self.version = version
+        self._index = users
+        self._users = tables["users"].rechunk()
+        self._user_rows = {user: row for row, user in enumerate(self._users["id"].to_list())}
+        self._lists = {}
+        if CLOSE_TO.table in tables:
+            names = self._users.select("screen_name", "churned", target="id")
+            ties = (
+                tables[CLOSE_TO.table]
+                .join(names, on="target")
+                .sort("source", "score", "target", descending=[False, True, False])
+            )
+            self._lists[network.ANALYSIS] = _ListsByUser(ties, "source")
         if "recommendations" in tables:
             titles = tables["petitions"].select("title", petition="id")
-            self._index(
-                "recommendations", tables["recommendations"].join(titles, on="petition").sort("user", "rank"), "user"
-            )
+            offers = tables["recommendations"].join(titles, on="petition").sort("user", "rank")
+            self._lists[recommendations.ANALYSIS] = _ListsByUser(offers, "user")
 
-    def _index(self, name: str, frame: pl.DataFrame, key: str) -> None:
-        runs = frame.select(key).with_row_index().group_by(key).agg(pl.col("index").first(), pl.len())
-        self._lists[name] = (
-            frame.drop(key).rechunk(),
-            {owner: (start, length) for owner, start, length in runs.iter_rows()},
-        )
+    def stamp(self, analysis: Analysis) -> Row:
+        """Return when a result was computed and whether it is out of date. If none is stored, answer with 404."""
+        if analysis.name not in self.results:
+            raise report_missing(analysis)
+        return {
+            "computed_at": self.results[analysis.name]["computed_at"],
+            "out_of_date": analysis.name in self.out_of_date,
+        }
 
-    def user(self, name: str) -> Row:
-        place = self._by_id.get(name, self._by_handle.get(name.removeprefix("@").lower()))
-        if place is None:
+    def list_notices(self, names: list[str]) -> list[Row]:
+        """Return the notices for those of the named analyses whose results are out of date."""
+        return [asdict(self.out_of_date[name]) for name in names if name in self.out_of_date]
+
+    def get_user(self, name: str) -> Row:
+        """Return the features of the user whom an id or handle names."""
+        user = self._index.find(name)
+        if user is None:
             raise HTTPException(404, "No user has this id or handle.")
-        return self._users.row(place, named=True)
+        return self._users.row(self._user_rows[user], named=True)
 
-    def listed(self, name: str, user: str) -> list[Row]:
-        owner = self.user(user)["id"]
-        if name not in self._lists:
-            raise missing(name, "petitions recommend")
-        frame, runs = self._lists[name]
-        return frame.slice(*runs.get(owner, (0, 0))).to_dicts()
+    def list_for_user(self, analysis: Analysis, name: str) -> list[Row]:
+        """Return a user's closest ties or recommended petitions, whichever the analysis stores."""
+        user = self.get_user(name)["id"]
+        stamp = self.stamp(analysis)
+        return [row | stamp for row in self._lists[analysis].get(user)]
 
-    def community(self, number: int) -> Row:
+    def list_communities(self, limit: int) -> list[Row]:
+        """Return the largest communities."""
+        if network.ANALYSIS.name not in self.results:
+            return []
+        largest = self.tables["communities"].sort("size", "id", descending=[True, False]).head(limit)
+        return [row | self.stamp(network.ANALYSIS) for row in largest.to_dicts()]
+
+    def get_community(self, number: int) -> Row:
+        """Return a community with its leading members."""
+        stamp = self.stamp(network.ANALYSIS)
         found = self.tables["communities"].filter(id=number)
         if found.is_empty():
             raise HTTPException(404, "No community has this id.")
         members = self._users.filter(community=number).sort("pagerank", descending=True, maintain_order=True)
-        return found.row(0, named=True) | {
-            "members": members.select("id", "screen_name", "pagerank", "posts").head(50).to_dicts()
-        }
+        leading = members.select("id", "screen_name", "pagerank", "posts").head(_MEMBERS_LISTED)
+        return found.row(0, named=True) | stamp | {"members": leading.to_dicts()}
 
 
-def missing(what: str, command: str) -> HTTPException:
-    return HTTPException(404, f"No {what} are stored for the present data. Run `groundswell {command}`.")
+def report_missing(analysis: Analysis) -> HTTPException:
+    """Return the error for an analysis that has no stored result."""
+    return HTTPException(404, f"No {analysis.title} are stored. Run `groundswell {analysis.command}`.")

@@ -3,7 +3,6 @@
 import polars as pl
 
 from groundswell.graph.dtypes import TEXT
-from groundswell.graph.layers import stored_names
 from groundswell.graph.schema import Node
 from groundswell.loaders.ledger import Ledger
 from groundswell.loaders.values import ids
@@ -88,7 +87,8 @@ def parse_extra_columns(frame: pl.DataFrame, node: Node) -> list[pl.Series]:
     Returns:
         The columns that are not wholly blank, each under the name of its property.
     """
-    ours = stored_names(node)
+    # `user` and `as_of` are columns of the analyses' working tables.
+    ours = {*node.schema, "user", "as_of"}
     columns = {}
     for name in frame.columns:
         if name.startswith(EXTRA):

@@ -107,10 +107,11 @@ def build_signatures(frame: pl.DataFrame, ledger: Ledger) -> Dataset:
     frame = ledger.reject_rows(frame, pl.col("petition").is_null(), _NO_PETITION)
     frame = ledger.reject_rows(frame, pl.col("signer").is_null(), "the signature has no signer")
     frame = _parse_html_columns(frame, ["comment"])
+    frame = frame.with_columns(commented_at=pl.when(pl.col("comment").is_not_null()).then("at"))
     return Dataset.of(
         users=people.list_named_users(frame, "signer", "screen_name", pl.col("at")),
         petitions=list_named_petitions(frame),
-        signatures=frame.select("at", "comment", "likes", source="signer", target="petition"),
+        signatures=frame.select("at", "comment", "commented_at", "likes", source="signer", target="petition"),
     )
 
 

@@ -3,16 +3,17 @@ from math import log, log1p
 import numpy as np
 import polars as pl
 import pytest
-from polars.testing import assert_frame_equal
+from sklearn.metrics import roc_auc_score
 
 import groundswell
 from groundswell.analytics.activity import Activity
 from groundswell.analytics.churn.activity_features import compute_activity_features
+from groundswell.analytics.churn.analysis import sample_history
+from groundswell.analytics.churn.backtest import predict_at_cutoff
 from groundswell.analytics.churn.history import History
 from groundswell.analytics.churn.labels import Labels
 from groundswell.analytics.churn.network_features import NetworkAtCutoff, diffuse_influence
 from groundswell.analytics.churn.text_features import TextFeatures
-from groundswell.analytics.learning.scores import auc
 from groundswell.analytics.network.kernels.csr import Graph
 from groundswell.analytics.settings import ChurnSettings
 from groundswell.analytics.text.lexicon import Lexicon
@@ -163,22 +164,40 @@ def test_the_network_helps_only_where_leaving_is_contagious(memory, contagion):
     assert (backtest["network_gain"]["low"] > 0) == bool(contagion)
 
 
-def test_later_events_change_no_risk_and_unrelated_labels_score_a_half():
-    edges, as_of = society(0.3, size=300), day(70)
-    whole, cut = (
-        groundswell.open(no_db=True).churn(frame, horizon="7d", as_of=as_of)
-        for frame in (edges, edges.filter(pl.col("at") < as_of))
-    )
-    assert_frame_equal(whole.polars["churn"], cut.polars["churn"], check_exact=True)
-    leaving = pl.DataFrame(
-        {"user": [str(n) for n in range(900)], "left": [day(n) for n in np.random.default_rng(1).uniform(0, 200, 900)]}
-    )
-    shuffled = (
-        groundswell.open(no_db=True)
-        .churn(society(0, seed=2), horizon="14d", label="departure", departures=leaving)
-        .summary["churn"]
-    )
-    assert shuffled["backtest"]["models"]["their blend"]["auc"]["value"] == pytest.approx(0.5, abs=0.07)
+def predict_at_test_cutoff(edges):
+    """Return the first cutoff of the backtest, and what each model predicts there."""
+    history = History(activity_of(edges, as_of=day(70)), 7 * DAY)
+    past, _, test_cutoffs = sample_history(Labels(history, ChurnSettings()), Lexicon(), seed=0)
+    test = next(sample for sample in past if sample.cutoff == test_cutoffs[0])
+    return test.cutoff, predict_at_cutoff(past, history.horizon, 0, test)
+
+
+def test_what_happens_after_a_backtest_cutoff_changes_no_prediction_at_it():
+    edges = society(0.3, size=300)
+    cutoff, predictions = predict_at_test_cutoff(edges)
+    assert cutoff == at(49)
+
+    def with_shuffled_senders(since):
+        is_later = pl.col("at") >= since
+        return pl.concat([edges.filter(~is_later), edges.filter(is_later).with_columns(pl.col("source").shuffle(0))])
+
+    def without_half_the_senders(since):
+        is_gone = (pl.col("at") >= since) & (pl.col("source").cast(pl.Int64) % 2 == 0)
+        return with_shuffled_senders(since).filter(~is_gone)
+
+    _, with_other_future = predict_at_test_cutoff(without_half_the_senders(day(49)))
+    _, with_other_past = predict_at_test_cutoff(without_half_the_senders(day(48)))
+    assert predictions.keys() == {"recency", "activity", "with_network"}
+    for name, logits in predictions.items():
+        np.testing.assert_array_equal(logits, with_other_future[name])
+        assert not np.array_equal(logits, with_other_past[name])
+
+
+def test_labels_that_have_nothing_to_do_with_the_data_score_a_half(memory):
+    dates = [day(number) for number in np.random.default_rng(1).uniform(0, 200, 900)]
+    departures = pl.DataFrame({"user": [str(user) for user in range(900)], "left": dates})
+    outcome = memory.churn(society(0, seed=2), horizon="14d", label="departure", departures=departures)
+    assert outcome.summary["churn"]["backtest"]["models"]["blend"]["auc"]["value"] == pytest.approx(0.5, abs=0.07)
 
 
 def test_too_little_data_is_explained(memory):
@@ -191,4 +210,4 @@ def test_real_messages(data, memory):
     later = memory.analyze(since="2004-06-10", as_of="2004-06-24").users
     left = ~risks["id"].isin(later[later["active_days"] > 0]["id"]).to_numpy()
     assert (len(left), left.sum()) == (789, 445)
-    assert auc(left, risks["churn_risk"].to_numpy()) > 0.79
+    assert roc_auc_score(left, risks["churn_risk"].to_numpy()) > 0.79

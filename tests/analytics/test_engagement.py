@@ -8,9 +8,10 @@ import pytest
 
 import groundswell
 from groundswell.analytics.activity import Activity
-from groundswell.analytics.engagement.examples import Examples
+from groundswell.analytics.engagement.examples import build_examples
 from groundswell.analytics.engagement.posts import add_outcomes, build_post_table
 from groundswell.analytics.text.lexicon import Lexicon
+from groundswell.api.models import load_model, save_model
 
 from samples import activity_of, day, read, village
 
@@ -40,10 +41,17 @@ def trained(tmp_path_factory):
     return opened, opened.engagement.train(posts()).summary["engagement"]
 
 
+def save_in_new_workspace(opened, folder):
+    """Return a workspace without a database that holds a session's model."""
+    saved = load_model(opened.session, "engagement")
+    save_model(groundswell.open(folder).session, saved.model, saved.record)
+    return groundswell.open(folder)
+
+
 def test_it_learns_what_is_there_and_says_what_it_cannot(trained):
     test = trained[1]["tests"]["p_retweet"]["scores"]["model"]
     assert (test["cases"], test["auc"]["value"] > 0.8) == (140, True)
-    assert "too few responses" in trained[1]["left_out"]["p_reply"]
+    assert trained[1]["left_out"]["p_reply"] == {"positives": 0, "negatives": 0}
 
 
 def test_shuffled_labels_score_a_half(memory):
@@ -53,17 +61,22 @@ def test_shuffled_labels_score_a_half(memory):
     ] == pytest.approx(0.5, abs=0.08)
 
 
-def test_a_posts_features_know_neither_its_own_outcome_nor_later_ones():
-    changed = posts().with_columns(
-        retweet_count=pl.when(pl.int_range(pl.len()) >= 300)
-        .then(9 - 3 * pl.col("retweet_count"))
-        .otherwise("retweet_count")
-    )
-    one, other = (Examples(activity_of(frame), Lexicon(), None, 0) for frame in (posts(), changed))
-    np.testing.assert_array_equal(one.columns[:301], other.columns[:301])
-    assert not np.array_equal(one.columns[301], other.columns[301], equal_nan=True)
-    earlier = posts().head(300).filter(user=posts()["user"][300])
-    assert one.columns[300, one.names.index("retweeted_so_far")] == pytest.approx((earlier["retweet_count"] > 0).mean())
+def test_a_post_sees_no_outcome_before_it_could_be_known():
+    def with_flipped(row):
+        is_flipped = pl.int_range(pl.len()) == row
+        return posts().with_columns(retweet_count=pl.when(is_flipped).then(50).otherwise("retweet_count"))
+
+    original = build_examples(activity_of(posts()), Lexicon(), None, 0)
+    # Of the training posts and of the test posts. There are ten posts a day, and a count is known after a day.
+    for row in (300, 600):
+        changed = build_examples(activity_of(with_flipped(row)), Lexicon(), None, 0)
+        differs = ~np.isclose(original.columns, changed.columns, equal_nan=True).all(axis=1)
+        assert np.flatnonzero(differs)[0] == row + 10
+    np.testing.assert_array_equal(original.held_out, changed.held_out)
+
+    known_by_then = posts().head(291).filter(user=posts()["user"][300])
+    share_retweeted = original.columns[300, original.column_names.index("retweeted_so_far")]
+    assert share_retweeted == pytest.approx((known_by_then["retweet_count"] > 0).mean())
 
 
 def test_responses_count_within_their_window_and_young_posts_are_unknown():
@@ -82,7 +95,7 @@ def test_responses_count_within_their_window_and_young_posts_are_unknown():
 
 
 def test_a_draft_scores_the_same_alone_as_in_a_batch_and_its_own_counts_change_nothing(trained):
-    reopened = groundswell.open(trained[0].session.workspace.path, no_db=True)
+    reopened = save_in_new_workspace(trained[0], "reopened")
     batch = posts(20, seed=5)
     scores = reopened.engagement.score(posts=batch).polars["scores"]
     assert scores.equals(reopened.engagement.score(posts=batch.with_columns(retweet_count=99)).polars["scores"])
@@ -101,17 +114,17 @@ def test_advice_names_the_edit_that_helps(trained):
 
 
 def test_the_saved_model_holds_no_pickle_and_a_newer_one_is_refused_untouched(trained):
-    (path,) = (trained[0].session.workspace.path / "models").glob("*.npz")
+    path = save_in_new_workspace(trained[0], "saved").session.workspace.path / "models/engagement.npz"
     with np.load(path, allow_pickle=False) as file:
         arrays = dict(file)
     assert all(name.endswith(".npy") for name in zipfile.ZipFile(path).namelist())
-    newer = groundswell.open("newer").session.workspace.folder("models") / path.name
-    np.savez(newer, **arrays | {"document": np.frombuffer(json.dumps({"format": 99}).encode(), np.uint8)})
-    before = newer.read_bytes()
-    for files in ((), (posts(),)):
-        with pytest.raises(groundswell.InputError, match="format 99"):
-            groundswell.open("newer", no_db=True).engagement.score(*files, text="hi")
-    assert newer.read_bytes() == before
+    np.savez(path, **arrays | {"document": np.frombuffer(json.dumps({"format": 99}).encode(), np.uint8)})
+    before = path.read_bytes()
+    with pytest.raises(groundswell.InputError, match="format 99"):
+        groundswell.open("saved").engagement.score(text="hi")
+    with pytest.raises(groundswell.InputError, match="format 99"):
+        save_in_new_workspace(trained[0], "saved")
+    assert path.read_bytes() == before
 
 
 def test_explain_finds_where_the_signal_is(trained):
@@ -121,15 +134,6 @@ def test_explain_finds_where_the_signal_is(trained):
     assert outcome.schemes.set_index("scheme").loc["Content-Topics", "mcnemar_p"] < 0.05
     assert {"added", "left out", "model"} == set(outcome.feature_groups["experiment"])
     assert "eight schemes" in Path("out/explanation.html").read_text()
-
-
-def test_a_test_post_sees_no_outcome_before_it_could_be_known():
-    flipped = posts().with_columns(retweet_count=pl.when(pl.col("id") == "601").then(50).otherwise("retweet_count"))
-    one, other = (Examples(activity_of(frame), Lexicon(), None, 0) for frame in (posts(), flipped))
-    np.testing.assert_array_equal(one.held_out, other.held_out)
-    differs = ~np.isclose(one.kept_up, other.kept_up, equal_nan=True).all(axis=1)
-    # Ten posts a day, and the platform's count is taken as known after a day.
-    assert one.split + np.flatnonzero(differs)[0] == 610
 
 
 def test_scoring_with_other_settings_leaves_the_saved_model(trained):

@@ -6,12 +6,12 @@ import polars as pl
 import pytest
 from nltk.metrics.segmentation import pk as nltk_pk
 from scipy.sparse import csr_array
+from sklearn.metrics import roc_auc_score
 
 import groundswell
 from groundswell.analytics.events import etlda, socsent
 from groundswell.analytics.events.segmenting import pk_error
 from groundswell.analytics.events.trends import macd_histogram
-from groundswell.analytics.learning.scores import auc
 from groundswell.analytics.text.tokens import Corpus
 from groundswell.analytics.timeline import UNKNOWN_TIME
 from groundswell.loaders.options import LoadOptions
@@ -101,7 +101,7 @@ def test_etlda_recovers_its_own_generative_story(seed):
     )
     fit = etlda.fit(event, None, 0)
     assert pk_error(firsts[:-1], fit.firsts, firsts[-1]) <= 0.1
-    assert auc(specific, fit.align(event)[0]) >= 0.9
+    assert roc_auc_score(specific, fit.align(event)[0]) >= 0.9
     assert np.array_equal(fit.segments, etlda.fit(event, fit.topics.count, 0).segments)
 
 
@@ -202,8 +202,8 @@ def test_who_joins_is_learned_from_interest_and_uses_only_what_precedes(memory):
     )
     posts = pl.DataFrame(rows, ["user", "created_at", "text"], orient="row")
     outcome = memory.events.engagement(posts, events=listed)
-    models = {name: each["auc"]["value"] for name, each in outcome.summary["participation"]["models"].items()}
-    assert models["all five groups"] > max(models["earlier activity alone"], 0.75)
+    models = {name: each["auc"]["value"] for name, each in outcome.summary["event_engagement"]["models"].items()}
+    assert models["all_features"] > max(models["earlier_activity"], 0.75)
     coming = outcome.polars["event_engagement"].filter(event=10)
     assert coming["posts"].null_count() == coming.height
     assert all(int(user.removeprefix("@user")) % 2 == 0 for user in coming["user"].head(20))

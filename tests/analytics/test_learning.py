@@ -2,14 +2,15 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.stats import binomtest
-from sklearn import metrics
-from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
-from sklearn.linear_model import LogisticRegression
+from scipy.optimize import minimize
+from scipy.special import expit
+from sklearn.metrics import average_precision_score, brier_score_loss, roc_auc_score
 
-from groundswell.analytics.learning import scores
-from groundswell.analytics.learning.boosting import Shape, fit_trees
-from groundswell.analytics.learning.linear import fit_logistic
+from groundswell.analytics.learning import metrics
+from groundswell.analytics.learning.blend import BlendSettings, fit_blend
+from groundswell.analytics.learning.linear import fit_calibration, fit_logistic, run_wald_tests
+from groundswell.analytics.learning.training_set import TrainingSet
+from groundswell.analytics.learning.trees import TreeSettings, fit_trees
 from groundswell.analytics.text.lexicon import Lexicon, score_sentiment
 from groundswell.analytics.text.tokens import Corpus
 from groundswell.analytics.timeline import MIN_TIME, Timeline
@@ -18,58 +19,88 @@ from groundswell.loaders.word_lists import read_dic
 
 from samples import write
 
+TREES = TreeSettings(rounds=40, learning_rate=0.2, max_depth=4)
 
-def cases(seed=0, size=600):
+
+def make_cases(seed=0, size=600):
+    """Column 0 has a linear effect, columns 1 and 2 matter only together, and column 3 is noise."""
     random = np.random.default_rng(seed)
     columns = random.normal(size=(size, 4)).astype(np.float32)
-    return columns, columns[:, 0] + columns[:, 1] * columns[:, 2] + random.normal(size=size) > 0
+    return TrainingSet(columns, columns[:, 0] + 2 * columns[:, 1] * columns[:, 2] + random.normal(size=size) > 0)
 
 
-@given(st.integers(0, 99))
-def test_scores_equal_scikit_learns(seed):
-    columns, truth = cases(seed, 60)
-    chances = np.clip(columns[:, 0].astype(float) / 5 + 0.5, 0, 1).round(1)
-    found = scores.scored(truth, chances)
-    oracles = {
-        "auc": metrics.roc_auc_score,
-        "average_precision": metrics.average_precision_score,
-        "brier": metrics.brier_score_loss,
-    }
+@pytest.mark.parametrize("seed", range(3))
+def test_scores_read_off_the_roc_curve_equal_scikit_learns_own(seed):
+    cases = make_cases(seed, 60)
+    with_ties = np.clip(cases.columns[:, 0].astype(float) / 5 + 0.5, 0, 1).round(1)
+    scores = metrics.evaluate(cases.labels, with_ties)
+    oracles = {"auc": roc_auc_score, "average_precision": average_precision_score, "brier": brier_score_loss}
     for name, oracle in oracles.items():
-        assert found[name]["value"] == pytest.approx(oracle(truth, chances))
-        assert found[name]["low"] < found[name]["value"] < found[name]["high"]
+        assert scores[name]["value"] == pytest.approx(oracle(cases.labels, with_ties))
+        assert scores[name]["low"] < scores[name]["value"] < scores[name]["high"]
 
 
-def test_mcnemar_is_the_exact_binomial_test():
-    assert scores.mcnemar(np.arange(20) < 15, np.arange(20) >= 12) == pytest.approx(binomtest(5, 17).pvalue)
+def test_lift_is_the_top_tenths_rate_over_the_base_rate():
+    labels = np.isin(np.arange(20), [0, 5, 6, 7])
+    assert metrics.evaluate(labels, np.linspace(1, 0, 20))["lift"]["value"] == pytest.approx(0.5 / 0.2)
 
 
-def test_logistic_regression_equals_scikit_learns():
-    columns, truth = cases()
-    model = fit_logistic(columns, truth, penalty=2)
-    np.testing.assert_allclose(
-        model.weights, LogisticRegression(C=0.5, tol=1e-8).fit(model.scaling(columns), truth).coef_[0], atol=1e-4
-    )
-    assert model.p_values()[0] < 0.001 < model.p_values()[3]
+def test_a_score_is_unknown_where_only_one_class_occurred():
+    assert metrics.evaluate(np.ones(5, bool), np.linspace(0, 1, 5))["auc"] is None
 
 
-@pytest.mark.parametrize("counts", [False, True])
-def test_boosted_trees_equal_scikit_learns(counts):
-    columns, truth = cases(size=2000)
-    # With few distinct values, both cut the columns into the same bins.
-    columns, weights = (columns * 4).round(), np.random.default_rng(1).uniform(0.5, 2, len(truth))
-    truth = np.random.default_rng(2).poisson(1 + 3 * truth) if counts else truth
-    columns[::7, 0] = np.nan
-    settings = {"max_iter": 20, "max_depth": 4, "max_leaf_nodes": 10, "l2_regularization": 3}
-    trees = fit_trees(columns, truth, Shape(20, 0.1, 4, leaves=10, penalty=3), counts=counts, case_weights=weights)
-    if counts:
-        expected = np.log(
-            HistGradientBoostingRegressor(loss="poisson", **settings).fit(columns, truth, weights).predict(columns)
-        )
-    else:
-        expected = HistGradientBoostingClassifier(**settings).fit(columns, truth, weights).decision_function(columns)
-    np.testing.assert_allclose(trees.logits(columns), expected, atol=1e-5)
-    assert np.ptp(trees.logits(columns) - trees.contributions(columns).sum(axis=1)) < 1e-9
+def test_mcnemars_test_counts_only_the_cases_on_which_the_classifiers_differ():
+    # One alone is right in three cases, and the other in none: twice the chance of three heads in a row.
+    assert metrics.run_mcnemar_test(np.arange(20) < 15, np.arange(20) < 12) == pytest.approx(0.25)
+
+
+def test_logistic_regression_maximises_the_penalised_likelihood_with_unknown_and_constant_columns():
+    cases = make_cases()
+    cases.columns[::7, 0] = np.nan
+    training = TrainingSet(np.c_[cases.columns, np.ones(600), np.full(600, np.nan)], cases.labels)
+    model = fit_logistic(training, l2_penalty=2)
+    z_scores = np.nan_to_num((cases.columns - np.nanmean(cases.columns, 0)) / np.nanstd(cases.columns, 0))
+
+    def loss(parameters):
+        logits = z_scores @ parameters[:4] + parameters[4]
+        return (np.logaddexp(0, logits) - cases.labels * logits).sum() + parameters[:4] @ parameters[:4]
+
+    np.testing.assert_allclose(model.weights, [*minimize(loss, np.zeros(5)).x[:4], 0, 0], atol=1e-3)
+    _, p_values = run_wald_tests(model, training, l2_penalty=2)
+    assert p_values[0] < 0.001 < p_values[3]
+
+
+def test_calibration_corrects_overconfidence_and_few_cases_change_little():
+    random = np.random.default_rng(0)
+    logits = random.normal(size=5000)
+    labels = random.random(5000) < expit(logits)
+    assert fit_calibration(2 * logits, labels).slope == pytest.approx(0.5, abs=0.05)
+    assert fit_calibration(np.array([0.1, -0.1]), np.array([1, 0])).slope == pytest.approx(1, abs=0.05)
+
+
+def test_the_blend_learns_what_a_regression_cannot():
+    training = make_cases(size=2000)
+    test = make_cases(seed=1)
+    blend = fit_blend(training, BlendSettings(TREES, l2_penalty=1), seed=0)
+    linear_auc = roc_auc_score(test.labels, blend.linear.predict_raw(test.columns))
+    assert roc_auc_score(test.labels, blend.predict(test.columns)) > linear_auc + 0.1
+
+
+def test_the_trees_contributions_add_up_to_their_prediction_and_spare_an_unused_column():
+    cases = make_cases(size=2000)
+    cases.columns[::7, 0] = np.nan
+    cases.columns[:, 3] = 0
+    trees = fit_trees(cases, TREES)
+    contributions = trees.compute_contributions(cases.columns)
+    assert np.ptp(trees.predict_raw(cases.columns) - contributions.sum(axis=1)) < 1e-9
+    assert (np.abs(contributions).mean(axis=0) > 0.1).tolist() == [True, True, True, False]
+
+
+def test_trees_for_counts_recover_the_means():
+    random = np.random.default_rng(0)
+    is_popular = random.integers(2, size=(4000, 1))
+    trees = fit_trees(TrainingSet(is_popular, random.poisson(1 + 4 * is_popular[:, 0])), TREES, counts=True)
+    assert np.exp(trees.predict_raw(np.array([[0], [1]]))) == pytest.approx([1, 5], rel=0.05)
 
 
 @given(st.lists(st.tuples(st.integers(0, 3), st.integers(0, 9))), st.integers(0, 10))

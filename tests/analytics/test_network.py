@@ -1,5 +1,5 @@
+from datetime import timedelta
 from math import log
-from pathlib import Path
 
 import polars as pl
 import pytest
@@ -7,12 +7,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from polars.testing import assert_frame_equal
 
-import groundswell
 from groundswell.analytics.activity import Activity
-from groundswell.analytics.network.analysis import analyze
-from groundswell.analytics.settings import NetworkSettings, Window
+from groundswell.analytics.network.analysis import analyze_network
+from groundswell.analytics.settings import NetworkSettings
 
-from samples import activity_of, day, read, row, village, write
+from samples import activity_of, day, row, village
 from strategies import datasets
 
 
@@ -129,8 +128,8 @@ def test_the_user_chooses_the_kinds_of_edge(memory):
     assert users["in_degree"].to_list() == [2, 0, 0, 1, 0, 0]
 
 
-def analysed(dataset, as_of=None):
-    return analyze(Activity(dataset.window(as_of=as_of)), Window(as_of=as_of, horizon="2d"), NetworkSettings()).tables
+def analysed(dataset):
+    return analyze_network(Activity(dataset), NetworkSettings(), timedelta(days=2)).tables
 
 
 @given(datasets(), st.integers(0, 99))
@@ -142,19 +141,6 @@ def test_the_order_of_rows_changes_nothing(dataset, seed):
         assert_frame_equal(one, other, check_exact=True)
 
 
-def test_events_after_as_of_change_no_feature():
-    groundswell.open().demo(raw="v1", tweets=1500, out=".")
-    file = Path("synthetic-campaign/tweets.jsonl")
-    whole, lines = read(file), file.read_text().splitlines()
-    as_of = whole.tweets["created_at"].sort()[1000]
-    earlier = read(write("earlier.jsonl", "\n".join(lines[:1000])))
-    later = analysed(whole, as_of)
-    for name, table in analysed(earlier, as_of).items():
-        # A profile's words are the latest seen, and are no feature.
-        features = pl.exclude("description", "verified", "field_times", *["name"] * (name == "users"))
-        assert_frame_equal(table.select(features), later[name].select(features), check_exact=True)
-
-
 @pytest.mark.parametrize(
     ("days", "reason"), [([0, 1, 2], "too short"), ([0, 1, 100, 101, 200, 201], "separate bursts")]
 )
@@ -162,7 +148,7 @@ def test_churn_is_null_with_a_reason_where_silence_means_nothing(memory, days, r
     edges = pl.DataFrame([{"source": str(n), "target": "x", "at": day(number)} for number in days for n in range(80)])
     outcome = memory.analyze(edges)
     assert outcome.users["churned"].isna().all()
-    assert reason in outcome.summary["analysis"]["churn"]["reason"]
+    assert reason in outcome.summary["network"]["churn"]["reason"]
 
 
 def test_a_long_chain_and_a_large_hub_need_no_recursion(memory):

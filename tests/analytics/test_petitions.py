@@ -118,7 +118,7 @@ def test_neither_the_count_nor_a_goal_that_follows_it_gives_the_outcome_away(mem
             "signatures": signatures,
         }
     )
-    assert memory.petitions.score(petitions, final=True).summary["petitions"]["models"]["the full model"]["auc"][
+    assert memory.petitions.score(petitions, final=True).summary["petitions"]["models"]["full"]["auc"][
         "value"
     ] == pytest.approx(0.5, abs=0.1)
 
@@ -160,5 +160,5 @@ def test_real_shares(data, memory):
     summary = memory.petitions.recommend(data / "petitions/shared_on_twitter", final=True).summary
     rates = {each["blend"]: each for each in summary["recommendations"]["hit_rates"] if each["withheld"] == "none"}
     assert (summary["petitions"]["outcomes"]["successful"], summary["recommendations"]["tests"]) == (48, 3581)
-    assert rates["most taken up so far"]["hit_at_10"]["value"] == pytest.approx(0.748, abs=0.003)
-    assert rates["the learned blend"]["hit_at_1"]["value"] > 0.52
+    assert rates["total_popularity"]["hit_at_10"]["value"] == pytest.approx(0.748, abs=0.003)
+    assert rates["learned"]["hit_at_1"]["value"] > 0.52

@@ -4,9 +4,9 @@ import time
 import pytest
 
 import groundswell
-from groundswell.cypher.catalogue import named_queries
+from groundswell.cypher.catalogue import read_named_queries
 
-from samples import village
+from samples import fetch_answer, village
 
 # For each query, on the village: its parameters, the columns looked at, and their first rows.
 EXPECTED = {
@@ -65,19 +65,19 @@ def test_values(known, name):
 
 
 def test_the_ego_network_is_a_graph(known):
-    answer = known.answer("ego_network", {"user": "ann"})
+    answer = fetch_answer(known, "ego_network", user="ann")
     assert (sorted(node["id"] for node in answer.nodes.values()), len(answer.relationships)) == (["1", "2", "3"], 6)
 
 
 def test_every_query_is_tested():
-    assert set(named_queries()) == {*EXPECTED, "ego_network", *ON_PREDICTIONS}
+    assert set(read_named_queries()) == {*EXPECTED, "ego_network", *ON_PREDICTIONS}
 
 
 def test_each_file_runs_as_it_is_and_answers_as_its_defaults_do(known):
-    for name, query in named_queries().items():
-        pasted = known.answer(query.text, {}).rows
-        assert pasted or name in ON_PREDICTIONS, name
-        assert pasted == known.answer(name, {}).rows
+    for name in read_named_queries().keys() - set(ON_PREDICTIONS):
+        pasted = fetch_answer(known, read_named_queries()[name].text).rows
+        assert pasted, name
+        assert pasted == fetch_answer(known, name).rows
 
 
 def test_the_server_itself_refuses_a_write(known):

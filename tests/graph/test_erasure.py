@@ -1,18 +1,16 @@
 import polars as pl
 
-from groundswell.graph.erasure import erased, traces_of
+from groundswell.graph.erasure import erase, find_traces
 from groundswell.graph.forgotten import Forgotten
 from groundswell.graph.workspace import Workspace
 
 from samples import from_frames
 
-NONE = pl.Series(dtype=pl.String)
-
 
 def forgetting(dataset, *ids):
     forgotten = Forgotten(Workspace())
-    forgotten.add(traces_of(dataset, pl.Series(ids), NONE, NONE))
-    return lambda later: erased(later, Forgotten(Workspace()).traces_in(later))
+    forgotten.add(find_traces(dataset, pl.Series(ids)))
+    return lambda later: erase(later, Forgotten(Workspace()).find_traces(later))
 
 
 def posts(*rows):
@@ -26,12 +24,12 @@ def test_someone_else_who_has_used_the_handle_stays():
 
 
 def test_one_who_was_known_only_by_handle_is_kept_out_under_their_id():
-    sift = forgetting(posts(("1", None, "ann", "hello")), "@ann")
-    assert sift(posts(("2", "7", "Ann", "again"), ("3", "8", "bob", "hi"))).users["id"].to_list() == ["8"]
+    erase_forgotten = forgetting(posts(("1", None, "ann", "hello")), "@ann")
+    assert erase_forgotten(posts(("2", "7", "Ann", "again"), ("3", "8", "bob", "hi"))).users["id"].to_list() == ["8"]
 
 
 def test_later_files_lose_their_addresses_on_every_platform():
-    sift = forgetting(
+    erase_forgotten = forgetting(
         posts(("1", "7", "ann", "a"), ("2", "8", "bob.bsky.social", "b"), ("3", "9", "cai@host.org", "c")),
         "7",
         "8",
@@ -40,6 +38,6 @@ def test_later_files_lose_their_addresses_on_every_platform():
     text = (
         "https://x.com/Ann/status/1 https://bsky.app/profile/bob.bsky.social https://host.org/@cai https://x.com/anna"
     )
-    left = sift(posts(("4", "10", "dee", text)))
+    left = erase_forgotten(posts(("4", "10", "dee", text)))
     assert left.tweets["text"].to_list() == ["@[forgotten] " * 3 + "https://x.com/anna"]
     assert left.links["url"].to_list() == ["https://x.com/anna"]

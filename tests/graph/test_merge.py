@@ -86,3 +86,19 @@ def test_a_retweet_finds_its_original_though_two_ids_have_used_the_handle():
     by_id = read(write("a.jsonl", [original, by_other_owner]))
     by_handle = from_frames([{"id": "3", "user": "bob", "text": "RT @shared: my own words"}])
     assert pairs(merged(by_id, by_handle).retweets) == {("3", "1")}
+
+
+def test_a_stated_author_beats_one_found_through_a_handle_in_any_grouping():
+    profile = from_frames([{"user_id": "2", "screen_name": "cai", "bio": "x"}])
+    by_handle = from_frames([{"id": "1", "screen_name": "cai", "text": "hi"}])
+    by_id = from_frames([{"id": "1", "user_id": "3", "screen_name": "dee", "text": "hi"}])
+    for parts in ((profile, by_handle, by_id), (merge(by_handle, by_id).dataset, profile)):
+        assert merge(*parts).dataset.posts["source"].to_list() == ["3"]
+
+
+def test_a_comment_counts_from_when_it_was_made():
+    signed = {"petition_id": "p", "user_id": "7"}
+    rows = [signed | {"signed_at": day(n), "comment": text} for n, text in ((0, None), (2, "first"), (4, "second"))]
+    dataset = from_frames(rows)
+    assert dataset.signatures.select("at", "comment").rows() == [(day(0), "first")]
+    assert dataset.window(as_of=day(1)).signatures.select("at", "comment").rows() == [(day(0), None)]

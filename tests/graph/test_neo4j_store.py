@@ -11,7 +11,7 @@ from groundswell.graph.neo import batches
 from groundswell.graph.neo.read import read_graph
 from groundswell.graph.neo.records import read_extras
 
-from samples import day, tweet, user, village, write
+from samples import add_dataset, day, tweet, user, village, write
 from strategies import datasets
 
 
@@ -23,7 +23,10 @@ def stored(opened):
 def everything(opened):
     """Every node and relationship with all its properties, read without the product's reader."""
     nodes = opened.query(
-        "MATCH (n) WHERE NOT n:GroundswellLoad RETURN labels(n) AS labels, properties(n) AS properties"
+        "MATCH (n) WHERE NOT n:GroundswellLoad RETURN labels(n) AS labels, "
+        # Two computations differ in their time, and in nothing else.
+        "CASE WHEN n:GroundswellAnalysis THEN n {.name, version: split(n.record, 'computed_at')[0]} "
+        "ELSE properties(n) END AS properties"
     )
     edges = opened.query(
         "MATCH (a)-[r]->(b) RETURN coalesce(a.id, a.name) AS a, type(r) AS type, properties(r) AS properties, "
@@ -42,9 +45,9 @@ def everything(opened):
 @given(first=datasets(), second=datasets())
 def test_what_is_written_in_two_loads_reads_back_as_their_merge(graph, first, second):
     graph.query("MATCH (n) DETACH DELETE n", write=True)
-    graph.session.store.add([first], [])
+    add_dataset(graph, first)
     assert stored(graph) == first
-    graph.session.store.add([second], [])
+    add_dataset(graph, second)
     assert stored(graph) == merge(first, second).dataset
 
 

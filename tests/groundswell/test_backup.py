@@ -1,4 +1,4 @@
-"""Backups, forgetting, kills and other machines."""
+"""Backups, forgetting, kills and full disks."""
 
 import shutil
 import subprocess
@@ -8,18 +8,17 @@ from pathlib import Path
 
 import psutil
 import pytest
-from distributed import LocalCluster
-from polars.testing import assert_frame_equal
 
 import groundswell
 from groundswell.api import forgetting
 
 from faults import kill_and_recover
-from samples import ROOT, command, day, tweet, user, village, write
+from samples import command, day, fetch_answer, tweet, user, village, write
 
 OWN = "MATCH (u:Volunteer)-[r:LEADS]->(t:Team) RETURN u.id, u.contact, r.since.year, t.tags"
 
 
+@pytest.mark.slow
 def test_forget_leaves_no_byte_and_a_backup_restores_everything_but_them():
     words, person = "my very private opinion about zebras", user(987654321, "Zelda_Q", description="Zelda Quimby")
     files = [
@@ -49,7 +48,7 @@ def test_forget_leaves_no_byte_and_a_backup_restores_everything_but_them():
         assert str(Path("backup.zip").resolve()) in opened.forget("@ZELDA_Q")["not_cleaned"]
         opened.load(files, reload=True)
         # Neo4j packs short strings into fewer bits, where a search of its files would miss them.
-        stored = str(opened.answer("MATCH (n) OPTIONAL MATCH (n)-[r]->() RETURN n, r", {}).rows).encode()
+        stored = str(fetch_answer(opened, "MATCH (n) OPTIONAL MATCH (n)-[r]->() RETURN n, r").rows).encode()
     held = b"".join([stored, *(path.read_bytes() for path in Path("first place").rglob("*") if path.is_file())]).lower()
     assert b"otters are back" in held
     assert [each for each in (words, "zelda", "quimby", "987654321", "555000555") if each.encode() in held] == []
@@ -89,7 +88,7 @@ def test_a_forget_that_was_killed_is_finished_before_a_query(graph, monkeypatch)
     with groundswell.open(status["uri"]) as opened:
         opened.load(village())
         with monkeypatch.context() as patch:
-            patch.setattr(forgetting, "remove_results", lambda _: 1 / 0)
+            patch.setattr(forgetting, "remove_results", lambda *_: 1 / 0)
             with pytest.raises(ZeroDivisionError):
                 opened.forget("bob")
         assert opened.query("user_profile", user="bob").empty
@@ -99,24 +98,10 @@ def test_folders_that_a_user_made_are_never_taken_or_emptied():
     write("project/models/mine.txt", "precious")
     write("project/models/.gitignore", "")
     opened = groundswell.open("project", no_db=True)
-    opened.session.drop_copies()
+    opened.session.delete_derived_files()
     with pytest.raises(groundswell.UsageError, match="another --workspace"):
         opened.session.workspace.folder("models")
     assert [path.name for path in Path("project/models").glob("*.txt")] == ["mine.txt"]
-
-
-def test_a_graph_in_the_first_format_opens(graph):
-    graph.query(ROOT / "tests/support/format_1.cypher", write=True)
-    outcome = graph.export()
-    assert outcome.users[["id", "followers", "team", "community"]].values.tolist() == [
-        ["1", 10, "red", 7],
-        ["@bob", 3, "blue", 7],
-    ]
-    assert (outcome.ties["weight"].tolist(), graph.loads()["file"].tolist(), outcome.petitions["shares"].tolist()) == (
-        [1],
-        ["old.jsonl"],
-        [2],
-    )
 
 
 @pytest.mark.parametrize(("victim", "after"), [("command", 0.4), ("server", 0.4)])
@@ -136,6 +121,7 @@ def test_two_commands_at_once_take_turns(graph):
     assert graph.query("overview")[["tweets", "follows", "communities"]].values.tolist() == [[13, 3, 2]]
 
 
+@pytest.mark.slow
 def test_a_killed_command_leaves_no_server():
     line = [sys.executable, "-m", "groundswell", "query", "RETURN 1", "--workspace", "own"]
     with subprocess.Popen(line, stderr=subprocess.PIPE) as process:
@@ -158,6 +144,7 @@ def small_disk(tmp_path):
     subprocess.call(["umount", "--lazy", disk])
 
 
+@pytest.mark.slow
 def test_a_disk_that_fills_during_a_load_loses_nothing(small_disk, campaign, memory):
     files, filler = village(), small_disk / "filler"
     with groundswell.open(small_disk / "workspace") as opened:
@@ -170,7 +157,7 @@ def test_a_disk_that_fills_during_a_load_loses_nothing(small_disk, campaign, mem
         filler.unlink()
         assert opened.loads()["finished"].tolist() == [True] * 4 + [False] * 5
         opened.load(campaign)
-        assert opened.session.store.dataset() == memory.session.store.dataset()
+        assert opened.session.store.read_dataset() == memory.session.store.read_dataset()
 
 
 def test_a_taken_port_and_a_limit_on_files_give_one_line(server):
@@ -194,20 +181,3 @@ def test_a_taken_port_and_a_limit_on_files_give_one_line(server):
         "Error: File too large",
         [],
     )
-
-
-def test_dask_workers_give_equal_results_even_when_one_is_killed(campaign):
-    def results(**options):
-        opened = groundswell.open(no_db=True)
-        return opened.export(campaign, every="45d", **options).polars | opened.churn(horizon="28d", **options).polars
-
-    with (
-        LocalCluster(host="127.0.0.1", n_workers=2, threads_per_worker=1, dashboard_address=None) as cluster,
-        cluster.get_client() as client,
-    ):
-        victim = next(iter(client.run(lambda: __import__("os").getpid()).values()))
-        killer = subprocess.Popen([sys.executable, "-c", f"import os, time; time.sleep(4); os.kill({victim}, 9)"])
-        spread = results(scheduler=cluster.scheduler_address)
-        assert (killer.wait(), cluster.scheduler.n_tasks > 20) == (0, True)
-    for name, table in results().items():
-        assert_frame_equal(spread[name], table, check_exact=True)

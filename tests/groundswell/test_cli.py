@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 import pytest
 
 import groundswell
-from groundswell.cypher.catalogue import named_queries
+from groundswell.cypher.catalogue import read_named_queries
 
 from samples import command, village, write
 
@@ -26,7 +26,7 @@ def test_json_is_all_that_goes_to_standard_output():
     result = command("run", "-", "--no-db", "--no-predict", "--json", stdin=village()[0].read_text())
     summary = json.loads(result.stdout)
     assert (summary["counts"]["tweets"], "report.html" in summary["written"]) == (13, True)
-    assert "Analysing 6 users" in result.stderr
+    assert "Computing the network measures" in result.stderr
 
 
 def test_common_failures_give_one_clear_line(server):
@@ -69,6 +69,12 @@ def test_named_queries_find_any_handle_and_any_spelling_of_a_hashtag(graph):
     assert graph.query("hashtag_users", hashtag="#Straße")["id"].tolist() == ["7"]
 
 
+def test_a_former_handle_finds_its_user_in_a_named_query(graph):
+    graph.load(write("old.csv", "id,user_id,screen_name,text,created_at\n1,7,before,hi,2024-01-01\n"))
+    graph.load(write("new.csv", "id,user_id,screen_name,text,created_at\n2,7,after,hi,2024-02-01\n"))
+    assert graph.query("user_profile", user="@Before")["screen_name"].tolist() == ["after"]
+
+
 def test_ctrl_c_stops_a_slow_query_on_the_server(server):
     slow = (
         "UNWIND range(1, 100000) AS a UNWIND range(1, 100000) AS b WITH a, b WHERE EXISTS { (:Nobody {id: "
@@ -98,6 +104,7 @@ def own():
         opened.db.stop()
 
 
+@pytest.mark.slow
 def test_browse_serves_neo4j_browser_which_draws_a_named_query_and_calls_nobody(own, page):
     own.analyze(village())
     own.close()
@@ -109,7 +116,7 @@ def test_browse_serves_neo4j_browser_which_draws_a_named_query_and_calls_nobody(
     page.get_by_test_id("connect").click()
     page.get_by_text("You are connected").wait_for()
     page.locator("#monaco-main-editor").click()
-    page.keyboard.insert_text(named_queries()["ego_network"].text)
+    page.keyboard.insert_text(read_named_queries()["ego_network"].text)
     page.get_by_test_id("editor-Run").click()
     page.locator("g.node").nth(2).wait_for()
     assert {urlsplit(each).hostname for each in answered if each.startswith("http")} == {"127.0.0.1"}

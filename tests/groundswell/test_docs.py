@@ -15,7 +15,7 @@ def blocks(page, language):
 
 @pytest.mark.parametrize("page", REFERENCE["PAGES"])
 def test_every_command_option_column_and_query_is_documented(page):
-    assert (ROOT / "docs" / page).read_text() == REFERENCE["current"](page), "run scripts/write_reference.py"
+    assert (ROOT / "docs" / page).read_text() == REFERENCE["write_page"](page), "run scripts/write_reference.py"
 
 
 def test_the_tutorial_and_the_python_example_run(graph, monkeypatch):

@@ -100,7 +100,7 @@ def test_a_panel_holds_what_each_date_would_have_given(memory):
 def test_a_failed_export_leaves_the_last_one_whole(memory, monkeypatch):
     memory.export(village(), out="out")
     before = {path.name: path.read_bytes() for path in Path("out").iterdir()}
-    monkeypatch.setattr(publishing, "_manifest", lambda *_: 1 / 0)
+    monkeypatch.setattr(publishing, "_make_manifest", lambda *_: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         memory.export(HOSTILE, out="out")
     assert {path.name: path.read_bytes() for path in Path("out").iterdir()} == before

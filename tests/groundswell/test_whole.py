@@ -5,18 +5,19 @@ import re
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
 from pathlib import Path
 
-import httpx
 import polars as pl
 import psutil
 import pytest
 from polars.testing import assert_frame_equal
 
 import groundswell
+from groundswell.cypher.catalogue import read_named_queries
 
-from samples import tweet, user
+from samples import fetch_answer, serving, tweet, user
+
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture(scope="module")
@@ -76,10 +77,12 @@ def test_the_named_queries_on_predictions(demo):
         "segments": ("tweets", tables["segments"]["tweets"][0]),
     }
     assert {name: (column, opened.query(name)[column][0]) for name, (column, _) in expected.items()} == expected
-    assert (
-        opened.query("recommended_petitions", user=someone)["id"].tolist()
-        == offers.filter(user=someone)["petition"].to_list()
-    )
+    recommended = opened.query("recommended_petitions", user=someone)["id"].tolist()
+    assert recommended == offers.filter(user=someone)["petition"].to_list()
+    for name in [*expected, "recommended_petitions"]:
+        pasted = fetch_answer(opened, read_named_queries()[name].text).rows
+        assert pasted, name
+        assert pasted == fetch_answer(opened, name).rows
 
 
 def originals(outcome):
@@ -115,21 +118,6 @@ def test_pseudonymised_outputs_hold_no_original_and_still_join(demo):
     assert sorted(tables["users"]["pagerank"]) == sorted(outcome.users["pagerank"])
 
 
-@contextmanager
-def serving(workspace, *options):
-    line = [sys.executable, "-m", "groundswell", "serve", "--port", "0", "--workspace", workspace, *options]
-    with subprocess.Popen(line, stdout=subprocess.PIPE, text=True) as process:
-        try:
-            link, url, token = (process.stdout.readline().partition(": ")[2].strip() for _ in range(3))
-            with httpx.Client(
-                base_url=url, headers={"authorization": f"Bearer {token}"}, timeout=60, trust_env=False
-            ) as client:
-                client.link, client.pid = link, process.pid
-                yield client
-        finally:
-            process.terminate()
-
-
 @pytest.fixture(scope="module")
 def client(demo):
     with serving(demo[0].session.workspace.path) as client:
@@ -143,9 +131,13 @@ def test_a_pseudonymised_service_names_nobody(demo):
             client.get(path)
             for path in (f"/users/{leader}{end}" for end in ("", "/ties", "/churn", "/recommendations"))
         ] + [client.get("/communities/0")]
+        for result in client.get("/analyses").json():
+            path = f"/analyses/{result['analysis']}"
+            answers += [client.get(path), *(client.get(f"{path}/{table}") for table in result["tables"])]
+        assert len(answers) > 25
         assert [(each.status_code, re.search("|".join(originals(demo[1])), each.text)) for each in answers] == [
             (200, None)
-        ] * 5
+        ] * len(answers)
         assert [client.get(path).status_code for path in ("/users/demo_1", "/queries/influencers")] == [404, 403]
         assert client.post("/posts", json=[tweet(5, user(77))]).status_code == 403
 
@@ -158,6 +150,8 @@ def test_look_ups(demo, client):
         "closest_ties", user=known["id"]
     )["id"].tolist()
     assert client.get(f"/users/{known['id']}/recommendations").json()[0]["rank"] == 1
+    assert not any(each["out_of_date"] for each in client.get("/analyses").json())
+    assert client.get("/analyses/events/events").json()["total"] == len(demo[1].events)
     assert len(client.get("/events").json()) == len(demo[1].events)
     assert len(client.get("/queries/influencers", params={"limit": 3}).json()["rows"]) == 3
     assert (
@@ -208,6 +202,13 @@ def test_the_pages(client, page):
 def test_posts_arrive_and_the_service_outlives_the_database(demo, client):
     added = client.post("/posts", content=json.dumps([tweet(5, user(77, "newcomer"))]))
     assert added.json()["nodes"]["Tweet"]["new"] == 1
+    risk = client.get("/users/demo_1/churn").json()
+    assert (risk["out_of_date"], risk["computed_at"] is not None) == (True, True)
+    assert "data has changed" in client.get("/queries/at_risk").json()["notices"][0]["message"]
+    assert client.post("/score", json={"text": "otters!"}).json()["out_of_date"]
+    report = client.get("/report").text
+    assert "Who may leave" in report
+    assert re.search(r"The churn risks of \d+ \w+ \d{4} at [\d:]+ UTC are out of date", report)
     psutil.Process(demo[0].session.database.server.process.find().pid).kill()
     deadline = time.monotonic() + 60
     while (

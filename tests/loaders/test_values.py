@@ -10,6 +10,7 @@ import polars as pl
 import pytest
 
 from groundswell import InputError
+from groundswell.api.loading import rename_clashing_columns
 
 from samples import day, from_frames, pairs, read, readings, retweet, row, tweet, user, write
 
@@ -209,7 +210,7 @@ def test_map_names_columns_that_are_not_recognised():
 
 def test_extra_columns_of_users_are_kept_with_their_types():
     file = write("users.csv", "user_id,Home town,age,pagerank,zip\n1,Leeds,40,0.5,01234\n")
-    person = row(read(file).users, id="1")
+    person = row(rename_clashing_columns(read(file)).users, id="1")
     assert person["Home_town"] == "Leeds"
     assert person["age"] == 40
     assert person["imported_pagerank"] == 0.5

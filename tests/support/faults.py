@@ -12,9 +12,8 @@ from pathlib import Path
 import psutil
 
 import groundswell
-from groundswell.graph.features import NETWORK
 
-from samples import village
+from samples import add_dataset, village
 
 
 def started(workspace, verb, files):
@@ -28,9 +27,9 @@ def kill_and_recover(workspace, verb, files, victim, cue, delay):
     Returns how far it had got, or None if it had ended.
     """
     with groundswell.open(workspace) as opened:
-        before = opened.session.store.dataset()
+        before = opened.session.store.read_dataset()
         expected = groundswell.open(no_db=True)
-        expected.session.store.add([before], [])
+        add_dataset(expected, before)
         undisturbed = expected.analyze(files).users
     with started(workspace, verb, files) as process:
         assert any(cue in each for each in process.stderr)
@@ -45,14 +44,13 @@ def kill_and_recover(workspace, verb, files, victim, cue, delay):
                     each.kill()
         assert "Traceback" not in process.stderr.read()
     with groundswell.open(workspace) as opened:
-        left, loads = opened.session.store.dataset(), opened.session.store.loads()
+        left, loads = opened.session.store.read_dataset(), opened.session.store.read_loads()
         assert set(before.tweets["id"]) <= set(left.tweets["id"])
         assert set(before.posts.select("source", "target").rows()) <= set(left.posts.select("source", "target").rows())
-        analysis = opened.session.store.analysis(NETWORK)
-        unfinished = not all(each.finished for each in [*loads, *filter(None, [analysis])])
-        assert unfinished or left in (before, expected.session.store.dataset())
+        unfinished = not all(load.finished for load in loads) or bool(opened.session.notes.list_journals())
+        assert unfinished or left in (before, expected.session.store.read_dataset())
         opened.export(files, out=Path(workspace, "out"))
-        assert opened.session.store.dataset() == expected.session.store.dataset()
+        assert opened.session.store.read_dataset() == expected.session.store.read_dataset()
         stored = opened.query(
             "MATCH (u:User) RETURN u.pagerank AS pagerank, COUNT { (u)-[:MEMBER_OF]->() } AS memberships ORDER BY u.id"
         )

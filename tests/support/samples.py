@@ -4,14 +4,17 @@ import json
 import os
 import subprocess
 import sys
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
+import httpx
 import polars as pl
 
 from groundswell.analytics.activity import Activity
+from groundswell.api.querying import query
 from groundswell.graph.merge import merge
+from groundswell.graph.store import plan_merge
 from groundswell.loaders.options import LoadOptions
 from groundswell.loaders.read import read_frame, read_source
 from groundswell.loaders.sources import find_sources
@@ -148,7 +151,36 @@ def village():
     ]
 
 
+def add_dataset(opened, dataset):
+    """Merge a dataset into a session's store, as a load would."""
+    store = opened.session.store
+    with store.locked():
+        store.write_update(plan_merge(store.read_dataset(), [dataset]), [])
+
+
+def fetch_answer(opened, text, **parameters):
+    """Run a query, and return its plain rows with the nodes and relationships in them."""
+    answer, _ = query(opened.session, text, parameters, write=False, timeout=None)
+    return answer
+
+
 def command(*arguments, stdin="", **environment):
     """Run the real command line."""
     line = [sys.executable, "-m", "groundswell", *map(str, arguments)]
     return subprocess.run(line, input=stdin, capture_output=True, text=True, env=os.environ | environment, check=False)
+
+
+@contextmanager
+def serving(workspace, *options):
+    """Run `serve`, and give an HTTP client that has its token."""
+    line = [sys.executable, "-m", "groundswell", "serve", "--port", "0", "--workspace", workspace, *options]
+    with subprocess.Popen(line, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            link, url, token = (process.stdout.readline().partition(": ")[2].strip() for _ in range(3))
+            with httpx.Client(
+                base_url=url, headers={"authorization": f"Bearer {token}"}, timeout=60, trust_env=False
+            ) as client:
+                client.link, client.pid = link, process.pid
+                yield client
+        finally:
+            process.terminate()

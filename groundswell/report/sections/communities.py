@@ -2,10 +2,17 @@
 
 import polars as pl
 
-from groundswell.exports.networks import drawing, network_tables
+from groundswell.exports.networks import lay_out, select_network
 from groundswell.report import charts
-from groundswell.report.parts import Block, Missing, ReportData, Section, TableBlock, Text, display_name, percent
-from groundswell.report.sections.shared import main_communities, per_post, usual_engagement, written_posts
+from groundswell.report.frames import (
+    describe_usual_engagement,
+    display_name,
+    format_percent,
+    select_main_communities,
+    select_written_posts,
+    usual_engagement,
+)
+from groundswell.report.parts import Block, Finding, Missing, ReportData, Section, TableBlock, Text
 
 NO_TIES = "The data has no retweets, replies, mentions, follows or other ties between users."
 _DRAWN = 700
@@ -14,19 +21,22 @@ _SIZEABLE = 10
 _FEWEST_POSTS = 10
 
 
-def communities(data: ReportData) -> Section:
-    main, users = main_communities(data), data.tables["users"]
+def build_community_section(data: ReportData) -> Section:
+    """Return the section with the largest communities, and how much response each gets."""
+    main = select_main_communities(data)
+    users = data.tables["users"]
     if main.is_empty():
         return Section("Communities", [Missing(f"{NO_TIES} Communities need them.")])
     sizes = data.tables["communities"]["size"]
-    count, label, size = int((sizes >= _SIZEABLE).sum()), main["label"][0], main["size"][0]
+    count = int((sizes >= _SIZEABLE).sum())
+    label, size = main.select("label", "size").row(0)
     many = (
         f"{count:,} communities of {_SIZEABLE} or more"
         if count > 1
-        else f"{(sizes > 1).sum():,} group{'s' * (main.height > 1)}"
+        else f"{(sizes > 1).sum():,} {'groups' if main.height > 1 else 'group'}"
     )
     summary = f"People fall into {many}. The largest, {label}, has {size:,} accounts ({size / users.height:.0%})."
-    posts, counted = written_posts(data)
+    posts, counted = select_written_posts(data)
     rates = (
         posts.join(users.select("community", author="id"), on="author")
         .group_by(id="community")
@@ -44,8 +54,8 @@ def communities(data: ReportData) -> Section:
         pl.col("label").alias("Community"),
         pl.col("size").alias("Accounts"),
         pl.col("leaders").list.head(3).list.eval(pl.element().replace(names)).alias("Leading accounts"),
-        percent(pl.col("conductance")).alias("Ties that leave it"),
-        percent(pl.col("churn_rate")).alias("Gone silent"),
+        format_percent(pl.col("conductance")).alias("Ties that leave it"),
+        format_percent(pl.col("churn_rate")).alias("Gone silent"),
     )
     explanation = (
         "A community is a group who deal with each other more than with anyone else. "
@@ -57,20 +67,20 @@ def communities(data: ReportData) -> Section:
             "The largest communities", table.select(column for column in table if column.null_count() < table.height)
         ),
     ]
-    findings = [(80, summary)]
+    findings = [Finding(80, summary)]
     rated = main.filter(pl.col("posts") >= _FEWEST_POSTS).sort("engagement", descending=True, maintain_order=True)
     if rated.height > 1 and rated["engagement"][0] > 0:
         blocks.append(
-            charts.bars(
+            charts.draw_bars(
                 "Engagement by community",
                 rated["label"],
                 rated["engagement"],
-                per_post(counted),
+                describe_usual_engagement(counted),
                 colours=rated["colour"],
             )
         )
         findings.append(
-            (
+            Finding(
                 50,
                 f"Of the large communities, {rated['label'][0]} gets most response: "
                 f"usually {rated['engagement'][0]:,.1f} {counted} per post, "
@@ -80,11 +90,12 @@ def communities(data: ReportData) -> Section:
     return Section("Communities", blocks, findings)
 
 
-def network(data: ReportData) -> Section:
-    main = main_communities(data)
+def build_network_section(data: ReportData, seed: int) -> Section:
+    """Return the section with a drawing of the best-connected accounts. `seed` is that of its layout."""
+    main = select_main_communities(data)
     if main.is_empty():
         return Section("The network", [Missing(NO_TIES)])
-    users, ties = network_tables(data.tables, "interaction")
+    users, ties = select_network(data.tables, "interaction")
     tied = users.filter(pl.col("in_degree") + pl.col("out_degree") > 0)
     # By ties rather than by PageRank alone, or the people who link the well-known accounts would be missing.
     shown = tied.filter(pl.col("component") == 0) if (tied["component"] == 0).sum() > _DRAWN else tied
@@ -105,9 +116,9 @@ def network(data: ReportData) -> Section:
     nodes = nodes.with_columns(
         importance="pagerank", hover=pl.format("{}\n{}\n{} accounts point to it", "label", "group", "in_degree")
     )
-    chart = charts.network(
+    chart = charts.draw_network(
         f"{nodes.height:,} of the best-connected among {tied.height:,} accounts",
-        drawing(nodes, among, seed=data.window.seed),
+        lay_out(nodes, among, seed=seed),
         dict(main.select("id", "label").iter_rows()),
     )
     return Section(

@@ -1,152 +1,135 @@
 """What gets shared, by whom and when."""
 
+import calendar
+
 import polars as pl
 
+from groundswell.analytics.engagement.summary import EngagementSummary
 from groundswell.report import charts
-from groundswell.report.parts import Block, ReportData, Section, TableBlock, Text, display_name, shortened
-from groundswell.report.sections.shared import (
-    MEASURES,
-    calibration_chart,
-    per_post,
-    records_table,
-    score_table,
+from groundswell.report.frames import (
+    describe_usual_engagement,
+    display_name,
+    select_written_posts,
+    shorten,
     usual_engagement,
-    written_posts,
 )
+from groundswell.report.parts import Block, Finding, ReportData, Section, TableBlock, Text
+from groundswell.report.phrases import format_estimate
+from groundswell.report.scores import draw_calibration, tabulate_scores
 
-_WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
-_TARGETS = {"p_retweet": "a retweet", "p_reply": "a reply", "p_response": "a retweet or reply"}
-_FEWEST = 20
+_RESPONSES = {"p_retweet": "a retweet", "p_reply": "a reply"}
+_MODELS = {
+    "updated_history": "model, with history kept up to date",
+    "unseen_authors": "model, on authors unseen in training",
+}
+_FEWEST_POSTS_IN_GROUP = 20
+_FEWEST_POSTS_BY_AUTHOR = 5
+_ROWS_SHOWN = 8
 
 
-def engagement(data: ReportData) -> Section:
-    details = data.details["engagement"]
-    main = _TARGETS[next(iter(details["tests"]))]
-    says = [line.removeprefix("Engagement: ") for line in details["says"]]
+def describe_findings(summary: EngagementSummary) -> list[str]:
+    """Say how well retweets and replies were predicted, or why they weren't."""
+    sentences = []
+    for target, response in _RESPONSES.items():
+        if counts := summary["left_out"].get(target):
+            sentences.append(
+                f"There is no model for {response}, which needs more posts of both kinds: {counts['positives']:,} "
+                f"are known to have got one, and {counts['negatives']:,} none."
+            )
+        elif test := summary["tests"][target]:
+            model = test["scores"]["model"]
+            sentences.append(
+                f"Predicting {response} on the latest {model['cases']:,} posts ({model['positives']:,} got one): "
+                f"AUC {format_estimate(model['auc'])}; "
+                f"metadata alone {format_estimate(test['scores']['metadata_alone']['auc'])}."
+            )
+        else:
+            sentences.append(f"Too few of the latest posts got {response}, or didn't, to test that model.")
+    if summary["uses_collected_counts"]:
+        sentences.append("Authors' follower counts are as collected, which may be after the posts.")
+    return sentences
+
+
+def describe_method(summary: EngagementSummary) -> str:
+    """Say how engagement was predicted."""
+    return (
+        "Engagement was predicted by boosted trees and logistic regression on profile, content, topic and history "
+        f"features, trained on the earliest four fifths of {summary['posts']:,} posts and tested on the rest."
+    )
+
+
+def build_sections(data: ReportData, summary: EngagementSummary) -> list[Section]:
+    """Return the section on what gets shared. Topics and authors are shown only where the network was analysed."""
     blocks: list[Block] = []
-    zone = "the author's where known, else UTC" if data.activity.users["utc_offset"].count() else "UTC"
-    hours, days = ([row for row in details["by_time"][unit] if row["posts"] >= _FEWEST] for unit in ("hour", "weekday"))
-    if len(hours) > 1:
-        labels = [f"{row['hour']:02.0f}:00 to {row['hour'] + 3:02.0f}:00" for row in hours]
-        blocks.append(
-            charts.bars(
-                f"By time of day ({zone})",
-                labels,
-                [row["rate"] for row in hours],
-                f"posts that got {main}",
-                style=".0%",
-            )
-        )
-    if len(days) > 1:
-        blocks.append(
-            charts.bars(
-                "By weekday",
-                [_WEEKDAYS[int(row["weekday"])] for row in days],
-                [row["rate"] for row in days],
-                f"posts that got {main}",
-                style=".0%",
-            )
-        )
-    findings: list[tuple[int, str]] = []
+    findings: list[Finding] = []
     if "tweets" in data.tables:
-        shown, findings = _in_this_campaign(data)
-        blocks = shown + blocks
-    blocks.append(Text(" ".join(line[0].upper() + line[1:] for line in says)))
-    for target, test in details["tests"].items():
-        if test and target != "p_response":
-            blocks.append(
-                score_table(f"Predicting {_TARGETS[target]} on the latest fifth of posts", test["scores"], "", MEASURES)
-            )
-    if first := next(iter(details["tests"].values())):
-        blocks.append(calibration_chart(first["calibration"]))
-    return Section("What gets shared", blocks, findings)
+        posts, counted = select_written_posts(data)
+        users = data.tables["users"]
+        authors = users.select(author="id", Account=display_name(users))
+        posts = posts.join(authors, on="author", how="left", maintain_order="left")
+        blocks, findings = _rank_topics(posts, data.tables["topics"], counted)
+        blocks.append(_rank_authors(posts, counted))
+        blocks += _list_surprises(posts, counted)
+    blocks += _draw_rates_by_time(data, summary)
+    blocks.append(Text(" ".join(describe_findings(summary))))
+    tests = {response: test for target, response in _RESPONSES.items() if (test := summary["tests"].get(target))}
+    for response, test in tests.items():
+        blocks.append(tabulate_scores(f"Predicting {response} on the latest fifth of posts", test["scores"], _MODELS))
+    if tests:
+        blocks.append(draw_calibration(next(iter(tests.values()))["calibration"]))
+    return [Section("What gets shared", blocks, findings)]
 
 
-def _in_this_campaign(data: ReportData) -> tuple[list[Block], list[tuple[int, str]]]:
-    (posts, counted), users = written_posts(data), data.tables["users"]
-    posts = posts.join(
-        users.select(author="id", Account=display_name(users)), on="author", how="left", maintain_order="left"
-    )
-    names = (
-        data.tables["topics"]
-        .filter(kind="topic")
-        .select(topic="number", name=pl.col("terms").list.head(4).list.join(", "))
-    )
-    topics = (
+def _rank_topics(posts: pl.DataFrame, topics: pl.DataFrame, counted: str) -> tuple[list[Block], list[Finding]]:
+    names = topics.filter(kind="topic").select(topic="number", name=pl.col("terms").list.head(4).list.join(", "))
+    best = (
         posts.join(names, on="topic")
         .group_by("name")
         .agg(pl.len(), usual_engagement())
-        .filter(pl.col("len") >= _FEWEST, pl.col("engagement") > 0)
+        .filter(pl.col("len") >= _FEWEST_POSTS_IN_GROUP, pl.col("engagement") > 0)
+        .sort("engagement", "name", descending=True)
+        .head(_ROWS_SHOWN)
     )
-    topics = topics.sort("engagement", "name", descending=True).head(8)
-    blocks: list[Block] = (
-        [charts.bars("The topics that go furthest", topics["name"], topics["engagement"], per_post(counted))]
-        if topics.height
-        else []
-    )
-    authors = (
+    if best.is_empty():
+        return [], []
+    unit = describe_usual_engagement(counted)
+    chart = charts.draw_bars("The topics that go furthest", best["name"], best["engagement"], unit)
+    finding = f"Posts about {best['name'][0]} went furthest: usually {best['engagement'][0]:,.1f} {counted} each."
+    return [chart], [Finding(58, finding)]
+
+
+def _rank_authors(posts: pl.DataFrame, counted: str) -> TableBlock:
+    heading = f"Usual {counted} per post"
+    best = (
         posts.drop_nulls("Account")
         .group_by("Account")
-        .agg(pl.len().alias("Posts"), usual_engagement().alias(f"Usual {counted} per post"))
+        .agg(pl.len().alias("Posts"), usual_engagement().alias(heading))
+        .filter(pl.col("Posts") >= _FEWEST_POSTS_BY_AUTHOR)
+        .sort(heading, "Account", descending=True)
     )
-    blocks.append(
-        TableBlock(
-            "Whose posts go furthest, of those with five or more",
-            authors.filter(pl.col("Posts") >= 5).sort(pl.nth(2), "Account", descending=True).head(8),
-        )
-    )
-    if "expected_retweets" in posts.columns:
-        got = pl.col("engagement" if counted == "retweets" else "retweets_received")
-        ranked = posts.drop_nulls("expected_retweets").sort(
-            (got + 1) / (pl.col("expected_retweets") + 1), descending=True, maintain_order=True
-        )
-        words = shortened(pl.col("text"), 200) if "text" in posts.columns else pl.col("id")
-        for title, rows in (
-            ("Far better than expected", ranked.head(5)),
-            ("Far worse than expected", ranked.tail(5).reverse()),
-        ):
-            blocks.append(
-                TableBlock(title, rows.select("Account", Post=words, Retweets=got, Expected="expected_retweets"))
-            )
-    return blocks, [
-        (58, f"Posts about {topics['name'][0]} went furthest: usually {topics['engagement'][0]:,.1f} {counted} each.")
-    ] if topics.height else []
+    return TableBlock("Whose posts go furthest, of those with five or more", best.head(_ROWS_SHOWN))
 
 
-def explanation(data: ReportData) -> Section:
-    details = data.details["explanation"]
-    weights, colours = details["weights"], {True: charts.COLOURS[0], False: charts.COLOURS[5]}
-    labels = [f"{'helps' if row['weight'] > 0 else 'hurts'}: {row['name']}" for row in weights]
-    blocks: list[Block] = [Text(" ".join([*details["says"], "These are associations in past posts, not causes."]))]
-    if weights:
-        sizes, shades = [abs(row["weight"]) for row in weights], [colours[row["weight"] > 0] for row in weights]
-        blocks.append(
-            charts.bars(
-                "What helps and hurts, at p < 0.05",
-                labels,
-                sizes,
-                "log odds per standard deviation",
-                colours=shades,
-                style=".2f",
-            )
-        )
-    blocks += [
-        records_table("The eight schemes, on balanced classes", details["schemes"]),
-        records_table("Groups of features, added and left out", details["groups"]),
+def _list_surprises(posts: pl.DataFrame, counted: str) -> list[Block]:
+    retweets = pl.col("engagement" if counted == "retweets" else "retweets_received")
+    surprise = (retweets + 1) / (pl.col("expected_retweets") + 1)
+    words = shorten(pl.col("text"), 200) if "text" in posts.columns else pl.col("id")
+    ranked = posts.drop_nulls("expected_retweets").sort(surprise, descending=True, maintain_order=True)
+    rows = ranked.select("Account", Post=words, Retweets=retweets, Expected="expected_retweets")
+    return [
+        TableBlock("Far better than expected", rows.head(5)),
+        TableBlock("Far worse than expected", rows.tail(5).reverse()),
     ]
-    added = {
-        name: (points["recall"], points["precision"])
-        for name, points in details["curves"].items()
-        if name.startswith("+")
-    }
-    if added:
-        blocks.append(
-            charts.lines(
-                "Precision and recall as groups are added",
-                added,
-                charts.share_axis("recall"),
-                charts.axis("precision", tickformat=".0%"),
-                height=420,
-            )
-        )
-    return Section("Why posts get shared", blocks)
+
+
+def _draw_rates_by_time(data: ReportData, summary: EngagementSummary) -> list[Block]:
+    response = next(words for target, words in _RESPONSES.items() if target in summary["tests"])
+    zone = "the author's where known, else UTC" if data.activity.users["utc_offset"].count() else "UTC"
+    by_hour = {f"{row['period']:02}:00 to {row['period'] + 3:02}:00": row for row in summary["by_hour"]}
+    by_weekday = {calendar.day_name[row["period"]]: row for row in summary["by_weekday"]}
+    blocks: list[Block] = []
+    for title, rows in ((f"By time of day ({zone})", by_hour), ("By weekday", by_weekday)):
+        rates = {label: row["rate"] for label, row in rows.items() if row["posts"] >= _FEWEST_POSTS_IN_GROUP}
+        if len(rates) > 1:
+            blocks.append(charts.draw_bars(title, rates, rates.values(), f"posts that got {response}", style=".0%"))
+    return blocks

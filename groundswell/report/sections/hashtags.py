@@ -2,10 +2,15 @@
 
 import polars as pl
 
-from groundswell.exports.networks import drawing, network_tables
+from groundswell.exports.networks import lay_out, select_network
 from groundswell.report import charts
-from groundswell.report.parts import Block, Missing, ReportData, Section, TableBlock, Text, join_with_and
-from groundswell.report.sections.shared import per_post, usual_engagement, written_posts
+from groundswell.report.frames import (
+    describe_usual_engagement,
+    select_written_posts,
+    usual_engagement,
+)
+from groundswell.report.parts import Block, Finding, Missing, ReportData, Section, TableBlock, Text
+from groundswell.report.phrases import join_with_and
 
 _MAPPED = 160
 _TIES_EACH = 4
@@ -13,8 +18,9 @@ _COMMON = 40
 _FEWEST_USES = 5
 
 
-def hashtags(data: ReportData) -> Section:
-    tags, ties = network_tables(data.tables, "hashtags")
+def build_hashtag_section(data: ReportData, seed: int) -> Section:
+    """Return the section with the most used hashtags, their engagement and their map, laid out with `seed`."""
+    tags, ties = select_network(data.tables, "hashtags")
     tags = tags.filter(pl.col("uses") > 0).sort("users", "uses", "id", descending=[True, True, False])
     if tags.is_empty():
         return Section("Hashtags", [Missing("No post in the data has a hashtag.")])
@@ -36,9 +42,9 @@ def hashtags(data: ReportData) -> Section:
             "Most widely used", tags.head(10).select(Hashtag="label", People="users", Posts="uses", Trend=trend)
         ),
     ]
-    findings = [(20, summary)]
+    findings = [Finding(20, summary)]
 
-    posts, counted = written_posts(data)
+    posts, counted = select_written_posts(data)
     common = tags.filter(pl.col("uses") >= _FEWEST_USES).head(_COMMON).select("label", hashtags="id")
     rates = (
         posts.select("hashtags", "engagement")
@@ -50,25 +56,25 @@ def hashtags(data: ReportData) -> Section:
     best = rates.filter(pl.col("engagement") > 0).sort("engagement", "label", descending=[True, False]).head(10)
     if best.height > 1:
         blocks.append(
-            charts.bars(
+            charts.draw_bars(
                 f"Engagement by hashtag, the best of the {common.height} most widely used",
                 best["label"],
                 best["engagement"],
-                per_post(counted),
+                describe_usual_engagement(counted),
             )
         )
         findings.append(
-            (
+            Finding(
                 65,
                 f"Among common hashtags, posts with {best['label'][0]} went furthest: "
                 f"usually {best['engagement'][0]:,.1f} {counted} each, "
                 f"against {posts.select(usual_engagement()).item():,.1f} overall.",
             )
         )
-    return Section("Hashtags", blocks + _map(tags.head(_MAPPED), ties, data.window.seed), findings)
+    return Section("Hashtags", blocks + _draw_map(tags.head(_MAPPED), ties, seed), findings)
 
 
-def _map(tags: pl.DataFrame, ties: pl.DataFrame, seed: int) -> list[Block]:
+def _draw_map(tags: pl.DataFrame, ties: pl.DataFrame, seed: int) -> list[Block]:
     for end in ("source", "target"):
         ties = ties.join(
             tags.select(pl.col("id").alias(end), pl.col("uses").alias(f"{end}_uses")), on=end, maintain_order="left"
@@ -97,9 +103,9 @@ def _map(tags: pl.DataFrame, ties: pl.DataFrame, seed: int) -> list[Block]:
         importance=pl.col("users").sqrt(), hover=pl.format("{}\n{} posts by {} people", "label", "uses", "users")
     )
     return [
-        charts.network(
+        charts.draw_network(
             "The hashtag map: tags used together lie together",
-            drawing(nodes, ties, directed=False, seed=seed),
+            lay_out(nodes, ties, directed=False, seed=seed),
             dict(groups.select("community", "label").iter_rows()),
         )
     ]

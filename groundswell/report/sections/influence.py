@@ -2,19 +2,14 @@
 
 import polars as pl
 
-from groundswell.report.parts import (
-    Block,
-    Missing,
-    ReportData,
-    Section,
-    TableBlock,
-    Text,
+from groundswell.report.frames import (
     display_name,
-    join_with_and,
-    shortened,
+    select_written_posts,
+    shorten,
 )
+from groundswell.report.parts import Block, Finding, Missing, ReportData, Section, TableBlock, Text
+from groundswell.report.phrases import join_with_and
 from groundswell.report.sections.communities import NO_TIES
-from groundswell.report.sections.shared import written_posts
 
 _TITLE = "Influencers and brokers"
 _ROWS = 10
@@ -22,13 +17,14 @@ _ROWS = 10
 _SPREAD = 0.3
 
 
-def influence(data: ReportData) -> Section:
+def build_influence_section(data: ReportData) -> Section:
+    """Return the section with the most influential accounts, the brokers, and the posts that went furthest."""
     users = data.tables["users"]
-    names = data.tables["communities"].select(community="id", Community=shortened(pl.col("name"), 40))
+    names = data.tables["communities"].select(community="id", Community=shorten(pl.col("name"), 40))
     users = users.with_columns(Account=display_name(users)).join(names, on="community", maintain_order="left")
     leaders = users.filter(pl.col("in_degree") > 0).sort("pagerank", descending=True, maintain_order=True).head(_ROWS)
     if leaders.is_empty():
-        return Section(_TITLE, [Missing(f"{NO_TIES} Influence is measured on them."), *_top_posts(data, users)])
+        return Section(_TITLE, [Missing(f"{NO_TIES} Influence is measured on them."), *_list_top_posts(data, users)])
     brokers = (
         users.filter(pl.col("betweenness") > 0, pl.col("participation") > _SPREAD)
         .sort("betweenness", descending=True, maintain_order=True)
@@ -40,17 +36,17 @@ def influence(data: ReportData) -> Section:
         f"{join_with_and(first['Account'].to_list())} {'are' if first.height > 1 else 'is'} the most influential, with "
         f"{share:.0%} of all influence."
     )
-    findings = [(85, attention)]
+    findings = [Finding(85, attention)]
     if brokers.height:
         findings.append(
-            (
+            Finding(
                 45,
                 f"{brokers['Account'][0]} is the main bridge between communities: "
                 f"{brokers['betweenness'][0]:.0%} of the shortest paths between other accounts run through it.",
             )
         )
 
-    def per_hundred(name: str, heading: str) -> pl.Expr:
+    def as_percentage(name: str, heading: str) -> pl.Expr:
         return (pl.col(name) * 100).alias(f"{heading}, %")
 
     blocks: list[Block] = [
@@ -63,7 +59,7 @@ def influence(data: ReportData) -> Section:
             leaders.select(
                 "Account",
                 "Community",
-                per_hundred("pagerank", "Influence"),
+                as_percentage("pagerank", "Influence"),
                 pl.col("in_degree").alias("Accounts pointing to it"),
                 Posts="posts",
             ),
@@ -73,16 +69,16 @@ def influence(data: ReportData) -> Section:
             brokers.select(
                 "Account",
                 "Community",
-                per_hundred("betweenness", "Paths through it"),
+                as_percentage("betweenness", "Paths through it"),
                 pl.col("participation").alias("Spread of ties, 0 to 1"),
             ),
         ),
     ]
-    return Section(_TITLE, blocks + _top_posts(data, users), findings)
+    return Section(_TITLE, blocks + _list_top_posts(data, users), findings)
 
 
-def _top_posts(data: ReportData, users: pl.DataFrame) -> list[Block]:
-    posts, counted = written_posts(data)
+def _list_top_posts(data: ReportData, users: pl.DataFrame) -> list[Block]:
+    posts, counted = select_written_posts(data)
     if "text" not in posts.columns:
         return []
     best = posts.drop_nulls("text").sort("engagement", descending=True, maintain_order=True).head(5)
@@ -92,7 +88,7 @@ def _top_posts(data: ReportData, users: pl.DataFrame) -> list[Block]:
             "The posts that went furthest",
             best.select(
                 "Account",
-                shortened(pl.col("text"), 300).alias("Post"),
+                shorten(pl.col("text"), 300).alias("Post"),
                 pl.col("engagement").alias(counted.capitalize()),
             ),
         )

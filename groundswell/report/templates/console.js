@@ -29,19 +29,21 @@ function table(title, rows) {
   return make("figure", [make("figcaption", title), make("div", rows.length ? make("table", [head, ...body]) : "None.", { className: "scroll" })]);
 }
 
+const notes = (answer) => (answer.notices ?? []).map((notice) => make("p", notice.message, { className: "missing" }));
 const facts = (title, row) => table(title, Object.entries(row).filter(([, value]) => value !== null).map(([name, value]) => ({ name, value })));
 
 const actions = {
   async user({ user }) {
     const path = `users/${encodeURIComponent(user.trim())}`;
-    const [features, ties] = await Promise.all([ask(path), ask(`${path}/ties`)]);
-    const offers = features.preferred_issue === undefined ? [] : [table("Recommended petitions", await ask(`${path}/recommendations`))];
-    return [table("Closest ties", ties), ...offers, facts("Features", features)];
+    const [{ results, notices, ...features }, ties] = await Promise.all([ask(path), ask(`${path}/ties`)]);
+    const offers = results.recommendations ? [table("Recommended petitions", await ask(`${path}/recommendations`))] : [];
+    return [...notes({ notices }), table("Closest ties", ties), ...offers, facts("Features", features)];
   },
   async community({ number }) {
-    if (!number) return [table("The largest communities", await ask("communities"))];
+    const dated = notes(await ask("analyses/network"));
+    if (!number) return [...dated, table("The largest communities", await ask("communities"))];
     const { members, ...about } = await ask(`communities/${number}`);
-    return [facts("Community", about), table("Leading members", members)];
+    return [...dated, facts("Community", about), table("Leading members", members)];
   },
   async draft({ text, author }) {
     const score = await ask("score", { text, author: author || null });
@@ -51,10 +53,10 @@ const actions = {
   async cypher({ query }) {
     const answer = await ask("cypher", { query, draw: true });
     const rows = table(`${answer.rows.length} rows${answer.truncated ? ", and more that were cut" : ""}`, answer.rows);
-    if (!answer.figure) return [rows];
+    if (!answer.figure) return [...notes(answer), rows];
     const chart = make("div", [], { className: "chart" });
     requestAnimationFrame(() => drawChart(chart, answer.figure));
-    return [make("figure", chart), rows];
+    return [...notes(answer), make("figure", chart), rows];
   },
   async report() {
     return [make("iframe", [], { srcdoc: await ask("report"), sandbox: "allow-scripts", title: "Report" })];

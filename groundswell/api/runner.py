@@ -1,0 +1,130 @@
+"""Computing analyses on one state of the data, and storing their results with what they depend on."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from typing import Any
+
+import polars as pl
+from threadpoolctl import threadpool_limits
+
+from groundswell.analyses.declaration import Analysis
+from groundswell.analyses.inputs import Inputs, Setup, WindowedData
+from groundswell.analyses.registry import ANALYSES
+from groundswell.analytics.result import Result
+from groundswell.api.setups import build_setup, compute_version, describe_settings
+from groundswell.exports.json_text import to_json_values
+from groundswell.graph.dtypes import conform, schema_of
+from groundswell.graph.errors import NotEnoughDataError
+from groundswell.graph.progress import log, stage
+from groundswell.graph.records import ResultRecord
+from groundswell.graph.schema import ENDS, GraphTable, Relationship
+from groundswell.graph.store import Store, StoredResult
+
+
+@dataclass(frozen=True)
+class Computed:
+    """A result that has just been computed, with its settings and the record that it would be stored under."""
+
+    result: Result
+    setup: Setup
+    record: ResultRecord
+
+
+class Runner:
+    """Computes each analysis at most once. Nothing is stored until `save` is called.
+
+    Args:
+        store: The store, which the caller has locked.
+        data: The data and the window.
+        given: The options of the command.
+    """
+
+    def __init__(self, store: Store, data: WindowedData, given: Mapping[str, Any]) -> None:
+        self.store = store
+        self.data = data
+        self.computed: dict[str, Computed] = {}
+        self._given = given
+
+    def compute(self, analysis: Analysis, *, keep_settings: bool) -> Computed:
+        """Compute an analysis. One that it needs is computed with that one's stored settings.
+
+        Args:
+            analysis: The analysis.
+            keep_settings: Whether options that weren't given are those of its stored result, or else the defaults.
+        """
+        if analysis.name in self.computed:
+            return self.computed[analysis.name]
+        if not self.data.dataset.rows and not analysis.works_without_data:
+            raise NotEnoughDataError("Nothing is loaded yet. Name some files, or run `groundswell load FILES` first.")
+        stored = self.store.read_records().get(analysis.name) if keep_settings else None
+        setup = build_setup(analysis, self._given, stored, self.store)
+        used: dict[str, str] = {}
+
+        def compute_needed(needed: Analysis) -> Result:
+            assert needed in analysis.needs, f"{analysis.name} must declare that it needs {needed.name}"
+            computed = self.compute(needed, keep_settings=True)
+            used[needed.name] = computed.record.version
+            return computed.result
+
+        # On one thread, linear algebra sums in one order, and doesn't crawl when the database has a core.
+        with stage(analysis.name, f"Computing the {analysis.title}"), threadpool_limits(1, "blas"):
+            result = analysis.compute(Inputs(self.data, setup, compute_needed, self.store))
+        result = replace(result, tables=_complete_tables(analysis, result), summary=to_json_values(result.summary))
+        self.computed[analysis.name] = Computed(result, setup, self._make_record(analysis, result, setup, used))
+        return self.computed[analysis.name]
+
+    def save(self, analysis: Analysis) -> bool:
+        """Store a computed result, and those that it used. Return False if an earlier result had to stay."""
+        computed = self.computed[analysis.name]
+        for name in computed.record.inputs:
+            if not self.save_if_changed(ANALYSES[name]):
+                log.warning("These %s rest on results that were not stored, so they aren't stored.", analysis.title)
+                return False
+        earlier = self.store.read_records().get(analysis.name)
+        if earlier and earlier.learned and not computed.record.learned:
+            log.warning("Nothing could be learned this time, so the stored %s stay as they were.", analysis.title)
+            return False
+        tables = {table: _select_stored(analysis, table, computed.result) for table in analysis.layer.schemas}
+        attachments = computed.setup.files | computed.result.attachments
+        self.store.save_result(StoredResult(analysis.layer, computed.record, tables, attachments))
+        return True
+
+    def save_if_changed(self, analysis: Analysis) -> bool:
+        """Do as `save` does, unless this very result is stored already."""
+        earlier = self.store.read_records().get(analysis.name)
+        if earlier and earlier.version == self.computed[analysis.name].record.version and not earlier.interrupted:
+            return True
+        return self.save(analysis)
+
+    def _make_record(self, analysis: Analysis, result: Result, setup: Setup, used: dict[str, str]) -> ResultRecord:
+        window = self.data.window
+        data_version = self.data.dataset.fingerprint
+        return ResultRecord(
+            name=analysis.name,
+            version=compute_version(analysis.name, data_version, window, setup, used),
+            computed_at=datetime.now(UTC).replace(microsecond=0),
+            data_version=data_version,
+            since=window.since,
+            as_of=window.as_of,
+            settings=describe_settings(setup),
+            inputs=used,
+            summary=dict(result.summary),
+            learned=result.learned,
+        )
+
+
+def _complete_tables(analysis: Analysis, result: Result) -> dict[str, pl.DataFrame]:
+    """Give each declared table all its columns, so that a column which couldn't be computed is null."""
+    declared = [table for table in analysis.tables if table.name in result.tables]
+    return result.tables | {
+        table.name: conform(result.tables[table.name], schema_of(table.columns)) for table in declared
+    }
+
+
+def _select_stored(analysis: Analysis, table: GraphTable, result: Result) -> pl.DataFrame:
+    frame = result.tables[table.table]
+    if isinstance(table, Relationship):
+        frame = frame.rename(dict(zip(table.names, ENDS, strict=True)))
+    schema = analysis.layer.schemas[table]
+    return conform(frame, schema).select(list(schema))

@@ -1,0 +1,76 @@
+"""What version 0.1 stored still opens. The files in tests/support were made by it, and must never change."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+import groundswell
+
+from samples import ROOT, village
+
+SUPPORT = ROOT / "tests/support"
+
+
+def store_old_record(graph, name, details):
+    """Record a result as format 1 did, as being of the present data."""
+    record = {
+        "fingerprint": graph.session.store.read_dataset().fingerprint,
+        "settings": {"since": None, "as_of": None, "horizon": None, "seed": 0},
+        "details": details,
+        "finished": True,
+    }
+    query = "CREATE (:GroundswellAnalysis {name: $name, record: $record})"
+    graph.query(query, name=name, record=json.dumps(record), write=True)
+
+
+def test_a_graph_opens_with_its_columns_loads_and_community_ids(graph):
+    graph.query(SUPPORT / "format_1.cypher", write=True)
+    outcome = graph.export()
+    users = outcome.users[["id", "followers", "team", "community"]].values.tolist()
+    assert users == [["1", 10, "red", 7], ["@bob", 3, "blue", 7]]
+    assert outcome.ties["weight"].tolist() == [1]
+    assert outcome.petitions["shares"].tolist() == [2]
+    assert graph.loads()["file"].tolist() == ["old.jsonl"]
+    assert graph.results()["settings"][0]["horizon"] == "7d"
+    assert graph.query("MATCH (m:GroundswellMeta) RETURN m.format AS format")["format"].tolist() == [2]
+
+
+def test_a_prediction_is_exported_and_reported_until_the_data_changes_and_forget_removes_it(graph, monkeypatch):
+    tweets, *others = village()
+    graph.load(tweets)
+    graph.query("MATCH (u:User {id: '1'}) SET u.p_join = 0.25", write=True)
+    store_old_record(graph, "participation", {"says": ["Who joins: an old sentence."], "method": "An old method."})
+    assert graph.run(no_predict=True, out="out").users.set_index("id")["p_join"].dropna().to_dict() == {"1": 0.25}
+    assert "Who joins: an old sentence." in Path("out/report.html").read_text()
+
+    graph.load(others)
+    assert "p_join" not in graph.export().users
+    assert graph.results().set_index("analysis").loc["event_engagement", "reason"] == "data_changed"
+
+    status = graph.db.status(show_password=True)
+    monkeypatch.setenv("NEO4J_PASSWORD", status["password"])
+    with groundswell.open(status["uri"]) as remote:
+        remote.forget("fay")
+    assert graph.query("MATCH (n) WHERE n:GroundswellAnalysis OR n.p_join IS NOT NULL RETURN n").empty
+
+
+@pytest.mark.parametrize(
+    ("draft", "p_retweet", "expected_retweets"),
+    [
+        (
+            {"text": "otters in the river #win", "author": "user3", "at": "2024-04-10T09:00"},
+            0.6040795925871393,
+            1.5083958739109073,
+        ),
+        ({"text": "soil meeting today #day"}, 0.13975077022675775, 0.5391098617567888),
+    ],
+)
+def test_a_model_gives_the_scores_that_it_gave(draft, p_retweet, expected_retweets):
+    opened = groundswell.open("old")
+    shutil.copy(SUPPORT / "format_1_engagement.npz", opened.session.workspace.folder("models") / "engagement.npz")
+    summary = opened.engagement.score(**draft).summary["draft"]
+    assert summary["p_retweet"] == pytest.approx(p_retweet, abs=1e-9)
+    assert summary["expected_retweets"] == pytest.approx(expected_retweets, abs=1e-9)
+    assert summary["helps"] or summary["hurts"]
