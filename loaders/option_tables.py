@@ -32,11 +32,11 @@ from groundswell.loaders.tables.layout import SAMPLE_ROWS, find_layout
 from groundswell.loaders.tables.workbook import read_sheets
 from groundswell.loaders.values import ids
 from groundswell.loaders.values.cells import strip_or_null
+from groundswell.loaders.values.time_zones import convert_to_utc, convert_to_wall_clock
 
 _POSITIVE_LABELS = ["positive", "pos", "+", "1", "+1", "1.0"]
 _NEGATIVE_LABELS = ["negative", "neg", "-", "-1", "-1.0"]
 _OTHER_LABELS = ["neutral", "neu", "mixed", "other", "none", "irrelevant", "unknown", "0"]
-_MILLISECONDS_PER_DAY = 86_400_000
 
 
 def read_option_table(path_or_frame: Any, kind: str, options: LoadOptions) -> tuple[pl.DataFrame, Ledger]:
@@ -167,14 +167,9 @@ def read_events(path_or_frame: Any, options: LoadOptions) -> pl.DataFrame:
     frame = ledger.reject_rows(frame, is_incomplete, "an event needs a hashtag and a start")
     frame = ledger.reject_rows(frame, pl.col("end") < pl.col("start"), "the event ends before it starts")
 
-    given_end = pl.coalesce("end", "start")
-    lasts_whole_days = (given_end - pl.col("start")).dt.total_milliseconds() % _MILLISECONDS_PER_DAY == 0
-    ends_at_midnight = given_end.dt.convert_time_zone(_get_iana_zone(options)).dt.time() == pl.time()
-    needs_extra_day = pl.col("end").is_null() | (lasts_whole_days & ends_at_midnight)
-    end = pl.when(needs_extra_day).then(given_end.dt.offset_by("1d")).otherwise(given_end)
+    local_start = convert_to_wall_clock(pl.col("start"), options.timezone)
+    local_end = convert_to_wall_clock(pl.coalesce("end", "start"), options.timezone)
+    are_dates = (local_start.dt.time() == pl.time()) & (local_end.dt.time() == pl.time())
+    a_day_later = convert_to_utc(local_end.dt.offset_by("1d"), options.timezone)
+    end = pl.when(pl.col("end").is_null() | are_dates).then(a_day_later).otherwise("end")
     return frame.select("hashtag", "start", end=end).unique().sort("start", "hashtag")
-
-
-def _get_iana_zone(options: LoadOptions) -> str:
-    """Return `--timezone` if it is a name such as Europe/Paris, and otherwise UTC."""
-    return options.timezone if options.timezone and "/" in options.timezone else "UTC"

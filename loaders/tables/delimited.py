@@ -74,9 +74,6 @@ def _reject_misquoted_lines(error: csv.Error, first_line: int, last_line: int, l
         ) from None
     if last_line - first_line > _MOST_SWALLOWED_LINES:
         raise ledger.error(f"a quote on line {first_line} is never closed.") from None
-    if "end of data" in str(error):
-        # The file ends inside a quoted cell, so these lines count as one record.
-        last_line = first_line
     for line in range(first_line, last_line + 1):
         ledger.records += 1
         ledger.reject(line, "a quote is out of place or never closed")

@@ -42,6 +42,14 @@ def convert_to_utc(wall_clock: pl.Expr, zone: str | None) -> pl.Expr:
     return pl.coalesce(local, skipped).dt.convert_time_zone("UTC").cast(TIME)
 
 
+def convert_to_wall_clock(instant: pl.Expr, zone: str | None) -> pl.Expr:
+    """Turn UTC instants into the local times of a zone, without the zone. This undoes `convert_to_utc`."""
+    offset = _parse_offset_minutes(zone or "UTC")
+    if offset is not None:
+        return instant.dt.replace_time_zone(None) + pl.duration(minutes=offset)
+    return instant.dt.convert_time_zone(zone or "UTC").dt.replace_time_zone(None)
+
+
 def _parse_offset_minutes(zone: str) -> int | None:
     """Return the minutes east of UTC of an offset or abbreviation, and None for any other name."""
     zone = zone.upper().strip()

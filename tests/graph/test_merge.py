@@ -1,5 +1,6 @@
 """The rules by which datasets are merged."""
 
+import pytest
 from hypothesis import given
 
 from groundswell.graph.merge import merge
@@ -12,6 +13,7 @@ def merged(*parts):
     return merge(*parts).dataset
 
 
+@pytest.mark.slow
 @given(datasets(), datasets(), datasets())
 def test_order_and_grouping_change_nothing(a, b, c):
     assert merged(a, b, c) == merged(merged(c, a), b) == merged(merged(b, c), a)

@@ -11,6 +11,8 @@ import pytest
 
 from groundswell import InputError
 from groundswell.api.loading import rename_clashing_columns
+from groundswell.loaders.option_tables import read_events
+from groundswell.loaders.options import LoadOptions
 
 from samples import day, from_frames, pairs, read, readings, retweet, row, tweet, user, write
 
@@ -315,3 +317,17 @@ def test_the_summary_counts_new_rejected_and_updated_records(graph):
 
     second = graph.load(write("b.csv", "id,text,retweet_count\n1,hi,4\n")).summary["load"]
     assert second["nodes"] == {"Tweet": {"new": 0, "updated": 1, "removed": 0}}
+
+
+def test_every_line_that_an_unclosed_quote_swallows_is_reported():
+    (reading,) = readings(write("posts.csv", 'id,text\n1,a\n2,"b\n3,c\n4,d\n'))
+    assert [line for line, _ in reading.ledger.left_out] == [3, 4, 5]
+
+
+@pytest.mark.parametrize(
+    ("zone", "end"),
+    [(None, "2024-04-03T00:00Z"), ("+02:00", "2024-04-02T22:00Z"), ("Europe/Paris", "2024-04-02T22:00Z")],
+)
+def test_an_events_last_day_is_included_in_any_zone(zone, end):
+    file = write("events.csv", "hashtag,start,end\notters,2024-03-30,2024-04-02\n")
+    assert read_events(file, LoadOptions(timezone=zone))["end"].item() == datetime.fromisoformat(end)
