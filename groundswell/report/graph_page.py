@@ -1,4 +1,4 @@
-"""A query's nodes and relationships, drawn."""
+"""The page that draws the nodes and relationships in a query's answer."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -16,11 +16,18 @@ if TYPE_CHECKING:
     from groundswell.graph.neo.answers import Answer
 
 MOST_NODES = 5000
-_NAMING = ("screen_name", "name", "title", "text", "url", "id")
+# A node is labelled with the first of these properties that it has.
+_NAME_PROPERTIES = ("screen_name", "name", "title", "text", "url", "id")
+_NAME_CHARACTERS = 60
+_HOVER_CHARACTERS = 80
 
 
 def draw_answer(answer: "Answer") -> Chart:
-    """Return the nodes and relationships in a query's answer as a network chart, coloured by label."""
+    """Return the nodes and relationships in a query's answer as a network chart, coloured by label.
+
+    Raises:
+        UsageError: If the answer has no nodes, or more than `MOST_NODES`.
+    """
     if not answer.nodes:
         raise UsageError(
             "There is nothing to draw: the query must return nodes, relationships or paths, as ego_network does."
@@ -29,33 +36,52 @@ def draw_answer(answer: "Answer") -> Chart:
         raise UsageError(
             f"The query returns {len(answer.nodes):,} nodes, and a page draws up to {MOST_NODES:,}. Add a LIMIT."
         )
-    edges = pl.DataFrame(
-        [ends[:2] for ends in answer.relationships.values()], {"source": pl.String, "target": pl.String}, orient="row"
-    )
-    kinds = sorted({(node["_labels"] or ["Node"])[0] for node in answer.nodes.values()})
+    pairs = [(source, target) for source, target, _ in answer.relationships.values()]
+    edges = pl.DataFrame(pairs, {"source": pl.String, "target": pl.String}, orient="row")
+    kinds = sorted({_get_kind(node) for node in answer.nodes.values()})
     degrees = dict(pl.concat([edges["source"], edges["target"]]).value_counts().iter_rows())
     nodes = pl.DataFrame(
-        {"id": key, "label": _name_node(node), "hover": _describe_node(node), "importance": degrees.get(key, 0) + 1}
-        | {"community": kinds.index((node["_labels"] or ["Node"])[0])}
+        {
+            "id": key,
+            "label": _name_node(node),
+            "hover": _describe_node(node),
+            "importance": degrees.get(key, 0) + 1,
+            # Layout and colour go by community, so each kind of node is given as one.
+            "community": kinds.index(_get_kind(node)),
+        }
         for key, node in answer.nodes.items()
     ).sort("importance", descending=True, maintain_order=True)
     title = f"{nodes.height:,} nodes and {edges.height:,} relationships"
-    return charts.draw_network(title, lay_out(nodes, edges.with_columns(weight=1.0)), dict(enumerate(kinds)))
+    drawing = lay_out(nodes, edges.with_columns(weight=1.0))
+    return charts.draw_network(title, drawing, dict(enumerate(kinds)))
 
 
 def write_graph_page(answer: "Answer", query: str, notices: list[str], path: Path) -> None:
-    """Write a page with the drawing of a query's answer, under the notices for any results that are out of date."""
+    """Write a page with the drawing of a query's answer.
+
+    Args:
+        answer: What the query returned.
+        query: The query or its name, as the page's subtitle.
+        notices: A sentence for each result that is out of date, shown above the drawing.
+        path: The HTML file to write.
+    """
     section = Section("Graph", [*map(Missing, notices), draw_answer(answer)])
     write_text(path, render_page("Query result", [section], query))
 
 
+def _get_kind(node: dict[str, Any]) -> str:
+    """Return a node's first Neo4j label, or `Node` if it has none."""
+    return node["_labels"][0] if node["_labels"] else "Node"
+
+
 def _name_node(node: dict[str, Any]) -> str:
-    return str(next((node[name] for name in _NAMING if node.get(name) is not None), ""))[:60]
+    for name in _NAME_PROPERTIES:
+        if node.get(name) is not None:
+            return str(node[name])[:_NAME_CHARACTERS]
+    return ""
 
 
 def _describe_node(node: dict[str, Any]) -> str:
-    return "\n".join(
-        f"{name}: {str(node[name])[:80]}"
-        for name in (*_NAMING, "created_at", "community")
-        if node.get(name) is not None
-    )
+    """Return a node's hover text, with a line for each of its main properties."""
+    present = [name for name in (*_NAME_PROPERTIES, "created_at", "community") if node.get(name) is not None]
+    return "\n".join(f"{name}: {str(node[name])[:_HOVER_CHARACTERS]}" for name in present)
