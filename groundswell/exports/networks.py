@@ -10,11 +10,21 @@ from groundswell.analytics.network.layout import compute_layout
 from groundswell.graph.schema import ENDS
 
 NAMES = ("interaction", "follow", "hashtags")
+# A user is labelled with the first of these that they have.
+_LABEL_COLUMNS = ("screen_name", "label", "name", "id")
+_LAYOUT_SCALE = 1000
+_NO_COMMUNITY = -1
 
 
 @dataclass(frozen=True)
 class Drawing:
-    """Nodes with `id`, `label`, `x` and `y`, and edges with `source`, `target` and `weight`."""
+    """A network whose nodes have positions.
+
+    Attributes:
+        nodes: At least `id`, `label`, `x` and `y`.
+        edges: At least `source`, `target` and `weight`.
+        directed: Whether the edges have a direction.
+    """
 
     nodes: pl.DataFrame
     edges: pl.DataFrame
@@ -22,27 +32,42 @@ class Drawing:
 
 
 def select_network(tables: dict[str, pl.DataFrame], name: str) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """Return the nodes of one of `NAMES`, each with `id` and `label`, and its edges."""
+    """Select a network from the result tables.
+
+    Args:
+        tables: The network analysis's tables, by name.
+        name: One of `NAMES`.
+
+    Returns:
+        The nodes, with `id` and `label`, and the edges, with `source`, `target` and `weight`.
+    """
     if name == "hashtags":
-        return tables["hashtags"].rename({"name": "id"}).with_columns(label="#" + pl.col("id")), tables["hashtag_ties"]
+        hashtags = tables["hashtags"].rename({"name": "id"}).with_columns(label="#" + pl.col("id"))
+        return hashtags, tables["hashtag_ties"]
     users = tables["users"]
     ties = tables["ties"]
-    nodes = users.with_columns(
-        label=pl.coalesce(column for column in ("screen_name", "label", "name", "id") if column in users.columns).cast(
-            pl.String
-        )
-    )
+    label = pl.coalesce(column for column in _LABEL_COLUMNS if column in users.columns)
+    nodes = users.with_columns(label=label.cast(pl.String))
     if name == "follow":
         return nodes, ties.filter("follows").with_columns(weight=1.0).drop("follows", "first_at", "last_at")
     return nodes, ties.filter(pl.col("weight") > 0)
 
 
 def lay_out(nodes: pl.DataFrame, edges: pl.DataFrame, *, directed: bool = True, seed: int = 0) -> Drawing:
-    """Give the nodes positions by community, and keep only the edges among them."""
+    """Give the nodes positions by community, and keep only the edges among them.
+
+    Args:
+        nodes: At least `id` and `community`.
+        edges: At least `source` and `target`.
+        directed: Whether the edges have a direction. The layout ignores it.
+        seed: The seed of the layout.
+    """
     numbers = nodes.select("id").with_row_index("number")
     numbered = edges
     for end in ENDS:
         numbered = numbered.join(numbers.rename({"id": end, "number": f"_{end}"}), on=end, maintain_order="left")
-    rows = Graph(nodes.height, numbered["_source"].to_numpy(), numbered["_target"].to_numpy()).undirected
-    x, y = np.round(compute_layout(rows, nodes["community"].fill_null(-1).to_numpy(), seed).T * 1000, 1)
+    graph = Graph(nodes.height, numbered["_source"].to_numpy(), numbered["_target"].to_numpy())
+    communities = nodes["community"].fill_null(_NO_COMMUNITY).to_numpy()
+    positions = compute_layout(graph.undirected, communities, seed)
+    x, y = np.round(positions.T * _LAYOUT_SCALE, 1)
     return Drawing(nodes.with_columns(x=x, y=y), numbered.select(edges.columns), directed)
