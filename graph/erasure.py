@@ -1,4 +1,4 @@
-"""What in a dataset is some people's, and the dataset without it."""
+"""Finding what in a dataset belongs to certain people, and erasing it."""
 
 from dataclasses import dataclass
 
@@ -9,69 +9,110 @@ from groundswell.graph.dataset import Dataset, among
 from groundswell.graph.schema import GraphTable
 from groundswell.graph.user_index import list_handles
 
+# What replaces a mention of an erased person, or a link to their profile.
 GONE = "@[forgotten]"
-_WORDED: dict[GraphTable, tuple[str, ...]] = {
+# The free text in which other people may name them.
+_TEXT_COLUMNS: dict[GraphTable, tuple[str, ...]] = {
     model.TWEET: ("text",),
     model.USER: ("description",),
     model.SIGNED: ("comment",),
     model.PETITION: ("title", "text"),
     model.UPDATE: ("text",),
 }
-_NONE = pl.Series(dtype=pl.String)
-_PROFILE = r"https?://(?:\w+\.)?(?:(?:twitter|x)\.com|bsky\.app/profile)/"
+_EMPTY = pl.Series(dtype=pl.String)
+_PROFILE_URL_PREFIX = r"https?://(?:\w+\.)?(?:(?:twitter|x)\.com|bsky\.app/profile)/"
 
 
 @dataclass(frozen=True)
 class Traces:
-    """The ids of users, their handles, and the ids of tweets that are to be erased."""
+    """What is to be erased.
 
-    # An id of `@handle` stands for whoever has that handle.
+    Attributes:
+        users: The ids of users. An id of `@handle` stands for whoever has that handle.
+        handles: Their handles, in lower case and without `@`.
+        tweets: The ids of tweets.
+    """
+
     users: pl.Series
     handles: pl.Series
     tweets: pl.Series
 
 
-def find_traces(dataset: Dataset, ids: pl.Series, handles: pl.Series = _NONE, tweets: pl.Series = _NONE) -> Traces:
-    """These users, their posts with the retweets of those, and the handles that nobody else has used."""
-    used = list_handles(dataset.users)
-    by_handle = ids.filter(ids.str.starts_with(model.HANDLE)).str.slice(1)
-    ids = pl.concat([ids, used.filter(among("handle", by_handle))["id"]])
-    handles = pl.concat([handles, by_handle, used.filter(among("id", ids))["handle"]]).unique()
-    handles = handles.filter(~handles.is_in(used.filter(~among("id", ids))["handle"].implode()))
-    ids = pl.concat([ids, dataset.users.filter(among("id", model.HANDLE + handles))["id"]]).unique()
-    own = pl.concat([dataset.posts.filter(among("source", ids))["target"], tweets])
-    return Traces(ids, handles, pl.concat([own, dataset.retweets.filter(among("target", own))["source"]]).unique())
+def find_traces(dataset: Dataset, ids: pl.Series, handles: pl.Series = _EMPTY, tweets: pl.Series = _EMPTY) -> Traces:
+    """Find some users' ids, their posts with the retweets of those, and their handles that nobody else has used.
+
+    Args:
+        dataset: Where to look.
+        ids: The users' ids. `@handle` stands for every account that has used the handle.
+        handles: Handles that are already known to be theirs.
+        tweets: The ids of tweets that are already known to be theirs.
+    """
+    handle_uses = list_handles(dataset.users)
+    given_handles = ids.filter(ids.str.starts_with(model.HANDLE)).str.slice(len(model.HANDLE))
+    accounts_of_given_handles = handle_uses.filter(among("handle", given_handles))["id"]
+    ids = pl.concat([ids, accounts_of_given_handles])
+
+    their_handles = handle_uses.filter(among("id", ids))["handle"]
+    others_handles = handle_uses.filter(~among("id", ids))["handle"]
+    handles = pl.concat([handles, given_handles, their_handles]).unique()
+    handles = handles.filter(~handles.is_in(others_handles.implode()))
+    known_only_by_handle = dataset.users.filter(among("id", model.HANDLE + handles))["id"]
+    ids = pl.concat([ids, known_only_by_handle]).unique()
+
+    posts = pl.concat([dataset.posts.filter(among("source", ids))["target"], tweets])
+    retweets = dataset.retweets.filter(among("target", posts))["source"]
+    return Traces(ids, handles, pl.concat([posts, retweets]).unique())
 
 
 def list_written_handles(dataset: Dataset) -> pl.Series:
-    """Whatever could be a handle in anyone's words or links."""
-    texts = [dataset[table][name] for table, names in _WORDED.items() for name in names]
-    words = pl.concat([*texts, dataset.links["url"]]).str.extract_all(
-        rf"(?i)(?:{_PROFILE}|https?://[^/\s]+/@|@)[\w.@-]*\w"
-    )
-    words = words.explode().drop_nulls().unique().str.to_lowercase()
-    whole = words.str.replace(f"^(?:{_PROFILE}|@)", "").str.replace(r"^https?://([^/]+)/@(\w+)$", "$2@$1")
-    return pl.concat([whole, whole.str.extract(r"^(\w+)")])
+    """Return whatever could be a handle in the dataset's texts and links, in lower case, with repeats and nulls."""
+    texts = [dataset[table][column] for table, columns in _TEXT_COLUMNS.items() for column in columns]
+    # A handle follows a profile's address, a Mastodon host's address, or a plain @.
+    reference_pattern = rf"(?i)(?:{_PROFILE_URL_PREFIX}|https?://[^/\s]+/@|@)[\w.@-]*\w"
+    references = pl.concat([*texts, dataset.links["url"]]).str.extract_all(reference_pattern)
+    references = references.explode().drop_nulls().unique().str.to_lowercase()
+    handles = references.str.replace(f"^(?:{_PROFILE_URL_PREFIX}|@)", "")
+    # On Mastodon, https://host/@name is name@host.
+    handles = handles.str.replace(r"^https?://([^/]+)/@(\w+)$", "$2@$1")
+    # In "@ann.Thanks", the handle may be only the first word.
+    first_words = handles.str.extract(r"^(\w+)")
+    return pl.concat([handles, first_words])
 
 
 def erase(dataset: Dataset, traces: Traces) -> Dataset:
-    """The dataset without them or the hashtags and links that only they used. In others' words, they are blanked."""
-    left = dataset.without(model.USER, traces.users).without(model.TWEET, traces.tweets)
+    """Return a dataset without some people, their tweets, and the hashtags and links that only they used.
+
+    Links to their profiles go too. In other people's texts, their handles and such links are replaced by `GONE`.
+
+    Args:
+        dataset: The data, which is left unchanged.
+        traces: What to erase, as from `find_traces`.
+    """
+    remaining = dataset.without(model.USER, traces.users).without(model.TWEET, traces.tweets)
     for node in (model.HASHTAG, model.LINK):
-        orphaned = among(node.key, dataset.referred(node)) & ~among(node.key, left.referred(node))
-        left = left.without(node, left[node].filter(orphaned)[node.key])
+        is_orphaned = among(node.key, dataset.referred(node)) & ~among(node.key, remaining.referred(node))
+        remaining = remaining.without(node, remaining[node].filter(is_orphaned)[node.key])
     if traces.handles.is_empty():
-        return left
-    names = "|".join(map(pl.escape_regex, traces.handles))
-    # On Mastodon, name@host is at https://host/@name.
-    homes = [handle.partition("@") for handle in traces.handles if "@" in handle]
-    pages = [f"{_PROFILE}(?:{names})", *(f"https?://{pl.escape_regex(f'{host}/@{name}')}" for name, _, host in homes)]
-    address = rf"(?i)(?:{'|'.join(pages)})\b\S*"
-    left = left.without(model.LINK, left.links.filter(pl.col("url").str.contains(address))["url"])
-    pattern = rf"{address}|@(?:{names})\b"
-    return left.with_tables(
-        {
-            table: left[table].with_columns(pl.col(worded).str.replace_all(pattern, GONE))
-            for table, worded in _WORDED.items()
-        }
-    )
+        return remaining
+    return _remove_references(remaining, traces.handles)
+
+
+def _remove_references(dataset: Dataset, handles: pl.Series) -> Dataset:
+    """Remove the links to some handles' profiles, and blank those links and the handles in all texts."""
+    any_handle = "|".join(map(pl.escape_regex, handles))
+    profiles = [f"{_PROFILE_URL_PREFIX}(?:{any_handle})"]
+    for handle in handles:
+        if "@" in handle:
+            # On Mastodon, name@host is at https://host/@name.
+            name, _, host = handle.partition("@")
+            profiles.append("https?://" + pl.escape_regex(f"{host}/@{name}"))
+    link_pattern = rf"(?i)(?:{'|'.join(profiles)})\b\S*"
+    profile_links = dataset.links.filter(pl.col("url").str.contains(link_pattern))["url"]
+    dataset = dataset.without(model.LINK, profile_links)
+
+    link_or_mention = rf"{link_pattern}|@(?:{any_handle})\b"
+    blanked = {
+        table: dataset[table].with_columns(pl.col(columns).str.replace_all(link_or_mention, GONE))
+        for table, columns in _TEXT_COLUMNS.items()
+    }
+    return dataset.with_tables(blanked)
