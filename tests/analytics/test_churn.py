@@ -1,3 +1,5 @@
+"""Churn labels, features, and the honesty of the backtest."""
+
 from math import log, log1p
 
 import numpy as np
@@ -30,28 +32,26 @@ POSTS = [
 ]
 
 
-def at(number):
+def day_ms(number):
+    """Return a day as milliseconds since the epoch."""
     return to_milliseconds(day(number))
 
 
-def labelled(departures=None, **settings):
-    rows = [
-        {"id": f"{name}{n}", "user": name, "created_at": day(n), "text": text}
-        for name, days, text in POSTS
-        for n in days
-    ]
-    rows = [each | {"text": "other words @b"} if each["id"] == "a11" else each for each in rows]
+def compute_labels(departures=None, **settings):
+    """Return whether each eligible user of `POSTS`, or their retweeter e, churned under some settings."""
+    rows = []
+    for name, days, usual_text in POSTS:
+        for number in days:
+            # After the cutoff, a still posts, but without the hashtag.
+            text = "other words @b" if name == "a" and number == 11 else usual_text
+            rows.append({"id": f"{name}{number}", "user": name, "created_at": day(number), "text": text})
     rows += [{"id": f"r{n}", "user": "e", "created_at": day(n), "text": "RT @b: @a why?"} for n in (7, 13)]
     history = History(activity_of(rows), 5 * DAY)
-    labels, surroundings = (
-        Labels(history, ChurnSettings(departures=departures, **settings), departures),
-        NetworkAtCutoff(history, at(10), 0),
-    )
-    cases = labels.cases(surroundings, at(12))
-    return {
-        "abcde"[user]: bool(left)
-        for user, left in zip(cases.users, labels.churned(cases, surroundings, at(18)), strict=True)
-    }
+    labels = Labels(history, ChurnSettings(departures=departures, **settings), departures)
+    network = NetworkAtCutoff(history, day_ms(10), 0)
+    cases = labels.cases(network, day_ms(12))
+    churned = labels.churned(cases, network, day_ms(18))
+    return {"abcde"[user]: bool(has_left) for user, has_left in zip(cases.users, churned, strict=True)}
 
 
 @pytest.mark.parametrize(
@@ -77,21 +77,22 @@ def labelled(departures=None, **settings):
         ),
     ],
 )
-def test_labels(settings, eligible, churned):
-    assert labelled(**settings) == {name: name in churned for name in eligible}
+def test_each_label_picks_who_is_eligible_and_who_churned(settings, eligible, churned):
+    assert compute_labels(**settings) == {name: name in churned for name in eligible}
 
 
 def test_features_by_hand():
     history = History(Activity(read(*village())), 7 * DAY)
-    users, now = np.arange(6), np.full(6, at(4))
-    surroundings = NetworkAtCutoff(history, at(4), 0)
+    users = np.arange(6)
+    now = np.full(6, day_ms(4))
+    network = NetworkAtCutoff(history, day_ms(4), 0)
     themes = (
         compute_activity_features(history, users, now)
-        | TextFeatures(history, Lexicon()).features(users, now, at(4), surroundings.communities)
-        | surroundings.features(users)
+        | TextFeatures(history, Lexicon()).features(users, now, day_ms(4), network.communities)
+        | network.features(users)
     )
     found = {name: values for features in themes.values() for name, values in features.items()}
-    ann, bob, dee, fay = 0, 1, 3, 5
+    ann, bob, _, dee, eli, fay = range(6)
     expected = {
         ("days_since_last_activity", bob): log1p(3),
         ("activities_in_last_horizon", bob): log1p(2),
@@ -99,7 +100,7 @@ def test_features_by_hand():
         ("tenure", bob): log1p(3.5),
         ("mean_idle_gap", bob): log1p(0.5),
         ("trend_within_the_horizon", fay): 2 / 3,
-        ("lurking_time", 4): 0,
+        ("lurking_time", eli): 0,
         ("times_retweeted", ann): log1p(1),
         ("followers", dee): log1p(40),
         ("replies_received", ann): log1p(1),
@@ -123,43 +124,45 @@ def test_features_by_hand():
         ("share_of_newcomers_among_neighbours", dee): 1,
         ("community_size", ann): log(3),
     }
-    assert {key: found[key[0]][key[1]] for key in expected} == pytest.approx(expected)
+    assert {(name, user): found[name][user] for name, user in expected} == pytest.approx(expected)
 
 
 def test_diffusion_by_hand_and_its_total_is_conserved():
-    rows = Graph(4, [0, 1], [1, 2], [1.0, 3.0]).undirected
-    churned, engagement = np.array([True, False, False, False]), np.array([0, 0.8, 0.5, 1])
-    positive, negative = diffuse_influence(rows, ~churned, churned, engagement, steps=1)
-    assert (positive.tolist(), negative.tolist()) == (
-        pytest.approx([0, 1.3, 0.6875, 1]),
-        pytest.approx([0.625, 0.2, 0.1875, 0]),
-    )
-    assert sum(diffuse_influence(rows, ~churned, churned, engagement, steps=9)).sum() == pytest.approx(4)
+    chain = Graph(4, [0, 1], [1, 2], [1.0, 3.0]).undirected
+    churned = np.array([True, False, False, False])
+    engagement = np.array([0, 0.8, 0.5, 1])
+    positive, negative = diffuse_influence(chain, ~churned, churned, engagement, steps=1)
+    assert positive.tolist() == pytest.approx([0, 1.3, 0.6875, 1])
+    assert negative.tolist() == pytest.approx([0.625, 0.2, 0.1875, 0])
+    positive, negative = diffuse_influence(chain, ~churned, churned, engagement, steps=9)
+    assert (positive + negative).sum() == pytest.approx(4)
 
 
-def society(contagion, seed=0, size=900, weeks=14):
-    """People in groups of six write to each other.
+def simulate_groups(contagion, seed=0, size=900, weeks=14):
+    """Return the messages of people in groups of six: two a week to the group, and some to each other.
 
-    Each week a person may leave, the likelier the more of their group have.
+    Each week a person leaves with a chance of 3%, plus `contagion` times the share of their group who have left.
     """
-    random, gone, rows = np.random.default_rng(seed), np.zeros(size, bool), []
+    random = np.random.default_rng(seed)
+    has_left = np.zeros(size, bool)
     group = np.arange(size) // 6
+    rows = []
     for week in range(weeks):
-        for user in np.repeat(np.flatnonzero(~gone), 2):
+        active = np.flatnonzero(~has_left)
+        for user in np.repeat(active, 2):
             rows.append((str(user), f"group{group[user]}", day(7 * (week + random.random()))))
-        rows += [
-            (str(user), str(group[user] * 6 + (user + step) % 6), day(7 * week + 0.5))
-            for user in np.flatnonzero(~gone)
-            for step in (1, 2, 3)
-            if week % 3 == 0
-        ]
-        gone |= random.random(size) < 0.03 + contagion * (np.bincount(group, gone)[group] / 6)
+        if week % 3 == 0:
+            for user in active:
+                friends = [group[user] * 6 + (user + step) % 6 for step in (1, 2, 3)]
+                rows += [(str(user), str(friend), day(7 * week + 0.5)) for friend in friends]
+        share_of_group_left = np.bincount(group, has_left)[group] / 6
+        has_left |= random.random(size) < 0.03 + contagion * share_of_group_left
     return pl.DataFrame(rows, ["source", "target", "at"], orient="row")
 
 
 @pytest.mark.parametrize("contagion", [0.6, 0])
 def test_the_network_helps_only_where_leaving_is_contagious(memory, contagion):
-    edges = society(contagion).filter(pl.col("target").str.starts_with("group") | (pl.col("at") < day(1)))
+    edges = simulate_groups(contagion).filter(pl.col("target").str.starts_with("group") | (pl.col("at") < day(1)))
     backtest = memory.churn(edges, horizon="14d", as_of=day(70)).summary["churn"]["backtest"]
     assert (backtest["network_gain"]["low"] > 0) == bool(contagion)
 
@@ -173,9 +176,9 @@ def predict_at_test_cutoff(edges):
 
 
 def test_what_happens_after_a_backtest_cutoff_changes_no_prediction_at_it():
-    edges = society(0.3, size=300)
+    edges = simulate_groups(0.3, size=300)
     cutoff, predictions = predict_at_test_cutoff(edges)
-    assert cutoff == at(49)
+    assert cutoff == day_ms(49)
 
     def with_shuffled_senders(since):
         is_later = pl.col("at") >= since
@@ -196,8 +199,9 @@ def test_what_happens_after_a_backtest_cutoff_changes_no_prediction_at_it():
 def test_labels_that_have_nothing_to_do_with_the_data_score_a_half(memory):
     dates = [day(number) for number in np.random.default_rng(1).uniform(0, 200, 900)]
     departures = pl.DataFrame({"user": [str(user) for user in range(900)], "left": dates})
-    outcome = memory.churn(society(0, seed=2), horizon="14d", label="departure", departures=departures)
-    assert outcome.summary["churn"]["backtest"]["models"]["blend"]["auc"]["value"] == pytest.approx(0.5, abs=0.07)
+    outcome = memory.churn(simulate_groups(0, seed=2), horizon="14d", label="departure", departures=departures)
+    blend = outcome.summary["churn"]["backtest"]["models"]["blend"]
+    assert blend["auc"]["value"] == pytest.approx(0.5, abs=0.07)
 
 
 def test_too_little_data_is_explained(memory):
@@ -205,9 +209,11 @@ def test_too_little_data_is_explained(memory):
         memory.churn(village(), horizon="5d")
 
 
-def test_real_messages(data, memory):
+def test_risks_on_college_messages_predict_who_then_leaves(data, memory):
     risks = memory.churn(data / "interactions/CollegeMsg.txt.gz", as_of="2004-06-10", horizon="14d").churn
     later = memory.analyze(since="2004-06-10", as_of="2004-06-24").users
-    left = ~risks["id"].isin(later[later["active_days"] > 0]["id"]).to_numpy()
-    assert (len(left), left.sum()) == (789, 445)
+    still_active = later[later["active_days"] > 0]["id"]
+    left = ~risks["id"].isin(still_active).to_numpy()
+    assert len(left) == 789
+    assert left.sum() == 445
     assert roc_auc_score(left, risks["churn_risk"].to_numpy()) > 0.79

@@ -1,6 +1,10 @@
+"""Training, scoring, saving and explaining the engagement model."""
+
 import json
 import zipfile
+from datetime import timedelta
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -15,30 +19,42 @@ from groundswell.api.models import load_model, save_model
 
 from samples import activity_of, day, read, village
 
+WORDS = ["river", "otters", "soil", "rain", "vote", "today", "meeting", "clean"]
 
-def posts(size=700, seed=0):
-    """Posts with #win are retweeted, mostly."""
+
+def make_posts(size=700, seed=0):
+    """Return ten posts a day. Of those with #win, 90% are retweeted, and of the others 15%."""
     random = np.random.default_rng(seed)
-    winning, words = random.random(size) < 0.4, ["river", "otters", "soil", "rain", "vote", "today", "meeting", "clean"]
+    has_winning_tags = random.random(size) < 0.4
+    authors = [f"user{n}" for n in random.integers(30, size=size)]
+    texts = []
+    for is_winner in has_winning_tags:
+        words = " ".join(random.choice(WORDS, 6))
+        tags = " #win #yes" if is_winner else random.choice([" #day #sun", " #moon #sky", ""])
+        texts.append(words + tags)
+    is_retweeted = random.random(size) < np.where(has_winning_tags, 0.9, 0.15)
     return pl.DataFrame(
         {
             "id": [str(n) for n in range(1, size + 1)],
-            "user": [f"user{n}" for n in random.integers(30, size=size)],
+            "user": authors,
             "created_at": [day(n / 10) for n in range(size)],
-            "text": [
-                " ".join(random.choice(words, 6))
-                + (" #win #yes" if win else random.choice([" #day #sun", " #moon #sky", ""]))
-                for win in winning
-            ],
-            "retweet_count": (random.random(size) < np.where(winning, 0.9, 0.15)) * 3,
+            "text": texts,
+            "retweet_count": np.where(is_retweeted, 3, 0),
         }
     )
+
+
+class Trained(NamedTuple):
+    """A workspace with a trained model, and the summary of its training."""
+
+    opened: object
+    summary: dict
 
 
 @pytest.fixture(scope="module")
 def trained(tmp_path_factory):
     opened = groundswell.open(tmp_path_factory.mktemp("models"), no_db=True)
-    return opened, opened.engagement.train(posts()).summary["engagement"]
+    return Trained(opened, opened.engagement.train(make_posts()).summary["engagement"])
 
 
 def save_in_new_workspace(opened, folder):
@@ -48,25 +64,29 @@ def save_in_new_workspace(opened, folder):
     return groundswell.open(folder)
 
 
-def test_it_learns_what_is_there_and_says_what_it_cannot(trained):
-    test = trained[1]["tests"]["p_retweet"]["scores"]["model"]
-    assert (test["cases"], test["auc"]["value"] > 0.8) == (140, True)
-    assert trained[1]["left_out"]["p_reply"] == {"positives": 0, "negatives": 0}
+def test_the_model_learns_which_posts_are_retweeted(trained):
+    scores = trained.summary["tests"]["p_retweet"]["scores"]["model"]
+    assert scores["cases"] == 140
+    assert scores["auc"]["value"] > 0.8
+
+
+def test_an_outcome_without_examples_is_reported_as_left_out(trained):
+    assert trained.summary["left_out"]["p_reply"] == {"positives": 0, "negatives": 0}
 
 
 def test_shuffled_labels_score_a_half(memory):
-    shuffled = posts(1500).with_columns(pl.col("retweet_count").shuffle(1))
-    assert memory.engagement.train(shuffled).summary["engagement"]["tests"]["p_retweet"]["scores"]["model"]["auc"][
-        "value"
-    ] == pytest.approx(0.5, abs=0.08)
+    shuffled = make_posts(1500).with_columns(pl.col("retweet_count").shuffle(1))
+    summary = memory.engagement.train(shuffled).summary["engagement"]
+    scores = summary["tests"]["p_retweet"]["scores"]["model"]
+    assert scores["auc"]["value"] == pytest.approx(0.5, abs=0.08)
 
 
 def test_a_post_sees_no_outcome_before_it_could_be_known():
     def with_flipped(row):
         is_flipped = pl.int_range(pl.len()) == row
-        return posts().with_columns(retweet_count=pl.when(is_flipped).then(50).otherwise("retweet_count"))
+        return make_posts().with_columns(retweet_count=pl.when(is_flipped).then(50).otherwise("retweet_count"))
 
-    original = build_examples(activity_of(posts()), Lexicon(), None, 0)
+    original = build_examples(activity_of(make_posts()), Lexicon(), None, 0)
     # Of the training posts and of the test posts. There are ten posts a day, and a count is known after a day.
     for row in (300, 600):
         changed = build_examples(activity_of(with_flipped(row)), Lexicon(), None, 0)
@@ -74,70 +94,98 @@ def test_a_post_sees_no_outcome_before_it_could_be_known():
         assert np.flatnonzero(differs)[0] == row + 10
     np.testing.assert_array_equal(original.held_out, changed.held_out)
 
-    known_by_then = posts().head(291).filter(user=posts()["user"][300])
+    known_by_then = make_posts().head(291).filter(user=make_posts()["user"][300])
     share_retweeted = original.columns[300, original.column_names.index("retweeted_so_far")]
     assert share_retweeted == pytest.approx((known_by_then["retweet_count"] > 0).mean())
 
 
 def test_responses_count_within_their_window_and_young_posts_are_unknown():
     rows = [{"id": f"p{n}", "user": "ann", "text": "hi", "created_at": day(n), "reply_to_id": None} for n in range(30)]
+    # Even posts are answered after half a day, within the window of two days, and odd ones after it.
     rows += [
         {"id": f"r{n}", "user": "bob", "text": "yes", "created_at": day(n + 0.5 + 3 * (n % 2)), "reply_to_id": f"p{n}"}
         for n in range(26)
     ]
     activity = activity_of(rows)
-    found = add_outcomes(build_post_table(activity), activity, day(2) - day(0))[0].filter(
-        pl.col("id").str.starts_with("p")
-    )
+    outcomes = add_outcomes(build_post_table(activity), activity, timedelta(days=2))
+    found = outcomes.posts.filter(pl.col("id").str.starts_with("p"))
     assert found["replies"].to_list() == [1, 0] * 13 + [0, 0, None, None]
     assert found["thread"].to_list()[:2] == [1, 1]
-    assert not {"retweets", "replies"} & set(build_post_table(Activity(read(*village()))).columns)
 
 
-def test_a_draft_scores_the_same_alone_as_in_a_batch_and_its_own_counts_change_nothing(trained):
-    reopened = save_in_new_workspace(trained[0], "reopened")
-    batch = posts(20, seed=5)
+def test_the_post_table_holds_no_outcomes():
+    posts = build_post_table(Activity(read(*village())))
+    assert "retweets" not in posts.columns
+    assert "replies" not in posts.columns
+
+
+def test_a_drafts_own_retweet_count_does_not_change_its_score(trained):
+    reopened = save_in_new_workspace(trained.opened, "reopened")
+    batch = make_posts(20, seed=5)
     scores = reopened.engagement.score(posts=batch).polars["scores"]
-    assert scores.equals(reopened.engagement.score(posts=batch.with_columns(retweet_count=99)).polars["scores"])
+    with_counts = reopened.engagement.score(posts=batch.with_columns(retweet_count=99)).polars["scores"]
+    assert scores.equals(with_counts)
+
+
+def test_a_draft_scores_the_same_alone_as_in_a_batch_with_the_saved_model(trained):
+    reopened = save_in_new_workspace(trained.opened, "reopened")
+    batch = make_posts(20, seed=5)
+    scores = reopened.engagement.score(posts=batch).polars["scores"]
     post = batch.row(7, named=True)
-    alone = trained[0].engagement.score(text=post["text"], author=post["user"], at=post["created_at"]).summary["draft"]
+    outcome = trained.opened.engagement.score(text=post["text"], author=post["user"], at=post["created_at"])
+    alone = outcome.summary["draft"]
     assert alone["p_retweet"] == pytest.approx(scores.filter(id=post["id"])["p_retweet"].item(), abs=1e-9)
 
 
 def test_advice_names_the_edit_that_helps(trained):
-    draft = trained[0].engagement.score(text="otters in the river today #day").summary["draft"]
-    assert (
-        draft["suggestions"][0]["edit"] in ("add #win", "add #yes"),
-        draft["suggestions"][0]["change"] > 0.05,
-        bool(draft["hurts"]),
-    ) == (True, True, True)
+    draft = trained.opened.engagement.score(text="otters in the river today #day").summary["draft"]
+    best = draft["suggestions"][0]
+    assert best["edit"] in ("add #win", "add #yes")
+    assert best["change"] > 0.05
+    assert draft["hurts"]
 
 
-def test_the_saved_model_holds_no_pickle_and_a_newer_one_is_refused_untouched(trained):
-    path = save_in_new_workspace(trained[0], "saved").session.workspace.path / "models/engagement.npz"
+@pytest.fixture
+def model_file(trained):
+    """The trained model's file, in a new workspace named `saved`."""
+    return save_in_new_workspace(trained.opened, "saved").session.workspace.path / "models/engagement.npz"
+
+
+def read_arrays(path):
+    """Return the arrays of an npz file. Raises if any is pickled."""
     with np.load(path, allow_pickle=False) as file:
-        arrays = dict(file)
-    assert all(name.endswith(".npy") for name in zipfile.ZipFile(path).namelist())
-    np.savez(path, **arrays | {"document": np.frombuffer(json.dumps({"format": 99}).encode(), np.uint8)})
-    before = path.read_bytes()
+        return dict(file)
+
+
+def test_the_saved_model_holds_no_pickle(model_file):
+    assert read_arrays(model_file)
+    assert all(name.endswith(".npy") for name in zipfile.ZipFile(model_file).namelist())
+
+
+def test_a_model_of_a_newer_format_is_refused_untouched(trained, model_file):
+    arrays = read_arrays(model_file)
+    arrays["document"] = np.frombuffer(json.dumps({"format": 99}).encode(), np.uint8)
+    np.savez(model_file, **arrays)
+    before = model_file.read_bytes()
     with pytest.raises(groundswell.InputError, match="format 99"):
         groundswell.open("saved").engagement.score(text="hi")
     with pytest.raises(groundswell.InputError, match="format 99"):
-        save_in_new_workspace(trained[0], "saved")
-    assert path.read_bytes() == before
+        save_in_new_workspace(trained.opened, "saved")
+    assert model_file.read_bytes() == before
 
 
 def test_explain_finds_where_the_signal_is(trained):
-    outcome = trained[0].engagement.explain(out="out")
-    accuracy = outcome.schemes.set_index("scheme")["accuracy"]
+    outcome = trained.opened.engagement.explain(out="out")
+    schemes = outcome.schemes.set_index("scheme")
+    accuracy = schemes["accuracy"]
     assert accuracy["Content-Hashtags"] > 0.75 > accuracy["Content-Topics"]
-    assert outcome.schemes.set_index("scheme").loc["Content-Topics", "mcnemar_p"] < 0.05
+    assert schemes.loc["Content-Topics", "mcnemar_p"] < 0.05
     assert {"added", "left out", "model"} == set(outcome.feature_groups["experiment"])
     assert "eight schemes" in Path("out/explanation.html").read_text()
 
 
 def test_scoring_with_other_settings_leaves_the_saved_model(trained):
-    opened = trained[0]
+    opened = trained.opened
     before = opened.engagement.score(text="otters #win").scores["p_retweet"][0]
     assert opened.engagement.score(text="otters #win", since=day(30)).scores["p_retweet"][0] != before
     assert opened.engagement.score(text="otters #win").scores["p_retweet"][0] == before

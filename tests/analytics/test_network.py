@@ -1,3 +1,5 @@
+"""The network analysis's tables, mostly against values worked out by hand on the village."""
+
 from datetime import timedelta
 from math import log
 
@@ -17,14 +19,16 @@ from strategies import datasets
 
 @pytest.fixture
 def tables(memory):
+    """The village's result tables. Users 1 to 6 are Ann, bob, cai, dee, eli and fay."""
     return memory.analyze(village(), horizon="7d").polars
 
 
-def some(values, **expected):
+def assert_fields(values, **expected):
+    """Check the named fields of a row, allowing for rounding."""
     assert {name: values[name] for name in expected} == pytest.approx(expected)
 
 
-def test_ties_count_each_response_once_and_no_handle_that_opens_one(tables):
+def test_ties_count_a_response_once_and_not_also_its_opening_mention(tables):
     weights = {
         (source, target): weight
         for source, target, weight in tables["ties"].select("source", "target", "weight").iter_rows()
@@ -40,8 +44,8 @@ def test_ties_count_each_response_once_and_no_handle_that_opens_one(tables):
     }
 
 
-def test_a_users_figures(tables):
-    some(
+def test_user_measures_by_hand(tables):
+    assert_fields(
         row(tables["users"], id="1"),
         posts=2,
         originals=2,
@@ -51,7 +55,7 @@ def test_a_users_figures(tables):
         retweets_per_post=1,
         answered_share=0.5,
     )
-    some(
+    assert_fields(
         row(tables["users"], id="3"),
         retweets=1,
         replies=1,
@@ -62,19 +66,21 @@ def test_a_users_figures(tables):
     assert row(tables["users"], id="5")["answered_share"] is None
 
 
-def test_neighbourhood_churn(tables):
+def test_neighbourhood_churn_by_hand(tables):
     assert tables["users"]["churned"].to_list() == [False, False, False, False, True, True]
-    some(
+    assert_fields(
         row(tables["users"], id="4"),
         neighbours_known=3,
         neighbour_churn_share=2 / 3,
         two_hop_churn_share=0,
         community_churn_share=1,
     )
-    some(row(tables["users"], id="3"), neighbour_churn_share=0, two_hop_churn_share=1)
+    assert_fields(row(tables["users"], id="3"), neighbour_churn_share=0, two_hop_churn_share=1)
 
 
-def test_someone_who_was_only_mentioned_has_no_status_and_weights_tilt_the_share(memory):
+@pytest.fixture
+def star_users(memory):
+    """The users of a star around a, in which b has gone silent, c is active and d never acted."""
     edges = pl.DataFrame(
         {
             "source": ["a", "a", "a", "b", "c"],
@@ -83,14 +89,20 @@ def test_someone_who_was_only_mentioned_has_no_status_and_weights_tilt_the_share
             "weight": [5, 1, 1, 1, 1],
         }
     )
-    users = memory.analyze(edges, horizon="3d").polars["users"]
-    assert row(users, id="d")["churned"] is None
-    some(row(users, id="a"), neighbours_known=2, neighbour_churn_share=0.5, weighted_churn_share=6 / 8)
+    return memory.analyze(edges, horizon="3d").polars["users"]
 
 
-def test_social_closeness(tables):
+def test_someone_who_was_only_mentioned_has_no_churn_status(star_users):
+    assert row(star_users, id="d")["churned"] is None
+
+
+def test_the_weighted_churn_share_follows_the_weights_of_ties(star_users):
+    assert_fields(row(star_users, id="a"), neighbours_known=2, neighbour_churn_share=0.5, weighted_churn_share=6 / 8)
+
+
+def test_social_closeness_by_hand(tables):
     tie = row(tables["ties"], source="2", target="1")
-    some(
+    assert_fields(
         tie,
         closeness=2 / 3 + 1 / 3,
         closeness_back=2 / 3 + 1 / 3,
@@ -98,12 +110,12 @@ def test_social_closeness(tables):
         adamic_adar=1 / log(3),
         hashtag_cosine=3 / 10**0.5,
     )
-    some(row(tables["ties"], source="3", target="4"), closeness=1 / 3, similarity=0)
-    some(row(tables["suggestions"], source="1"), target="4", rank=1, closeness=1 / 4, adamic_adar=1 / log(3))
+    assert_fields(row(tables["ties"], source="3", target="4"), closeness=1 / 3, similarity=0)
+    assert_fields(row(tables["suggestions"], source="1"), target="4", rank=1, closeness=1 / 4, adamic_adar=1 / log(3))
 
 
-def test_hashtags_and_communities(tables):
-    some(
+def test_hashtag_measures_by_hand(tables):
+    assert_fields(
         row(tables["hashtags"], name="otters"),
         uses=3,
         users=2,
@@ -112,15 +124,22 @@ def test_hashtags_and_communities(tables):
         replies_per_use=1 / 3,
         degree=1,
     )
-    some(
-        row(tables["communities"], id=row(tables["users"], id="4")["community"]),
+
+
+def test_community_measures_by_hand(tables):
+    dees_community = row(tables["users"], id="4")["community"]
+    assert_fields(
+        row(tables["communities"], id=dees_community),
         size=3,
         density=1,
         conductance=1 / 7,
         name="#soil",
         churn_rate=2 / 3,
     )
-    some(row(tables["petitions"], id="p1"), shares=3, sharers=3, signers=1)
+
+
+def test_a_petitions_shares_and_signers_are_counted(tables):
+    assert_fields(row(tables["petitions"], id="p1"), shares=3, sharers=3, signers=1)
 
 
 def test_the_user_chooses_the_kinds_of_edge(memory):
@@ -128,7 +147,8 @@ def test_the_user_chooses_the_kinds_of_edge(memory):
     assert users["in_degree"].to_list() == [2, 0, 0, 1, 0, 0]
 
 
-def analysed(dataset):
+def compute_tables(dataset):
+    """Return the network analysis's tables for a dataset."""
     return analyze_network(Activity(dataset), NetworkSettings(), timedelta(days=2)).tables
 
 
@@ -137,7 +157,7 @@ def test_the_order_of_rows_changes_nothing(dataset, seed):
     shuffled = dataset.with_tables(
         {table: frame.sample(fraction=1, shuffle=True, seed=seed) for table, frame in dataset.tables().items()}
     )
-    for one, other in zip(analysed(dataset).values(), analysed(shuffled).values(), strict=True):
+    for one, other in zip(compute_tables(dataset).values(), compute_tables(shuffled).values(), strict=True):
         assert_frame_equal(one, other, check_exact=True)
 
 
@@ -162,7 +182,8 @@ def test_a_long_chain_and_a_large_hub_need_no_recursion(memory):
         }
     )
     hub = pl.DataFrame({"source": range(100, size), "target": 0})
-    assert memory.analyze(chain, hub).users.set_index("id").loc["0", "in_degree"] == size - 100 + 1
+    users = memory.analyze(chain, hub).users.set_index("id")
+    assert users.loc["0", "in_degree"] == size - 100 + 1
 
 
 def test_a_collection_of_threads_starts_with_its_first_post():

@@ -1,3 +1,5 @@
+"""The named Cypher queries, on the analysed village."""
+
 import os
 import time
 
@@ -51,7 +53,8 @@ ON_PREDICTIONS = (
 
 
 @pytest.fixture(scope="module")
-def known(server, tmp_path_factory):
+def village_graph(server, tmp_path_factory):
+    """The shared server, holding only the village and its network analysis."""
     os.chdir(tmp_path_factory.mktemp("queries"))
     server.query("MATCH (n) DETACH DELETE n", write=True)
     server.analyze(village(), horizon="7d")
@@ -59,45 +62,47 @@ def known(server, tmp_path_factory):
 
 
 @pytest.mark.parametrize("name", EXPECTED)
-def test_values(known, name):
+def test_a_query_returns_the_expected_rows(village_graph, name):
     parameters, columns, rows = EXPECTED[name]
-    assert [tuple(each) for each in known.query(name, parameters)[columns.split()].round(9).to_numpy(object)] == rows
+    answer = village_graph.query(name, parameters)[columns.split()].round(9)
+    assert [tuple(row) for row in answer.to_numpy(object)] == rows
 
 
-def test_the_ego_network_is_a_graph(known):
-    answer = fetch_answer(known, "ego_network", user="ann")
-    assert (sorted(node["id"] for node in answer.nodes.values()), len(answer.relationships)) == (["1", "2", "3"], 6)
+def test_the_ego_network_is_a_graph(village_graph):
+    answer = fetch_answer(village_graph, "ego_network", user="ann")
+    assert sorted(node["id"] for node in answer.nodes.values()) == ["1", "2", "3"]
+    assert len(answer.relationships) == 6
 
 
 def test_every_query_is_tested():
     assert set(read_named_queries()) == {*EXPECTED, "ego_network", *ON_PREDICTIONS}
 
 
-def test_each_file_runs_as_it_is_and_answers_as_its_defaults_do(known):
+def test_each_file_runs_as_it_is_and_answers_as_its_defaults_do(village_graph):
     for name in read_named_queries().keys() - set(ON_PREDICTIONS):
-        pasted = fetch_answer(known, read_named_queries()[name].text).rows
+        pasted = fetch_answer(village_graph, read_named_queries()[name].text).rows
         assert pasted, name
-        assert pasted == fetch_answer(known, name).rows
+        assert pasted == fetch_answer(village_graph, name).rows
 
 
-def test_the_server_itself_refuses_a_write(known):
+def test_the_server_itself_refuses_a_write(village_graph):
     with pytest.raises(groundswell.DatabaseError, match="--write"):
-        known.query("MATCH (u:User) CALL (u) { SET u.x = 1 }")
+        village_graph.query("MATCH (u:User) CALL (u) { SET u.x = 1 }")
 
 
-def test_a_slow_query_stops_at_its_timeout(known):
+def test_a_slow_query_stops_at_its_timeout(village_graph):
     with pytest.raises(groundswell.DatabaseError, match=r"stopped after 0\.2 seconds"):
-        known.query(
+        village_graph.query(
             "UNWIND range(1, 100000) AS a UNWIND range(1, 100000) AS b MATCH (u:User) RETURN sum(a + b)", timeout=0.2
         )
     time.sleep(0.1)
-    assert len(known.query("SHOW TRANSACTIONS")) == 1
+    assert len(village_graph.query("SHOW TRANSACTIONS")) == 1
 
 
 @pytest.mark.parametrize(
     ("parameters", "message"),
     [({"limit": "many"}, "takes a whole number"), ({"lmit": 3}, "has no parameter lmit. It has limit")],
 )
-def test_a_wrong_parameter_is_named(known, parameters, message):
+def test_a_wrong_parameter_is_named(village_graph, parameters, message):
     with pytest.raises(groundswell.UsageError, match=message):
-        known.query("influencers", parameters)
+        village_graph.query("influencers", parameters)

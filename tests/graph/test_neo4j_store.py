@@ -1,3 +1,5 @@
+"""Writing datasets and results to a real Neo4j, and reading them back."""
+
 import numpy as np
 import polars as pl
 import pytest
@@ -15,13 +17,14 @@ from samples import add_dataset, day, tweet, user, village, write
 from strategies import datasets
 
 
-def stored(opened):
+def read_stored(opened):
+    """Return the dataset as it is read from Neo4j, past any cache."""
     connection = opened.session.database.connect()
     return read_graph(connection, read_extras(connection)).dataset
 
 
-def everything(opened):
-    """Every node and relationship with all its properties, read without the product's reader."""
+def dump_graph(opened):
+    """Return every node and relationship with all its properties, read without the product's reader."""
     nodes = opened.query(
         "MATCH (n) WHERE NOT n:GroundswellLoad RETURN labels(n) AS labels, "
         # Two computations differ in their time, and in nothing else.
@@ -32,13 +35,16 @@ def everything(opened):
         "MATCH (a)-[r]->(b) RETURN coalesce(a.id, a.name) AS a, type(r) AS type, properties(r) AS properties, "
         "coalesce(b.id, b.name, b.url) AS b"
     )
-    return [
-        sorted(
-            repr([sorted(v.items()) if isinstance(v, dict) else v for v in row])
-            for row in frame.itertuples(index=False)
-        )
-        for frame in (nodes, edges)
-    ]
+    return {"nodes": to_sorted_lines(nodes), "edges": to_sorted_lines(edges)}
+
+
+def to_sorted_lines(frame):
+    """Return a frame's rows as texts that depend neither on the order of rows nor on that of properties."""
+    lines = []
+    for row in frame.itertuples(index=False):
+        values = [sorted(value.items()) if isinstance(value, dict) else value for value in row]
+        lines.append(repr(values))
+    return sorted(lines)
 
 
 @settings(max_examples=10)
@@ -46,9 +52,9 @@ def everything(opened):
 def test_what_is_written_in_two_loads_reads_back_as_their_merge(graph, first, second):
     graph.query("MATCH (n) DETACH DELETE n", write=True)
     add_dataset(graph, first)
-    assert stored(graph) == first
+    assert read_stored(graph) == first
     add_dataset(graph, second)
-    assert stored(graph) == merge(first, second).dataset
+    assert read_stored(graph) == merge(first, second).dataset
 
 
 def test_the_importer_and_bolt_write_the_same_graph(graph, monkeypatch):
@@ -65,13 +71,13 @@ def test_the_importer_and_bolt_write_the_same_graph(graph, monkeypatch):
     monkeypatch.setattr(bulk, "WORTHWHILE_ROWS", 1)
     with groundswell.open("another workspace") as imported:
         assert "index" in imported.analyze(files, horizon="7d").summary["seconds"]
-        assert everything(imported) == everything(graph)
+        assert dump_graph(imported) == dump_graph(graph)
         assert imported.loads()["finished"].all()
         # The importer's ids are the ones that the next load uses.
         later = write("later.jsonl", [tweet(200, user(2, "bob"), "hi @cai", day(21), mentions=[user(3, "cai")])])
         for each in (imported, graph):
             each.load(later)
-        assert stored(imported) == stored(graph)
+        assert read_stored(imported) == read_stored(graph)
     with groundswell.open("another workspace") as reopened:
         assert "read" not in reopened.export().summary["seconds"]
 
@@ -79,16 +85,17 @@ def test_the_importer_and_bolt_write_the_same_graph(graph, monkeypatch):
 def test_files_in_another_order_and_loaded_twice_give_the_same_graph(graph):
     files = village()
     graph.load(files)
-    expected = everything(graph)
+    expected = dump_graph(graph)
     graph.query("MATCH (n) DETACH DELETE n", write=True)
     for file in [*reversed(files), files[0]]:
         graph.load(file, reload=True)
-    assert everything(graph) == expected
+    assert dump_graph(graph) == expected
 
 
 def test_the_database_and_no_db_give_equal_tables(graph, memory, campaign):
     graph.load(campaign)
-    with_database, without = graph.export(out="a").polars, memory.export(campaign, out="b").polars
+    with_database = graph.export(out="a").polars
+    without = memory.export(campaign, out="b").polars
     assert with_database.keys() == without.keys()
     for name, table in with_database.items():
         assert_frame_equal(table, without[name], check_exact=True)
@@ -112,22 +119,19 @@ def test_a_new_analysis_replaces_the_old_and_leaves_a_users_own_things(graph):
         write=True,
     )
     graph.analyze(as_of=day(0.75))
-    assert graph.query("MATCH (u:User) WHERE u.pagerank IS NOT NULL RETURN u.id AS id ORDER BY id")["id"].tolist() == [
-        "1",
-        "2",
-        "3",
-        "4",
-        "5",
-    ]
+    ranked = graph.query("MATCH (u:User) WHERE u.pagerank IS NOT NULL RETURN u.id AS id ORDER BY id")
+    assert ranked["id"].tolist() == ["1", "2", "3", "4", "5"]
     assert graph.query("MATCH (u:User) WHERE u.churned IS NOT NULL RETURN u").empty
     ties = graph.query("MATCH (a)-[r:CLOSE_TO]->(b) WHERE r.mine OR b.id = '6' RETURN a.note AS note")
     assert ties["note"].tolist() == ["mine"]
-    assert len(graph.query("MATCH (c:Community) WHERE c.name = 'mine' OR NOT (c)<-[:MEMBER_OF]-() RETURN c")) == 1
+    own_or_empty = graph.query("MATCH (c:Community) WHERE c.name = 'mine' OR NOT (c)<-[:MEMBER_OF]-() RETURN c")
+    assert len(own_or_empty) == 1
 
 
 def test_community_ids_survive_more_data(graph):
     before = graph.analyze(village()).users.set_index("id")["community"]
-    crowd = write("crowd.csv", "source,target\n" + "".join(f"{a},{b}\n" for a in range(20, 30) for b in range(20, a)))
+    clique = "".join(f"{source},{target}\n" for source in range(20, 30) for target in range(20, source))
+    crowd = write("crowd.csv", "source,target\n" + clique)
     after = graph.analyze(crowd, resolution=2).users.set_index("id")["community"]
     assert after[before.index].tolist() == before.tolist()
     assert after["20"] not in set(before)
@@ -149,13 +153,13 @@ def test_notes_on_a_handle_move_to_the_id_that_it_joins(graph):
 def test_a_newer_format_is_refused_untouched(graph, server):
     graph.load(village())
     graph.query("MATCH (m:GroundswellMeta) SET m.format = 99", write=True)
-    before = everything(server)
+    before = dump_graph(server)
     with (
         groundswell.open(graph.session.workspace.path) as newer,
         pytest.raises(groundswell.DatabaseError, match="format 99"),
     ):
         newer.load(write("edges.txt", "8 9\n"))
-    assert everything(server) == before
+    assert dump_graph(server) == before
 
 
 def test_reset_removes_only_what_is_ours(graph):
@@ -165,10 +169,11 @@ def test_reset_removes_only_what_is_ours(graph):
         "MATCH (u:User {id: '1'}) CREATE (:Invoice {total: 5})-[:FOR]->(u), (:User {email: 'other app'})", write=True
     )
     graph.db.reset()
-    left = graph.query("MATCH (n) RETURN properties(n) AS properties")["properties"].tolist()
-    theirs = [{"id": "1"}, {"total": 5}, {"email": "other app"}]
-    assert [each["name"] for each in left if each not in theirs] == ["here first"]
-    assert len(left) == 4
+    remaining = graph.query("MATCH (n) RETURN properties(n) AS properties")["properties"].tolist()
+    # User 1 keeps its id, because the invoice points to it.
+    added_after_loading = [{"id": "1"}, {"total": 5}, {"email": "other app"}]
+    assert [node["name"] for node in remaining if node not in added_after_loading] == ["here first"]
+    assert len(remaining) == 4
 
 
 def test_another_server_is_reached_by_its_address(graph, monkeypatch):
@@ -179,12 +184,21 @@ def test_another_server_is_reached_by_its_address(graph, monkeypatch):
     assert graph.query("overview")["tweets"].tolist() == [13]
 
 
-def test_edges_that_are_written_side_by_side_share_no_node_and_all_arrive(graph):
+def make_random_edges():
+    """Return enough edges to be written in parallel batches."""
     ends = np.random.default_rng(0).integers(3000, size=(26_000, 2))
-    edges = pl.DataFrame(ends, ["source", "target"], orient="row")
+    return pl.DataFrame(ends, ["source", "target"], orient="row")
+
+
+def test_batches_of_edges_that_are_written_in_parallel_share_no_node():
+    edges = make_random_edges()
     for one, other in batches._rounds(edges):
         assert min(one.height, other.height) > 0
         assert not set(one.to_numpy().ravel()) & set(other.to_numpy().ravel())
+
+
+def test_edges_that_are_written_in_parallel_all_arrive(graph):
+    edges = make_random_edges()
     graph.load(edges)
     stored = graph.query("MATCH (a)-[:INTERACTED]->(b) RETURN collect([toInteger(a.id), toInteger(b.id)]) AS pairs")
-    assert sorted(stored["pairs"][0]) == sorted(ends.tolist())
+    assert sorted(stored["pairs"][0]) == sorted(edges.to_numpy().tolist())

@@ -15,12 +15,28 @@ from groundswell.api import forgetting
 from faults import kill_and_recover
 from samples import command, day, fetch_answer, tweet, user, village, write
 
-OWN = "MATCH (u:Volunteer)-[r:LEADS]->(t:Team) RETURN u.id, u.contact, r.since.year, t.tags"
+# Finds a label, a property, a relationship and a node that the user added by hand.
+USERS_ADDITIONS = "MATCH (u:Volunteer)-[r:LEADS]->(t:Team) RETURN u.id, u.contact, r.since.year, t.tags"
+
+
+def read_all_bytes(folder):
+    """Return the contents of every file under a folder, joined."""
+    return b"".join(path.read_bytes() for path in Path(folder).rglob("*") if path.is_file())
+
+
+def is_java_running_in(folder):
+    """Say whether any Java process has a folder on its command line."""
+    path = str(Path(folder).resolve())
+    return any(
+        path in " ".join(process.info["cmdline"] or ()) and "java" in process.name()
+        for process in psutil.process_iter(["cmdline"])
+    )
 
 
 @pytest.mark.slow
 def test_forget_leaves_no_byte_and_a_backup_restores_everything_but_them():
-    words, person = "my very private opinion about zebras", user(987654321, "Zelda_Q", description="Zelda Quimby")
+    words = "my very private opinion about zebras"
+    person = user(987654321, "Zelda_Q", description="Zelda Quimby")
     files = [
         *village(),
         write(
@@ -39,8 +55,7 @@ def test_forget_leaves_no_byte_and_a_backup_restores_everything_but_them():
             "date('2020-01-01')}]->(:Team {tags: ['a']})",
             write=True,
         )
-        with pytest.raises(groundswell.NotEnoughDataError, match="no database"):
-            groundswell.open("wrong place").forget("zelda_q")
+        # Forgetting nobody leaves the results in place.
         assert opened.forget("@mistyped")["not_in_the_graph"] == ["@mistyped"]
         assert len(opened.query("influencers")) > 0
         pseudonyms = set(opened.export(pseudonymise=True).users["id"])
@@ -49,28 +64,37 @@ def test_forget_leaves_no_byte_and_a_backup_restores_everything_but_them():
         opened.load(files, reload=True)
         # Neo4j packs short strings into fewer bits, where a search of its files would miss them.
         stored = str(fetch_answer(opened, "MATCH (n) OPTIONAL MATCH (n)-[r]->() RETURN n, r").rows).encode()
-    held = b"".join([stored, *(path.read_bytes() for path in Path("first place").rglob("*") if path.is_file())]).lower()
+    held = (stored + read_all_bytes("first place")).lower()
     assert b"otters are back" in held
-    assert [each for each in (words, "zelda", "quimby", "987654321", "555000555") if each.encode() in held] == []
+    for trace in (words, "zelda", "quimby", "987654321", "555000555"):
+        # Outside the assert, or pytest would print the whole database on failure.
+        is_held = trace.encode() in held
+        assert not is_held, trace
 
     shutil.move("first place", "moved")
     with groundswell.open("moved") as opened:
-        assert opened.query(OWN).values.tolist() == [["1", "555", 2020, ["a"]]]
+        assert opened.query(USERS_ADDITIONS).values.tolist() == [["1", "555", 2020, ["a"]]]
         assert opened.query("text_search", text="hi")["text"].tolist() == ["hi @[forgotten]"]
+        truncated = write("broken.zip", Path("backup.zip").read_bytes()[:-200])
         with pytest.raises(groundswell.InputError, match="Nothing was changed"):
-            opened.db.restore(write("broken.zip", Path("backup.zip").read_bytes()[:-200]))
+            opened.db.restore(truncated)
         opened.query("MATCH (n) DETACH DELETE n", write=True)
         assert opened.db.restore("backup.zip")["forgotten_again"] == 1
-        assert opened.query(OWN).values.tolist() == [["1", "555", 2020, ["a"]]]
-        assert len(pseudonyms - set(opened.export(pseudonymise=True).users["id"])) == 1
-    assert not any(
-        str(Path("moved").resolve()) in " ".join(each.info["cmdline"] or ()) and "java" in each.name()
-        for each in psutil.process_iter(["cmdline"])
-    )
+        assert opened.query(USERS_ADDITIONS).values.tolist() == [["1", "555", 2020, ["a"]]]
+        restored_pseudonyms = set(opened.export(pseudonymise=True).users["id"])
+        assert len(pseudonyms - restored_pseudonyms) == 1
+    assert not is_java_running_in("moved")
+
+
+@pytest.mark.slow
+def test_forget_is_refused_in_a_workspace_without_a_database():
+    with pytest.raises(groundswell.NotEnoughDataError, match="no database"):
+        groundswell.open("wrong place").forget("zelda_q")
 
 
 def test_the_graph_carries_the_list_of_the_forgotten_to_another_workspace(graph, monkeypatch):
-    status, files = graph.db.status(show_password=True), village()
+    status = graph.db.status(show_password=True)
+    files = village()
     monkeypatch.setenv("NEO4J_PASSWORD", status["password"])
     with (
         groundswell.open(status["uri"], workspace="one") as one,
@@ -112,7 +136,8 @@ def test_a_kill_loses_nothing_and_running_again_finishes(graph, campaign, victim
 
 
 def test_two_commands_at_once_take_turns(graph):
-    files, workspace = village(), graph.session.workspace.path
+    files = village()
+    workspace = graph.session.workspace.path
     runs = [
         subprocess.Popen([sys.executable, "-m", "groundswell", "analyze", *files, "--workspace", workspace])
         for _ in range(2)
@@ -137,7 +162,9 @@ def test_a_killed_command_leaves_no_server():
 
 @pytest.fixture
 def small_disk(tmp_path):
-    (disk := tmp_path / "disk").mkdir()
+    """A folder on a file system of 60 MB."""
+    disk = tmp_path / "disk"
+    disk.mkdir()
     if sys.platform != "linux" or subprocess.call(["mount", "-t", "tmpfs", "-o", "size=60m", "tmpfs", disk]):
         pytest.skip("this user can't mount a small disk")
     yield disk
@@ -146,7 +173,8 @@ def small_disk(tmp_path):
 
 @pytest.mark.slow
 def test_a_disk_that_fills_during_a_load_loses_nothing(small_disk, campaign, memory):
-    files, filler = village(), small_disk / "filler"
+    files = village()
+    filler = small_disk / "filler"
     with groundswell.open(small_disk / "workspace") as opened:
         opened.load(files)
         filler.write_bytes(bytes(shutil.disk_usage(small_disk).free - 1_500_000))
@@ -160,24 +188,24 @@ def test_a_disk_that_fills_during_a_load_loses_nothing(small_disk, campaign, mem
         assert opened.session.store.read_dataset() == memory.session.store.read_dataset()
 
 
-def test_a_taken_port_and_a_limit_on_files_give_one_line(server):
+def test_a_taken_port_gives_one_line(server):
     port = server.db.status()["uri"].rpartition(":")[2]
-    assert (
-        command("serve", "--port", port).stderr
-        == f"Error: Port {port} is taken or not allowed. Choose another with --port.\n"
-    )
-    limited = (
+    result = command("serve", "--port", port)
+    assert result.stderr == f"Error: Port {port} is taken or not allowed. Choose another with --port.\n"
+
+
+@pytest.mark.slow
+def test_a_limit_on_file_size_gives_one_line_and_leaves_no_partial_output():
+    run_with_1_mb_limit = (
         "import resource, signal, runpy; signal.signal(signal.SIGXFSZ, signal.SIG_IGN); "
         "resource.setrlimit(resource.RLIMIT_FSIZE, (1 << 20,) * 2); runpy.run_module('groundswell')"
     )
-    full = subprocess.run(
-        [sys.executable, "-c", limited, "report", *village(), "--no-db", "--out", "out"],
+    result = subprocess.run(
+        [sys.executable, "-c", run_with_1_mb_limit, "report", *village(), "--no-db", "--out", "out"],
         capture_output=True,
         text=True,
         check=False,
     )
-    assert (full.returncode, full.stderr.splitlines()[-1], list(Path("out").iterdir())) == (
-        1,
-        "Error: File too large",
-        [],
-    )
+    assert result.returncode == 1
+    assert result.stderr.splitlines()[-1] == "Error: File too large"
+    assert list(Path("out").iterdir()) == []

@@ -1,3 +1,5 @@
+"""The real command line: its output, its errors, and Neo4j Browser."""
+
 import json
 import signal
 import socket
@@ -14,53 +16,93 @@ from groundswell.cypher.catalogue import read_named_queries
 from samples import command, village, write
 
 
-def one_line(result, code=1):
+def expect_error(result, code=1):
+    """Check that a command failed with one line of error, no traceback and no output, and return that line."""
     errors = [line for line in result.stderr.splitlines() if line.startswith("Error: ")]
-    assert (result.returncode, result.stdout, len(errors), "Traceback" in result.stderr) == (code, "", 1, False), (
-        result.stderr
-    )
+    assert result.returncode == code, result.stderr
+    assert result.stdout == "", result.stderr
+    assert len(errors) == 1, result.stderr
+    assert "Traceback" not in result.stderr
     return errors[0]
 
 
 def test_json_is_all_that_goes_to_standard_output():
     result = command("run", "-", "--no-db", "--no-predict", "--json", stdin=village()[0].read_text())
     summary = json.loads(result.stdout)
-    assert (summary["counts"]["tweets"], "report.html" in summary["written"]) == (13, True)
+    assert summary["counts"]["tweets"] == 13
+    assert "report.html" in summary["written"]
     assert "Computing the network measures" in result.stderr
 
 
-def test_common_failures_give_one_clear_line(server):
+@pytest.fixture
+def closed_port():
+    """A local port on which nothing listens."""
     with socket.create_server(("127.0.0.1", 0)) as probe:
-        closed = probe.getsockname()[1]
-    assert "Cannot reach Neo4j" in one_line(command("loads", "--uri", f"bolt://127.0.0.1:{closed}"))
-    refused = one_line(command("loads", NEO4J_URI=server.db.status()["uri"], NEO4J_PASSWORD="not the password"))
-    assert "refused the login" in refused
-    assert "not the password" not in refused
-    assert "secret" not in one_line(command("loads", "--uri", f"bolt://me:secret@127.0.0.1:{closed}"), code=2)
-    assert "secret" not in one_line(command("loads", NEO4J_URI=f"bolt://me:my/secret@127.0.0.1:{closed}"), code=2)
-    assert "no such file" in one_line(command("load", "missing.csv"))
-    assert "is empty" in one_line(command("export", "--no-db", write("empty.csv", "")))
-    assert "Could not download" in one_line(
-        command("db", "start", GROUNDSWELL_CACHE="cache", GROUNDSWELL_MAVEN_MIRROR=f"http://127.0.0.1:{closed}")
-    )
-    assert "--horizon takes a length of time" in one_line(command("analyze", "--horizon", "soon"), code=2)
-    assert "--yes" in one_line(command("db", "reset"), code=2)
+        return probe.getsockname()[1]
 
 
-def test_query_formats_and_parameters(graph):
+@pytest.mark.slow
+def test_an_unreachable_server_gives_one_line(closed_port):
+    assert "Cannot reach Neo4j" in expect_error(command("loads", "--uri", f"bolt://127.0.0.1:{closed_port}"))
+
+
+def test_a_refused_login_gives_one_line_without_the_password(server):
+    error = expect_error(command("loads", NEO4J_URI=server.db.status()["uri"], NEO4J_PASSWORD="not the password"))
+    assert "refused the login" in error
+    assert "not the password" not in error
+
+
+@pytest.mark.slow
+def test_a_password_in_an_address_is_refused_and_not_repeated(closed_port):
+    from_option = command("loads", "--uri", f"bolt://me:secret@127.0.0.1:{closed_port}")
+    assert "secret" not in expect_error(from_option, code=2)
+    from_environment = command("loads", NEO4J_URI=f"bolt://me:my/secret@127.0.0.1:{closed_port}")
+    assert "secret" not in expect_error(from_environment, code=2)
+
+
+@pytest.mark.slow
+def test_a_missing_or_empty_file_gives_one_line():
+    assert "no such file" in expect_error(command("load", "missing.csv"))
+    assert "is empty" in expect_error(command("export", "--no-db", write("empty.csv", "")))
+
+
+@pytest.mark.slow
+def test_a_failed_download_gives_one_line(closed_port):
+    mirror = f"http://127.0.0.1:{closed_port}"
+    result = command("db", "start", GROUNDSWELL_CACHE="cache", GROUNDSWELL_MAVEN_MIRROR=mirror)
+    assert "Could not download" in expect_error(result)
+
+
+@pytest.mark.slow
+def test_a_wrong_or_missing_option_is_named_in_one_line():
+    assert "--horizon takes a length of time" in expect_error(command("analyze", "--horizon", "soon"), code=2)
+    assert "--yes" in expect_error(command("db", "reset"), code=2)
+
+
+def run_query(opened, *arguments):
+    """Return what `groundswell query` prints in a workspace."""
+    return command("query", *arguments, "--workspace", opened.session.workspace.path).stdout
+
+
+def test_a_query_in_a_file_takes_parameters_and_prints_json(graph):
     graph.load(village())
-
-    def query(*arguments):
-        return command("query", *arguments, "--workspace", graph.session.workspace.path).stdout
-
     lookup = write(
         "lookup.cypher", "MATCH (t:Tweet {id: $id}) RETURN t.created_at AS at, '=' + t.id AS formula, $n + 1 AS n"
     )
-    assert json.loads(query(lookup, "--param", "id=101", "--param", "n=1", "--format", "json")) == [
-        {"at": "2024-03-04T00:00:00Z", "formula": "=101", "n": 2}
-    ]
-    assert query("RETURN '=1' AS a, [1] AS b", "--format", "csv").splitlines() == ["a,b", "'=1,[1]"]
-    assert query("RETURN 'a\\u001b[2Jb' AS text").splitlines()[-1] == "a [2Jb"
+    output = run_query(graph, lookup, "--param", "id=101", "--param", "n=1", "--format", "json")
+    assert json.loads(output) == [{"at": "2024-03-04T00:00:00Z", "formula": "=101", "n": 2}]
+
+
+def test_a_querys_csv_holds_no_formula(graph):
+    graph.load(village())
+    output = run_query(graph, "RETURN '=1' AS a, [1] AS b", "--format", "csv")
+    assert output.splitlines() == ["a,b", "'=1,[1]"]
+
+
+def test_a_querys_table_holds_no_terminal_escape(graph):
+    graph.load(village())
+    output = run_query(graph, "RETURN 'a\\u001b[2Jb' AS text")
+    assert output.splitlines()[-1] == "a [2Jb"
 
 
 def test_named_queries_find_any_handle_and_any_spelling_of_a_hashtag(graph):
@@ -92,12 +134,13 @@ def test_ctrl_c_stops_a_slow_query_on_the_server(server):
 
     wait_until_running(1)
     process.send_signal(signal.SIGINT)
-    assert b"Traceback" not in process.communicate(timeout=10)[1]
+    _, stderr = process.communicate(timeout=10)
+    assert b"Traceback" not in stderr
     wait_until_running(0)
 
 
 @pytest.fixture
-def own():
+def own_server():
     """A workspace with a server of its own."""
     with groundswell.open("my workspace") as opened:
         yield opened
@@ -105,14 +148,14 @@ def own():
 
 
 @pytest.mark.slow
-def test_browse_serves_neo4j_browser_which_draws_a_named_query_and_calls_nobody(own, page):
-    own.analyze(village())
-    own.close()
+def test_browse_serves_neo4j_browser_which_draws_a_named_query_and_contacts_no_other_host(own_server, page):
+    own_server.analyze(village())
+    own_server.close()
     address = json.loads(command("db", "browse", "--json", GROUNDSWELL_WORKSPACE="my workspace").stdout)["browser"]
     answered = []
     page.on("requestfinished", lambda request: answered.append(request.url))
     page.goto(address)
-    page.get_by_test_id("password").fill(own.db.status(show_password=True)["password"])
+    page.get_by_test_id("password").fill(own_server.db.status(show_password=True)["password"])
     page.get_by_test_id("connect").click()
     page.get_by_text("You are connected").wait_for()
     page.locator("#monaco-main-editor").click()
@@ -120,4 +163,5 @@ def test_browse_serves_neo4j_browser_which_draws_a_named_query_and_calls_nobody(
     page.get_by_test_id("editor-Run").click()
     page.locator("g.node").nth(2).wait_for()
     assert {urlsplit(each).hostname for each in answered if each.startswith("http")} == {"127.0.0.1"}
-    assert json.loads(command("db", "stop", "--json", "--workspace", "my workspace").stdout)["running"] is False
+    status = json.loads(command("db", "stop", "--json", "--workspace", "my workspace").stdout)
+    assert status["running"] is False

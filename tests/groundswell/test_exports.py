@@ -1,3 +1,5 @@
+"""Exported tables and networks, and the folder that they are written to."""
+
 import csv
 import json
 from pathlib import Path
@@ -13,6 +15,7 @@ from groundswell.api import publishing
 
 from samples import day, village, write
 
+# Posts with an id that a spreadsheet would round, and text that looks like formulas, markup and control codes.
 HOSTILE = pl.DataFrame(
     {
         "id": ["1234567890123456789", "2"],
@@ -39,62 +42,73 @@ def test_every_column_is_in_the_dictionary_with_a_meaning(memory):
 def test_the_manifest_says_how_the_tables_were_made(memory):
     memory.export(village(), out="out", as_of="2024-03-20", seed=7, resolution=1.5)
     manifest = json.loads(Path("out/manifest.json").read_text())
-    assert (manifest["window"]["as_of"], manifest["seed"], manifest["settings"]["resolution"]) == (
-        "2024-03-20T00:00:00Z",
-        7,
-        1.5,
-    )
+    assert manifest["window"]["as_of"] == "2024-03-20T00:00:00Z"
+    assert manifest["seed"] == 7
+    assert manifest["settings"]["resolution"] == 1.5
     assert manifest["analyses"]["network"]["methods"]["betweenness"] == {"exact": True}
 
 
-def test_no_text_runs_as_a_formula_and_parquet_keeps_it_exactly(memory):
+def test_parquet_keeps_text_exactly(memory):
+    memory.export(HOSTILE, out="out", format="parquet")
+    assert pl.read_parquet("out/tweets.parquet")["text"].to_list() == HOSTILE["text"].to_list()
+
+
+def test_csv_has_an_apostrophe_before_text_that_would_run_as_a_formula(memory):
+    memory.export(HOSTILE, out="out", format="csv")
+    with Path("out/tweets.csv").open(newline="") as file:
+        assert [row["text"] for row in csv.DictReader(file)] == ["'" + text for text in HOSTILE["text"]]
+
+
+def test_xlsx_holds_long_ids_and_formulas_as_text(memory):
+    memory.export(HOSTILE, out="out", format="xlsx")
+    sheet = openpyxl.load_workbook("out/tweets.xlsx").active
+    assert sheet["A2"].value == "1234567890123456789"
+    assert sheet["A2"].data_type == "s"
+    assert sheet["B2"].value == HOSTILE["text"][0]
+    assert sheet["B2"].data_type == "s"
+
+
+def test_exports_in_several_formats_share_a_folder(memory):
     memory.load(HOSTILE)
     for format in ("parquet", "csv", "xlsx"):
         memory.export(out="out", format=format)
-    assert pl.read_parquet("out/tweets.parquet")["text"].to_list() == HOSTILE["text"].to_list()
-    with Path("out/tweets.csv").open(newline="") as file:
-        assert [each["text"] for each in csv.DictReader(file)] == ["'" + text for text in HOSTILE["text"]]
-    identifier, text = openpyxl.load_workbook("out/tweets.xlsx").active[2][:2]
-    assert (identifier.value, identifier.data_type, text.value, text.data_type) == (
-        "1234567890123456789",
-        "s",
-        HOSTILE["text"][0],
-        "s",
-    )
+    assert {path.suffix for path in Path("out").glob("tweets.*")} == {".parquet", ".csv", ".xlsx"}
 
 
-@pytest.mark.parametrize("format", ["gexf", "graphml"])
-def test_networks_read_back(memory, format):
-    users = memory.export(
-        village(), HOSTILE, write("users.csv", "user_id,type\n1,bot\n"), out="out", format=format
-    ).users.set_index("id")
+@pytest.mark.parametrize(("format", "read_network"), [("gexf", nx.read_gexf), ("graphml", nx.read_graphml)])
+def test_networks_read_back(memory, format, read_network):
+    with_reserved_column = write("users.csv", "user_id,type\n1,bot\n")
+    users = memory.export(village(), HOSTILE, with_reserved_column, out="out", format=format).users.set_index("id")
     assert {path.stem for path in Path("out").glob(f"*.{format}")} == {"interaction", "follow", "hashtags"}
-    reader = getattr(nx, f"read_{format}")
-    graph = reader(f"out/interaction.{format}")
-    assert (graph.edges["2", "1"]["weight"], graph.edges["2", "1"]["first_at"]) == (2, "2024-03-04T12:00:00Z")
-    assert (graph.nodes["1"]["pagerank"], graph.nodes["8"]["name"]) == (
-        pytest.approx(users.loc["1", "pagerank"]),
-        '<b>"&\ufffd\ufffd',
-    )
+    graph = read_network(f"out/interaction.{format}")
+    assert graph.edges["2", "1"]["weight"] == 2
+    assert graph.edges["2", "1"]["first_at"] == "2024-03-04T12:00:00Z"
+    assert graph.nodes["1"]["pagerank"] == pytest.approx(users.loc["1", "pagerank"])
+    assert graph.nodes["8"]["name"] == '<b>"&\ufffd\ufffd'
     assert "type" not in graph.nodes["1"]
-    assert len({str(node.get("viz") or node["x"]) for node in graph.nodes.values()}) == len(graph)
-    assert not reader(f"out/hashtags.{format}").is_directed()
+    # GEXF keeps a position under `viz`, and GraphML as plain attributes.
+    positions = {str(node.get("viz") or node["x"]) for node in graph.nodes.values()}
+    assert len(positions) == len(graph)
+    assert not read_network(f"out/hashtags.{format}").is_directed()
     if format == "graphml":
-        assert igraph.read("out/interaction.graphml").ecount() == graph.number_of_edges() == 9
+        assert graph.number_of_edges() == 9
+        assert igraph.read("out/interaction.graphml").ecount() == 9
 
 
-def test_networkx_and_igraph_graphs(memory):
+def test_networkx_and_igraph_graphs_carry_weights_and_measures(memory):
     memory.load(village())
-    graph, twin = memory.to_networkx(), memory.to_igraph()
-    assert graph.edges["2", "1"]["weight"] == twin.es[twin.get_eid("2", "1")]["weight"] == 2
-    assert twin.pagerank(weights="weight") == pytest.approx(twin.vs["pagerank"])
+    assert memory.to_networkx().edges["2", "1"]["weight"] == 2
+    graph = memory.to_igraph()
+    assert graph.es[graph.get_eid("2", "1")]["weight"] == 2
+    assert graph.pagerank(weights="weight") == pytest.approx(graph.vs["pagerank"])
 
 
 def test_a_panel_holds_what_each_date_would_have_given(memory):
     panel = memory.export(village(), every="7d", horizon="3d").polars["panel"]
     assert panel["as_of"].unique().to_list() == [day(7), day(14)]
     alone = memory.analyze(as_of=day(7), horizon="3d").polars["users"]
-    assert panel.filter(as_of=day(7)).drop("as_of").equals(alone.select(panel.drop("as_of").columns))
+    from_panel = panel.filter(as_of=day(7)).drop("as_of")
+    assert from_panel.equals(alone.select(from_panel.columns))
 
 
 def test_a_failed_export_leaves_the_last_one_whole(memory, monkeypatch):
@@ -106,11 +120,15 @@ def test_a_failed_export_leaves_the_last_one_whole(memory, monkeypatch):
     assert {path.name: path.read_bytes() for path in Path("out").iterdir()} == before
 
 
-def test_a_users_own_file_is_never_overwritten_and_our_results_are_not_loaded_as_data(memory):
+def test_a_users_own_file_is_never_overwritten(memory):
     files = village()
     with pytest.raises(groundswell.UsageError, match=r"petitions\.csv exists"):
         memory.export(files, out="village", format="csv")
-    memory.export(out="village/results")
+
+
+def test_results_in_a_loaded_folder_are_not_loaded_as_data(memory):
+    files = village()
+    memory.export(files, out="village/results")
     assert len(memory.load("village", reload=True).summary["load"]["files"]) == len(files)
 
 
@@ -136,9 +154,8 @@ def test_a_manifest_goes_when_its_tables_are_replaced_by_those_of_another_window
 
 
 def test_a_handle_in_a_title_does_not_give_its_account_away(memory):
-    outcome = memory.export(
-        village(), pl.DataFrame({"id": ["p2"], "title": ["Thank bob"], "goal": [5]}), pseudonymise=True
-    )
+    petition = pl.DataFrame({"id": ["p2"], "title": ["Thank bob"], "goal": [5]})
+    outcome = memory.export(village(), petition, pseudonymise=True)
     titles = " ".join(outcome.petitions["title"])
     assert "bob" not in titles
     assert not any(handle in titles for handle in outcome.users["screen_name"])
