@@ -1,113 +1,186 @@
-"""What the benchmarks share: timing, the peers' environment, and writing tables into the docs."""
+"""What the benchmarks share: timing, running commands and peers, and writing tables into the docs."""
 
 import json
 import re
 import shutil
 import subprocess
 import sys
+import tempfile
 import time
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from http import HTTPStatus
 from http.client import HTTPConnection
 from pathlib import Path
+from typing import Any, NamedTuple
 
-HERE = Path(__file__).parent
+HERE = Path(__file__).absolute().parent
 ROOT = HERE.parent
 DATA = ROOT.parent / "shared" / "data"
+GROUNDSWELL = (sys.executable, "-m", "groundswell")
+
+# One row of a table in the docs: its cells, by column heading.
+Row = dict[str, Any]
 
 
-def timed(work, repeats=1):
-    """The best of some runs' seconds, and the last result."""
+class Timing(NamedTuple):
+    """The seconds that the fastest run took, and the result of the last run."""
+
+    seconds: float
+    result: Any
+
+
+def timed(work: Callable[[], Any], repeats: int = 1) -> Timing:
+    """Call a function, and return its best time and last result.
+
+    Args:
+        work: The function.
+        repeats: How many times to call it.
+    """
     best = float("inf")
     for _ in range(repeats):
         started = time.perf_counter()
         result = work()
         best = min(best, time.perf_counter() - started)
-    return best, result
+    return Timing(best, result)
 
 
-def run(*line):
-    return subprocess.run(
-        list(map(str, line)), stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True, check=True
-    ).stdout
+def run_program(*command: object) -> str:
+    """Run a program, which must succeed, and return its standard output."""
+    arguments = [str(argument) for argument in command]
+    return subprocess.run(arguments, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True, check=True).stdout
 
 
-def command(*arguments):
-    return run(sys.executable, "-m", "groundswell", *arguments)
+def time_command(*arguments: object, repeats: int = 1) -> float:
+    """Return the best time of a `groundswell` command, as a whole process.
+
+    Args:
+        *arguments: The command and its options.
+        repeats: How many times to run it.
+    """
+    return timed(lambda: run_program(*GROUNDSWELL, *arguments), repeats).seconds
+
+
+class ServiceClient:
+    """One connection to Groundswell's HTTP service.
+
+    Args:
+        url: The service's address.
+        token: Its bearer token.
+    """
+
+    def __init__(self, url: str, token: str) -> None:
+        self._connection = HTTPConnection(url.removeprefix("http://"))
+        self._headers = {"Authorization": f"Bearer {token}", "Content-Type": "application/json"}
+
+    def request(self, path: str, body: Any = None) -> bytes:
+        """Send a request, which must succeed, and return the content of the response.
+
+        Args:
+            path: The route.
+            body: What to POST as JSON, or None for a GET.
+        """
+        if body is None:
+            self._connection.request("GET", path, headers=self._headers)
+        else:
+            self._connection.request("POST", path, json.dumps(body), self._headers)
+        response = self._connection.getresponse()
+        content = response.read()
+        assert response.status == HTTPStatus.OK, content
+        return content
 
 
 @contextmanager
-def serving(workspace):
-    """A function that asks the workspace's service for a path, with a POST if it is given a body."""
-    line = [sys.executable, "-m", "groundswell", "serve", "--port", "0", "--workspace", workspace]
-    with subprocess.Popen(line, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as process:
-        _, url, token = (process.stdout.readline().partition(": ")[2].strip() for _ in range(3))
-        client = HTTPConnection(url.removeprefix("http://"))
-        headers = {"Authorization": f"Bearer {token}", "Content-Type": "application/json"}
-
-        def ask(path, body=None):
-            client.request("POST" if body else "GET", path, body and json.dumps(body), headers)
-            response = client.getresponse()
-            content = response.read()
-            assert response.status == HTTPStatus.OK, content
-            return content
-
+def start_service(workspace: Path) -> Iterator[ServiceClient]:
+    """Run `groundswell serve` on a workspace for the length of the block, and yield a client for it."""
+    command = [*GROUNDSWELL, "serve", "--port", "0", "--workspace", workspace]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as process:
         try:
-            yield ask
+            # The service begins by printing three lines of the form "label: value".
+            _, url, token = (process.stdout.readline().partition(": ")[2].strip() for _ in range(3))
+            assert url.startswith("http://127.0.0.1:"), "the service did not print its address"
+            yield ServiceClient(url, token)
         finally:
             process.terminate()
 
 
-def fresh(scratch, name):
-    shutil.rmtree(path := Path(scratch, name), ignore_errors=True)
+def clear_folder(scratch: Path, name: str) -> Path:
+    """Delete a folder in the scratch folder if it exists, and return its path."""
+    path = scratch / name
+    shutil.rmtree(path, ignore_errors=True)
     return path
 
 
-def campaign(folder, tweets, version, seed=0):
-    out = Path(folder, f"{version}-{tweets}-{seed}")
+def ensure_campaign(scratch: Path, tweets: int, version: str) -> Path:
+    """Return the folder of a synthetic campaign's raw files, and generate them if they are not there.
+
+    Args:
+        scratch: Where campaigns are kept.
+        tweets: The campaign's size.
+        version: The version of Twitter's API whose format the files have: `v1` or `v2`.
+    """
+    out = scratch / f"{version}-{tweets}"
     if not out.exists():
-        command("demo", "--raw", version, "--tweets", tweets, "--seed", seed, "--out", out)
+        run_program(*GROUNDSWELL, "demo", "--raw", version, "--tweets", tweets, "--seed", 0, "--out", out)
     return out / "synthetic-campaign"
 
 
 @cache
-def peer_program(name="python"):
+def ensure_peer_program(name: str = "python") -> Path:
+    """Return the path of a program in the peers' environment, and install that if it is not there."""
     environment = ROOT / ".venv-peers"
     if not environment.exists():
-        run("uv", "venv", environment, "--python", sys.executable)
-        run("uv", "pip", "install", "--compile-bytecode", "--python", environment, "-r", HERE / "peers.txt")
+        run_program("uv", "venv", environment, "--python", sys.executable)
+        # Within the project, uv would apply our pins, and the peers need an older Java.
+        install = ("uv", "pip", "install", "--directory", tempfile.gettempdir(), "--compile-bytecode")
+        run_program(*install, "--python", environment, "-r", HERE / "peers.txt")
     return environment / "bin" / name
 
 
-def peer(script, *arguments):
-    """Run a script among the peers, and return the JSON that it prints last."""
-    return json.loads(run(peer_program(), HERE / "peers" / script, *arguments).splitlines()[-1])
+def run_peer_script(script: str, *arguments: object) -> Any:
+    """Run a script from `peers/` in the peers' environment, and return the JSON on its last line of output."""
+    output = run_program(ensure_peer_program(), HERE / "peers" / script, *arguments)
+    return json.loads(output.splitlines()[-1])
 
 
-def ratio(work, ours, peer_name, theirs, target):
+def compare_times(work: str, our_seconds: float, peer: str, peer_seconds: float) -> Row:
+    """Return a row that sets our time beside a peer's.
+
+    Args:
+        work: What was timed.
+        our_seconds: Groundswell's time.
+        peer: The peer's name.
+        peer_seconds: The peer's time.
+    """
     return {
         "Work": work,
-        "Groundswell, s": f"{ours:.3g}",
-        "Peer": peer_name,
-        "Peer, s": f"{theirs:.3g}",
-        "Ratio": f"{theirs / ours:.1f}x",
-        "Target": f"{target:g}x" + ", missed" * (theirs / ours < target) if target else "",
+        "Groundswell, s": f"{our_seconds:.3g}",
+        "Peer": peer,
+        "Peer, s": f"{peer_seconds:.3g}",
+        "Ratio": f"{peer_seconds / our_seconds:.1f}x",
     }
 
 
-def markdown(rows):
-    lines = [
-        list(rows[0]),
-        ["---"] * len(rows[0]),
-        *([str(value).replace("|", "\\|") for value in row.values()] for row in rows),
-    ]
+def format_table(rows: list[Row]) -> str:
+    """Return rows as a Markdown table, under the first row's headings."""
+    headings = list(rows[0])
+    lines = [headings, ["---"] * len(headings)]
+    for row in rows:
+        lines.append([str(cell).replace("|", "\\|") for cell in row.values()])
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
 
-def publish(page, name, rows):
-    """Print the table, and put it between its markers in the docs."""
+def publish(page: str, name: str, rows: list[Row]) -> None:
+    """Print a table, and write it into the docs.
+
+    Args:
+        page: The name of a file in `docs/`.
+        name: The table replaces what is between `<!-- name -->` and the next `<!-- end -->`.
+        rows: The table.
+    """
+    table = format_table(rows)
+    print(table, flush=True)
     path = ROOT / "docs" / page
-    print(markdown(rows), flush=True)
-    marked = re.compile(rf"(<!-- {name} -->\n).*?(<!-- end -->)", re.DOTALL)
-    path.write_text(marked.sub(lambda found: f"{found[1]}{markdown(rows)}\n{found[2]}", path.read_text()))
+    marked = re.compile(rf"(?P<start><!-- {name} -->\n).*?(?P<end><!-- end -->)", re.DOTALL)
+    path.write_text(marked.sub(lambda match: f"{match['start']}{table}\n{match['end']}", path.read_text()))

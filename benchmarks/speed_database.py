@@ -1,150 +1,219 @@
-"""Loading, reading and analysing a stored graph, against the documented way."""
+"""Times loading, reading and analysing a stored graph, against the pipeline in `peer_pipeline.py`."""
 
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
+
+import pandas as pd
+from neo4j import Driver
 
 import groundswell
+from groundswell.graph.dataset import Dataset
 from groundswell.graph.neo.read import read_graph
 from groundswell.graph.records import Load
 from groundswell.graph.store import MemoryStore, plan_merge
 
-import documented_way as way
-from harness import DATA, campaign, command, fresh, ratio, timed
+import peer_pipeline
+from harness import DATA, Row, clear_folder, compare_times, ensure_campaign, time_command, timed
+from peer_server import start_peer_server
 
-MERGE = "`UNWIND … MERGE`, 10,000 rows a batch"
+MERGE_PEER = f"`UNWIND … MERGE`, {peer_pipeline.ROWS_PER_BATCH:,} rows a batch"
+OTHER_CAMPAIGN_SIZES = (10_000, 100_000)
+OTHER_CORPORA = ("pheme", "rstats_daily")
+ANALYSED_GRAPH = "git_edges"
+# Groundswell's bookkeeping, which the peer is spared.
+_INTERNAL_COLUMNS = ("handle", "handles", "field_times")
 
 
-def parsed(file):
+class ParsedFile(NamedTuple):
+    """A file's data, and the record of its load."""
+
+    dataset: Dataset
+    load: Load
+
+
+def _parse_file(file: Path) -> ParsedFile:
     opened = groundswell.open(no_db=True)
     opened.load(file)
-    return opened.session.store.read_dataset(), opened.session.store.read_loads()[0]
+    store = opened.session.store
+    return ParsedFile(store.read_dataset(), store.read_loads()[0])
 
 
-def rows_of(dataset):
-    tables = {
-        table: frame.drop("handle", "handles", "field_times", strict=False) for table, frame in dataset.tables().items()
-    }
-    return {
-        table: frame.select(column for column in frame if column.null_count() < frame.height).to_dicts()
-        for table, frame in tables.items()
-    }
+def _convert_to_rows(dataset: Dataset) -> peer_pipeline.Tables:
+    """Return the data as the peer writes it, without internal or empty columns."""
+    tables = {}
+    for table, frame in dataset.tables().items():
+        public = frame.drop(_INTERNAL_COLUMNS, strict=False)
+        tables[table] = public.select(column for column in public if column.null_count() < public.height).to_dicts()
+    return tables
 
 
-def add(opened, dataset, record: Load):
-    """Time the merge and the write of a parsed load, by the importer where a command would use it."""
+def _time_our_load(opened: groundswell.Groundswell, parsed: ParsedFile) -> float:
+    """Time the merge and the write of a parsed file, by the importer where a command would use it."""
     store = opened.session.neo4j_store
 
-    def merge_and_write():
+    def merge_and_write() -> None:
         with store.locked():
-            update = plan_merge(store.read_dataset(), [dataset])
-            if not store.is_worth_importing(update.merged.dataset):
-                store.write_update(update, [record])
-                return
-            memory = MemoryStore()
-            memory.write_update(update, [record])
-            store.import_from(memory)
+            update = plan_merge(store.read_dataset(), [parsed.dataset])
+            if store.is_worth_importing(update.merged.dataset):
+                memory = MemoryStore()
+                memory.write_update(update, [parsed.load])
+                store.import_from(memory)
+            else:
+                store.write_update(update, [parsed.load])
 
-    return timed(merge_and_write)[0]
-
-
-def sizes(driver):
-    counted = "RETURN COUNT { (:User) }, COUNT { (:Tweet) }, COUNT { ()-[:TAGS]->() }, COUNT { ()-[:RETWEETS]->() }"
-    return driver.execute_query(counted).records[0].values()
+    return timed(merge_and_write).seconds
 
 
-def first_load(scratch, name, file):
-    dataset, record = parsed(file)
-    with way.server(Path(scratch, "peer"), gds=False) as (driver, _):
-        theirs, expected = timed(lambda: way.merge(driver, rows_of(dataset)))[0], sizes(driver)
-    with groundswell.open(fresh(scratch, "ours")) as opened:
-        ours = add(opened, dataset, record)
-        assert sizes(opened.session.database.connect().driver) == expected
-    return ratio(f"first load of {name}", ours, MERGE, theirs, None)
+def _time_peer_load(driver: Driver, parsed: ParsedFile) -> float:
+    return timed(lambda: peer_pipeline.merge_tables(driver, _convert_to_rows(parsed.dataset))).seconds
 
 
-def measure_other_loads(scratch, _):
-    files = {f"{size:,} tweets": campaign(scratch, size, "v1") / "tweets.jsonl" for size in (10_000, 100_000)}
-    files |= {f"`{name}`": DATA / "corpora" / name for name in ("pheme", "rstats_daily")}
-    return [first_load(scratch, name, file) for name, file in files.items()]
+def _count_stored(driver: Driver) -> list[int]:
+    """Count some kinds of node and relationship, to check that both sides stored the same graph."""
+    query = "RETURN COUNT { (:User) }, COUNT { (:Tweet) }, COUNT { ()-[:TAGS]->() }, COUNT { ()-[:RETWEETS]->() }"
+    return driver.execute_query(query).records[0].values()
 
 
-def measure(scratch, tweets):
-    """Loads and reads, with both sides on the version of Neo4j that Groundswell runs."""
-    with (campaign(scratch, tweets + tweets // 10, "v1") / "tweets.jsonl").open() as lines:
-        for name in ("first", "later"):
-            with Path(scratch, name).open("w") as part:
+def _compare_first_load(scratch: Path, name: str, file: Path) -> Row:
+    parsed = _parse_file(file)
+    with start_peer_server(scratch, gds=False) as server:
+        peer_seconds = _time_peer_load(server.driver, parsed)
+        peer_counts = _count_stored(server.driver)
+    with groundswell.open(clear_folder(scratch, "ours")) as opened:
+        our_seconds = _time_our_load(opened, parsed)
+        assert _count_stored(opened.session.database.connect().driver) == peer_counts
+    return compare_times(f"first load of {name}", our_seconds, MERGE_PEER, peer_seconds)
+
+
+def measure_other_loads(scratch: Path, _tweets: int) -> list[Row]:
+    """Compare first loads of smaller campaigns and of real corpora.
+
+    Args:
+        scratch: A folder for campaigns and servers.
+        _tweets: Unused, since the sizes are fixed.
+    """
+    files = {f"{size:,} tweets": ensure_campaign(scratch, size, "v1") / "tweets.jsonl" for size in OTHER_CAMPAIGN_SIZES}
+    files |= {f"`{name}`": DATA / "corpora" / name for name in OTHER_CORPORA}
+    return [_compare_first_load(scratch, name, file) for name, file in files.items()]
+
+
+def _split_campaign(scratch: Path, first_tweets: int, further_tweets: int) -> list[ParsedFile]:
+    """Return one campaign as a first file and a further one."""
+    whole = ensure_campaign(scratch, first_tweets + further_tweets, "v1") / "tweets.jsonl"
+    parts = {scratch / "first": first_tweets, scratch / "further": further_tweets}
+    with whole.open() as lines:
+        for path, tweets in parts.items():
+            with path.open("w") as part:
                 part.writelines(islice(lines, tweets))
-    first, later = parsed(Path(scratch, "first")), parsed(Path(scratch, "later"))
-    with groundswell.open(fresh(scratch, "ours")) as opened:
-        ours = [add(opened, *first), add(opened, *later)]
+    return [_parse_file(path) for path in parts]
+
+
+def measure_loads(scratch: Path, tweets: int) -> list[Row]:
+    """Compare loads and reads, with both sides on the version of Neo4j that Groundswell runs.
+
+    Args:
+        scratch: A folder for campaigns and servers.
+        tweets: The size of the first load. The further load is a tenth of that.
+    """
+    further_tweets = tweets // 10
+    first, further = _split_campaign(scratch, tweets, further_tweets)
+
+    with groundswell.open(clear_folder(scratch, "ours")) as opened:
+        our_first = _time_our_load(opened, first)
+        our_further = _time_our_load(opened, further)
         connection = opened.session.database.connect()
-        (by_column, snapshot), stored = timed(lambda: read_graph(connection, {})), sizes(connection.driver)
+        our_read, stored_graph = timed(lambda: read_graph(connection, {}))
+        our_counts = _count_stored(connection.driver)
+
     with (
-        way.server(Path(scratch, "peer"), gds=False) as (_, uri),
-        groundswell.open(uri, workspace=fresh(scratch, "remote")) as opened,
+        start_peer_server(scratch, gds=False) as server,
+        groundswell.open(server.uri, workspace=clear_folder(scratch, "remote")) as opened,
     ):
-        remote = add(opened, *first)
-    with way.server(Path(scratch, "peer"), gds=False) as (driver, _):
-        theirs = [
-            timed(lambda dataset=dataset: way.merge(driver, rows_of(dataset)))[0] for dataset, _ in (first, later)
-        ]
-        by_row, frames = timed(lambda: way.read(driver))
-        assert (stored, snapshot.dataset.rows) == (sizes(driver), sum(map(len, frames.values())))
+        our_remote = _time_our_load(opened, first)
+
+    with start_peer_server(scratch, gds=False) as server:
+        peer_first = _time_peer_load(server.driver, first)
+        peer_further = _time_peer_load(server.driver, further)
+        peer_read, peer_frames = timed(lambda: peer_pipeline.read_tables(server.driver))
+        assert our_counts == _count_stored(server.driver)
+        assert stored_graph.dataset.rows == sum(len(frame) for frame in peer_frames.values())
+
+    first_load = f"first load of {tweets:,}"
     return [
-        ratio(f"first load of {tweets:,} tweets, with our server's start and indexes", ours[0], MERGE, theirs[0], 10),
-        ratio(f"a further {tweets // 10:,}", ours[1], MERGE, theirs[1], 2.5),
-        ratio(f"first load of {tweets:,} through `NEO4J_URI`", remote, MERGE, theirs[0], 2.5),
-        ratio("that graph into tables", by_column, "a record per row into pandas", by_row, 15),
+        compare_times(f"{first_load} tweets, with our server's start and indexes", our_first, MERGE_PEER, peer_first),
+        compare_times(f"a further {further_tweets:,}", our_further, MERGE_PEER, peer_further),
+        compare_times(f"{first_load} through `NEO4J_URI`", our_remote, MERGE_PEER, peer_first),
+        compare_times("that graph into tables", our_read, "a record per row into pandas", peer_read),
     ]
 
 
-def analysis_rows(name, opened, driver):
-    """Both sides have run once on this server. We compute and store all our features; OpenGDS, six measures."""
-    (theirs, parts), ours = timed(lambda: way.analyse(driver)), timed(opened.analyze)[0]
-    both = opened.query(
+def _compare_analysis(name: str, opened: groundswell.Groundswell, driver: Driver) -> list[Row]:
+    """Compare all our features with six measures from OpenGDS, on a server where each side has already run once."""
+    peer_seconds, seconds_by_algorithm = timed(lambda: peer_pipeline.run_algorithms(driver))
+    our_seconds = timed(opened.analyze).seconds
+    agreement = opened.query(
         "MATCH (u:User) WHERE u.gds_core IS NOT NULL "
         "RETURN u.core = u.gds_core AND abs(u.clustering - u.gds_clustering) < 1e-9 AS same"
     )
-    assert set(both["same"]) == {True}
+    assert set(agreement["same"]) == {True}
     work = f"{name}: stored graph to stored measures"
+    without_harmonic = peer_seconds - seconds_by_algorithm["harmonic"]
     return [
-        ratio(work, ours, "OpenGDS", theirs, 2),
-        ratio(work, ours, "OpenGDS without its harmonic centrality", theirs - parts[-1], None),
+        compare_times(work, our_seconds, "OpenGDS", peer_seconds),
+        compare_times(work, our_seconds, "OpenGDS without its harmonic centrality", without_harmonic),
     ]
 
 
-def measure_analysis(scratch, _):
+def measure_analysis(scratch: Path, _tweets: int) -> list[Row]:
+    """Compare `analyze` with OpenGDS on a public graph.
+
+    Args:
+        scratch: A folder for the server and the workspace.
+        _tweets: Unused, since the graph is fixed.
+    """
     with (
-        way.server(Path(scratch, "peer")) as (driver, uri),
-        groundswell.open(uri, workspace=fresh(scratch, "gds")) as opened,
+        start_peer_server(scratch, gds=True) as server,
+        groundswell.open(server.uri, workspace=clear_folder(scratch, "gds")) as opened,
     ):
-        opened.analyze(DATA / "graphs/git_edges.csv.gz")
-        way.analyse(driver)
-        return analysis_rows("`git_edges`", opened, driver)
+        opened.analyze(DATA / "graphs" / f"{ANALYSED_GRAPH}.csv.gz")
+        peer_pipeline.run_algorithms(server.driver)
+        return _compare_analysis(f"`{ANALYSED_GRAPH}`", opened, server.driver)
 
 
-def measure_run(scratch, tweets):
-    file, out = campaign(scratch, tweets, "v1") / "tweets.jsonl", fresh(scratch, "run")
-    workspace = fresh(scratch, f"run-{tweets}")
-    ours = timed(lambda: command("run", file, "--no-predict", "--workspace", workspace, "--out", out))[0]
-    with way.server(Path(scratch, "peer")) as (driver, uri):
+def _run_peer_pipeline(driver: Driver, file: Path, output: Path) -> None:
+    """Go from raw tweets to a Parquet file of users' measures."""
+    peer_pipeline.merge_tables(driver, peer_pipeline.parse_tweets(file))
+    peer_pipeline.run_algorithms(driver)
+    query = (
+        "MATCH (u:User) RETURN u.id AS id, u.gds_core AS core, u.gds_pagerank, u.gds_community, "
+        "u.gds_clustering, u.gds_betweenness, u.gds_harmonic"
+    )
+    peer_pipeline.read_frame(driver, query).to_parquet(output)
 
-        def whole():
-            way.merge(driver, way.parse(file))
-            way.analyse(driver)
-            way.frame(
-                driver,
-                "MATCH (u:User) RETURN u.id AS id, u.gds_core AS core, u.gds_pagerank, u.gds_community, "
-                "u.gds_clustering, u.gds_betweenness, u.gds_harmonic",
-            ).to_parquet(out / "peer.parquet")
 
-        theirs = timed(whole)[0]
-        mine, other = (
-            way.pd.read_parquet(out / name).set_index("id")["core"] for name in ("users.parquet", "peer.parquet")
-        )
-        assert mine.to_dict() == other.fillna(0).to_dict()
-        with groundswell.open(uri, workspace=fresh(scratch, "gds")) as opened:
+def _read_core_numbers(path: Path) -> pd.Series:
+    return pd.read_parquet(path).set_index("id")["core"]
+
+
+def measure_run(scratch: Path, tweets: int) -> list[Row]:
+    """Compare the whole way from raw tweets to a file of measures, and then the analysis alone.
+
+    Args:
+        scratch: A folder for the campaign and servers. Our workspace is left there for the `waits` benchmark.
+        tweets: The campaign's size.
+    """
+    file = ensure_campaign(scratch, tweets, "v1") / "tweets.jsonl"
+    out = clear_folder(scratch, "run")
+    workspace = clear_folder(scratch, f"run-{tweets}")
+    our_seconds = time_command("run", file, "--no-predict", "--workspace", workspace, "--out", out)
+    with start_peer_server(scratch, gds=True) as server:
+        peer_seconds = timed(lambda: _run_peer_pipeline(server.driver, file, out / "peer.parquet")).seconds
+        # OpenGDS gives no value to a user who has no ties.
+        peer_cores = _read_core_numbers(out / "peer.parquet").fillna(0)
+        assert _read_core_numbers(out / "users.parquet").to_dict() == peer_cores.to_dict()
+        with groundswell.open(server.uri, workspace=clear_folder(scratch, "gds")) as opened:
             opened.analyze()
-            stored = analysis_rows(f"{tweets:,} tweets", opened, driver)
+            analysis_rows = _compare_analysis(f"{tweets:,} tweets", opened, server.driver)
     work = f"`run --no-predict` on {tweets:,} v1.1 tweets"
-    return [ratio(work, ours, "`json`, `MERGE`, OpenGDS, pandas", theirs, 5), *stored]
+    return [compare_times(work, our_seconds, "`json`, `MERGE`, OpenGDS, pandas", peer_seconds), *analysis_rows]

@@ -1,81 +1,163 @@
-"""How time and memory grow with the input: real data, campaigns of each size, and shapes that invite quadratic work."""
+"""How time and memory grow with the input: real data, campaigns of each size, and inputs of awkward shapes."""
 
 import json
 import os
 import subprocess
 import sys
 import time
+from collections.abc import Callable
 from pathlib import Path
+from typing import NamedTuple
 
 import polars as pl
 
-from harness import DATA, campaign, fresh
+from harness import DATA, GROUNDSWELL, Row, clear_folder, ensure_campaign
 
-STAGES = ("parse", "merge", "analyze", "export", "report", "write", "start", "index")
-REAL = ("corpora/pheme", "corpora/rstats_daily", "interactions/CollegeMsg.txt.gz", "petitions/shared_on_twitter")
+STAGES = ("parse", "merge", "network", "export", "report", "write", "start", "index")
+REAL_DATA = ("corpora/pheme", "corpora/rstats_daily", "interactions/CollegeMsg.txt.gz", "petitions/shared_on_twitter")
+CAMPAIGN_SIZES = (10_000, 100_000, 1_000_000, 10_000_000)
+# The posts of each shape are spread evenly over about three months.
+FIRST_POST_EPOCH_SECONDS = 1_600_000_000
+SPAN_SECONDS = 8_000_000
+POSTS_PER_USER = 10
 
 
-def watched(scratch, *arguments):
-    """A run's seconds, in all and by stage, and the most memory that the command's own process took."""
-    line = [sys.executable, "-m", "groundswell", "run", *arguments, "--json"]
-    line += ["--workspace", fresh(scratch, "growth"), "--out", fresh(scratch, "growth-out")]
-    started, peak = time.perf_counter(), 0
-    with Path(scratch, "summary.json").open("w+") as summary:
-        process = subprocess.Popen(line, stdout=summary, stderr=subprocess.DEVNULL)
-        status = Path(f"/proc/{process.pid}/status")
+class Profile(NamedTuple):
+    """What one `groundswell run` took.
+
+    Attributes:
+        seconds: The time of the whole process.
+        seconds_by_stage: The times that the command reports.
+        peak_gigabytes: The peak resident memory of the command's own process, without Neo4j's.
+    """
+
+    seconds: float
+    seconds_by_stage: dict[str, float]
+    peak_gigabytes: float
+
+
+def _read_peak_bytes(pid: int) -> int:
+    """Return a Linux process's peak resident memory so far, or 0 if it has exited."""
+    for line in Path(f"/proc/{pid}/status").read_text().splitlines():
+        if line.startswith("VmHWM"):
+            _, kilobytes, _ = line.split()
+            return int(kilobytes) * 1024
+    return 0
+
+
+def _profile_run(scratch: Path, file: Path, option: str) -> Profile:
+    command = [*GROUNDSWELL, "run", file, option, "--json"]
+    command += ["--workspace", clear_folder(scratch, "growth"), "--out", clear_folder(scratch, "growth-out")]
+    summary_path = scratch / "summary.json"
+    peak_bytes = 0
+    started = time.perf_counter()
+    with summary_path.open("w") as summary:
+        process = subprocess.Popen(command, stdout=summary, stderr=subprocess.DEVNULL)
         while process.poll() is None:
-            peak = max([peak, *(int(each.split()[1]) for each in status.read_text().splitlines() if "VmHWM" in each)])
+            peak_bytes = max(peak_bytes, _read_peak_bytes(process.pid))
             time.sleep(0.05)
-        assert process.returncode == os.EX_OK, line
-        summary.seek(0)
-        return time.perf_counter() - started, json.load(summary)["seconds"], peak * 1024 / 1e9
+    seconds = time.perf_counter() - started
+    assert process.returncode == os.EX_OK, command
+    return Profile(seconds, json.loads(summary_path.read_text())["seconds"], peak_bytes / 1e9)
 
 
-def measure(scratch, tweets):
-    files = {f"`{Path(path).name.partition('.')[0]}`": DATA / path for path in REAL}
-    sizes = [size for size in (10_000, 100_000, 1_000_000, 10_000_000) if size <= tweets]
-    files |= {f"{size:,} tweets": campaign(scratch, size, "v1") / "tweets.jsonl" for size in sizes}
+def measure_sizes(scratch: Path, tweets: int) -> list[Row]:
+    """Time `run --no-predict` by stage, on real data and on campaigns of each size.
+
+    Args:
+        scratch: A folder for campaigns, workspaces and outputs.
+        tweets: Larger campaigns than this are left out.
+    """
+    files = {}
+    for path in REAL_DATA:
+        name, _, _ = Path(path).name.partition(".")
+        files[f"`{name}`"] = DATA / path
+    for size in CAMPAIGN_SIZES:
+        if size <= tweets:
+            files[f"{size:,} tweets"] = ensure_campaign(scratch, size, "v1") / "tweets.jsonl"
     rows = []
     for name, file in files.items():
-        seconds, stages, memory = watched(scratch, file, "--no-predict")
+        profile = _profile_run(scratch, file, "--no-predict")
+        stages = profile.seconds_by_stage
+        # The importer writes data and results in one stage. Over Bolt, the results have a stage of their own.
         stages["write"] = stages.get("write", 0) + stages.get("store", 0)
-        rows.append(
-            {"Input": name, "Whole, s": f"{seconds:.1f}"}
-            | {stage: f"{stages.get(stage, 0):.1f}" for stage in STAGES}
-            | {"Memory, GB": f"{memory:.2f}"}
-        )
-        print(rows[-1], file=sys.stderr, flush=True)
+        row = {"Input": name, "Whole, s": f"{profile.seconds:.1f}"}
+        row |= {stage: f"{stages.get(stage, 0):.1f}" for stage in STAGES}
+        row["Memory, GB"] = f"{profile.peak_gigabytes:.2f}"
+        print(row, file=sys.stderr, flush=True)
+        rows.append(row)
     return rows
 
 
-def posts(size, **columns):
-    number = pl.int_range(size, eager=True)
-    usual = {"user": "u" + (number % (size // 10)).cast(pl.String), "text": pl.lit("a few plain words")}
-    return pl.select(id=number + 1, created_at=1_600_000_000 + number * (8_000_000 // size), **usual | columns)
+def _make_posts(count: int, **columns: pl.Expr) -> pl.DataFrame:
+    """Make plain posts with ids from 1. The given columns are added, or replace the usual ones."""
+    number = pl.int_range(count, eager=True)
+    usual = {
+        "id": number + 1,
+        "created_at": FIRST_POST_EPOCH_SECONDS + number * (SPAN_SECONDS // count),
+        "user": "u" + (number % (count // POSTS_PER_USER)).cast(pl.String),
+        "text": pl.lit("a few plain words"),
+    }
+    return pl.select(**(usual | columns))
 
 
-def many_mentions(size):
-    mentions = " ".join(f"@u{number}" for number in range(size))
-    return posts(10_000, text=pl.when(pl.int_range(10_000) == 0).then(pl.lit(mentions)).otherwise(pl.lit("hi @u1")))
+def _make_star(ties: int) -> pl.DataFrame:
+    return pl.select(source=pl.int_range(ties) + 1, target=0)
 
 
-SHAPES = {
-    "one account with {:,} ties": (500_000, lambda size: pl.select(source=pl.int_range(size) + 1, target=0)),
-    "one tweet with {:,} mentions": (300, many_mentions),
-    "one hashtag on all of {:,} tweets": (
-        200_000,
-        lambda size: posts(size, text="#all #t" + (pl.int_range(size) % (size // 10)).cast(pl.String)),
-    ),
-    "a chain of {:,} replies": (100_000, lambda size: posts(size, in_reply_to_status_id=pl.int_range(size))),
-}
+def _make_post_with_many_mentions(mentions: int) -> pl.DataFrame:
+    count = 10_000
+    is_first = pl.int_range(count) == 0
+    handles = " ".join(f"@u{number}" for number in range(mentions))
+    return _make_posts(count, text=pl.when(is_first).then(pl.lit(handles)).otherwise(pl.lit("hi @u1")))
 
 
-def measure_shapes(scratch, _):
+def _make_posts_with_one_hashtag(count: int) -> pl.DataFrame:
+    """Make posts that all have `#all`, and each also has a hashtag that is on only ten."""
+    rare_hashtag = (pl.int_range(count) % (count // 10)).cast(pl.String)
+    return _make_posts(count, text="#all #t" + rare_hashtag)
+
+
+def _make_reply_chain(count: int) -> pl.DataFrame:
+    return _make_posts(count, in_reply_to_status_id=pl.int_range(count))
+
+
+class Shape(NamedTuple):
+    """An input on which a naive algorithm would take quadratic time.
+
+    Attributes:
+        label: Its name, with a placeholder for the size.
+        size: Its full size.
+        make: Makes the input for a size.
+    """
+
+    label: str
+    size: int
+    make: Callable[[int], pl.DataFrame]
+
+
+SHAPES = (
+    Shape("one account with {:,} ties", 500_000, _make_star),
+    Shape("one tweet with {:,} mentions", 300, _make_post_with_many_mentions),
+    Shape("one hashtag on all of {:,} tweets", 200_000, _make_posts_with_one_hashtag),
+    Shape("a chain of {:,} replies", 100_000, _make_reply_chain),
+)
+
+
+def measure_shapes(scratch: Path, _tweets: int) -> list[Row]:
+    """Time `run --no-db` on each shape, at a tenth of its size and in full.
+
+    Args:
+        scratch: A folder for the inputs and outputs.
+        _tweets: Unused, since each shape has its own size.
+    """
+    file = scratch / "shape.csv"
     rows = []
-    for name, (size, make) in SHAPES.items():
-        rows.append({"Shape": name.format(size)})
-        for heading, each in (("A tenth of it", size // 10), ("All of it", size)):
-            make(each).write_csv(file := Path(scratch, "shape.csv"))
-            seconds, _, memory = watched(scratch, file, "--no-db")
-            rows[-1][heading] = f"{seconds:.1f} s, {memory:.2f} GB"
+    for shape in SHAPES:
+        row = {"Shape": shape.label.format(shape.size)}
+        for heading, size in (("A tenth of it", shape.size // 10), ("All of it", shape.size)):
+            shape.make(size).write_csv(file)
+            profile = _profile_run(scratch, file, "--no-db")
+            row[heading] = f"{profile.seconds:.1f} s, {profile.peak_gigabytes:.2f} GB"
+        rows.append(row)
     return rows

@@ -24,7 +24,7 @@ from groundswell.analytics.network.kernels.distances import compute_closeness
 from groundswell.analytics.network.kernels.link_analysis import compute_pagerank
 from groundswell.analytics.network.kernels.two_hops import count_two_hop_neighbours
 
-from harness import DATA, peer, ratio, timed
+from harness import DATA, Row, compare_times, run_peer_script, timed
 
 GRAPHS = ("git_edges.csv.gz", "deezer_HU_edges.csv.gz", "soc-Slashdot0902.txt.gz")
 PIVOTS = 256
@@ -34,7 +34,6 @@ EQUAL_MODULARITY_SHARE = 0.995
 # The benchmark fails if ours fall below this share of a peer's.
 MIN_MODULARITY_SHARE = 0.97
 MIN_RANK_CORRELATION = 0.7
-TARGET_FOR_ALL_MEASURES = 10
 
 
 class Task(NamedTuple):
@@ -42,12 +41,10 @@ class Task(NamedTuple):
 
     Attributes:
         run: Computes the measure for a graph.
-        target: How many times faster than the peer it should be.
         includes_build: Whether both sides' times include building the graph from its edges.
     """
 
     run: Callable[[Graph], Any]
-    target: float
     includes_build: bool = True
 
 
@@ -72,15 +69,15 @@ def _count_flagged_at_two_hops(graph: Graph) -> Ints:
 
 # The names are those that peers/graph_libraries.py reports.
 TASKS = {
-    "PageRank": Task(lambda graph: compute_pagerank(graph).values, target=2),
-    "Leiden": Task(lambda graph: detect_communities(_drop_weights(graph)).labels, target=2),
-    "Louvain": Task(lambda graph: detect_communities(_drop_weights(graph), "louvain").labels, target=2),
-    "k-core": Task(lambda graph: compute_core_numbers(graph.undirected), target=2),
-    "clustering": Task(lambda graph: compute_clustering(graph.undirected, compute_overlap(graph.undirected)), target=2),
-    "Jaccard": Task(_compute_edge_jaccard, target=2),
-    "betweenness": Task(lambda graph: compute_betweenness(graph, PIVOTS).values, target=10, includes_build=False),
-    "closeness": Task(lambda graph: compute_closeness(graph, PIVOTS).harmonic, target=50, includes_build=False),
-    "two-hop shares": Task(_count_flagged_at_two_hops, target=10, includes_build=False),
+    "PageRank": Task(lambda graph: compute_pagerank(graph).values),
+    "Leiden": Task(lambda graph: detect_communities(_drop_weights(graph)).labels),
+    "Louvain": Task(lambda graph: detect_communities(_drop_weights(graph), "louvain").labels),
+    "k-core": Task(lambda graph: compute_core_numbers(graph.undirected)),
+    "clustering": Task(lambda graph: compute_clustering(graph.undirected, compute_overlap(graph.undirected))),
+    "Jaccard": Task(_compute_edge_jaccard),
+    "betweenness": Task(lambda graph: compute_betweenness(graph, PIVOTS).values, includes_build=False),
+    "closeness": Task(lambda graph: compute_closeness(graph, PIVOTS).harmonic, includes_build=False),
+    "two-hop shares": Task(_count_flagged_at_two_hops, includes_build=False),
 }
 
 
@@ -121,12 +118,12 @@ def _build_graph(edges: Ints) -> Graph:
     return Graph(int(edges.max()) + 1, sources, targets)
 
 
-def _run_peers(edges: Ints, scratch: str) -> tuple[dict[str, dict[str, float]], Any]:
+def _run_peers(edges: Ints, scratch: Path) -> tuple[dict[str, dict[str, float]], Any]:
     """Return the seconds for each task and library, and the answers, whose keys are "task/library"."""
-    edges_path = Path(scratch, "edges.npy")
-    answers_path = Path(scratch, "answers.npz")
+    edges_path = scratch / "edges.npy"
+    answers_path = scratch / "answers.npz"
     np.save(edges_path, edges)
-    seconds = peer("graph_libraries.py", edges_path, PIVOTS, answers_path)
+    seconds = run_peer_script("graph_libraries.py", edges_path, PIVOTS, answers_path)
     return seconds, np.load(answers_path)
 
 
@@ -139,7 +136,7 @@ def _run_all_tasks(edges: Ints) -> list[Any]:
     return [task.run(graph) for task in TASKS.values()]
 
 
-def _measure_graph(file_name: str, scratch: str) -> list[dict[str, str]]:
+def _measure_graph(file_name: str, scratch: Path) -> list[Row]:
     graph_name, _, _ = file_name.partition(".")
     edges = _read_edges(file_name)
     graph = _build_graph(edges)
@@ -159,16 +156,16 @@ def _measure_graph(file_name: str, scratch: str) -> list[dict[str, str]]:
         assert good_libraries or name in COMMUNITY_METHODS, f"no peer agrees on {name}"
         fastest = min(good_libraries or seconds_by_library, key=seconds_by_library.get)
         peer_name = fastest if good_libraries else f"{fastest}, of lower modularity"
-        rows.append(ratio(f"{graph_name}: {name}", our_seconds, peer_name, seconds_by_library[fastest], task.target))
+        rows.append(compare_times(f"{graph_name}: {name}", our_seconds, peer_name, seconds_by_library[fastest]))
         peer_total += seconds_by_library[fastest]
 
     our_total, _ = timed(partial(_run_all_tasks, edges), 2)
     label = f"{graph_name}: all of these"
-    rows.append(ratio(label, our_total, "the fastest for each, summed", peer_total, TARGET_FOR_ALL_MEASURES))
+    rows.append(compare_times(label, our_total, "the fastest for each, summed", peer_total))
     return rows
 
 
-def measure(scratch: str, _tweets: int) -> list[dict[str, str]]:
+def measure(scratch: Path, _tweets: int) -> list[Row]:
     """Return the rows of the table of graph measures in docs/speed.md.
 
     Args:

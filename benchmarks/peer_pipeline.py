@@ -1,0 +1,156 @@
+"""The peer for database work: `json`, `UNWIND … MERGE`, OpenGDS and pandas, used as Neo4j's own manuals show."""
+
+import json
+from datetime import datetime
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from neo4j import Driver
+
+from groundswell.graph import model
+from groundswell.graph.schema import GraphTable, Node
+
+from harness import timed
+
+ROWS_PER_BATCH = 10_000
+ALGORITHMS = {
+    "PageRank": "gds.pageRank.write('directed', {writeProperty: 'gds_pagerank', relationshipWeightProperty: 'weight', "
+    "maxIterations: 100, concurrency: 2})",
+    "Leiden": "gds.leiden.write('plain', {writeProperty: 'gds_community', relationshipWeightProperty: 'weight', "
+    "concurrency: 2})",
+    "k-core": "gds.kcore.write('plain', {writeProperty: 'gds_core', concurrency: 2})",
+    "clustering": "gds.localClusteringCoefficient.write('plain', {writeProperty: 'gds_clustering', concurrency: 2})",
+    "betweenness": "gds.betweenness.write('plain', {writeProperty: 'gds_betweenness', samplingSize: 256, "
+    "concurrency: 2})",
+    "harmonic": "gds.closeness.harmonic.write('plain', {writeProperty: 'gds_harmonic', concurrency: 2})",
+}
+_MATCH_TIES = """
+CALL () {
+  MATCH (a:User)-[:POSTS]->()-[:RETWEETS|REPLY_TO|QUOTES]->()<-[:POSTS]-(b) RETURN a, b
+  UNION ALL MATCH (a:User)-[:POSTS]->()-[:MENTIONS]->(b) RETURN a, b
+  UNION ALL MATCH (a:User)-[:INTERACTED]->(b) RETURN a, b
+} WITH a, b WHERE a <> b
+"""
+_PROJECT_DIRECTED = """
+WITH a, b, count(*) AS n
+RETURN gds.graph.project('directed', a, b, {relationshipProperties: {weight: n}})
+"""
+_PROJECT_UNDIRECTED = """
+WITH CASE WHEN id(a) < id(b) THEN [a, b] ELSE [b, a] END AS pair, count(*) AS n
+RETURN gds.graph.project(
+  'plain', pair[0], pair[1], {relationshipProperties: {weight: n}}, {undirectedRelationshipTypes: ['*']}
+)
+"""
+
+# The rows of each table of the model, with nodes before relationships.
+Tables = dict[GraphTable, list[dict[str, Any]]]
+
+
+class _TweetCollector:
+    """Collects the distinct nodes and relationships in API v1.1 tweets."""
+
+    def __init__(self) -> None:
+        self.users: dict[str, dict[str, Any]] = {}
+        self.tweets: dict[str, dict[str, Any]] = {}
+        self.hashtags: set[str] = set()
+        self.links: set[str] = set()
+        self.edges: dict[GraphTable, set[tuple[str, str]]] = {table: set() for table in model.RELATIONSHIPS}
+
+    def add(self, tweet: dict[str, Any]) -> str:
+        """Add a tweet and any that are embedded in it, and return its id."""
+        tweet_id = tweet["id_str"]
+        author = tweet["user"]
+        profile = {key: author[key] for key in ("screen_name", "name", "description", "verified")}
+        self.users[author["id_str"]] = {"id": author["id_str"], "followers": author["followers_count"]} | profile
+        created_at = datetime.strptime(tweet["created_at"], "%a %b %d %H:%M:%S %z %Y")
+        self.tweets[tweet_id] = {"id": tweet_id, "created_at": created_at}
+        self.edges[model.POSTS].add((author["id_str"], tweet_id))
+        if original := tweet.get("retweeted_status"):
+            self.edges[model.RETWEETS].add((tweet_id, self.add(original)))
+            return tweet_id
+        self.tweets[tweet_id] |= {
+            "text": tweet["full_text"],
+            "lang": tweet["lang"],
+            "retweets": tweet["retweet_count"],
+            "favorites": tweet["favorite_count"],
+        }
+        if quoted := tweet.get("quoted_status"):
+            self.edges[model.QUOTES].add((tweet_id, self.add(quoted)))
+        if parent_id := tweet.get("in_reply_to_status_id_str"):
+            self.edges[model.REPLY_TO].add((tweet_id, parent_id))
+        self._add_entities(tweet_id, tweet["entities"])
+        return tweet_id
+
+    def _add_entities(self, tweet_id: str, entities: dict[str, Any]) -> None:
+        for hashtag in entities["hashtags"]:
+            name = hashtag["text"].lower()
+            self.hashtags.add(name)
+            self.edges[model.TAGS].add((tweet_id, name))
+        for link in entities["urls"]:
+            self.links.add(link["expanded_url"])
+            self.edges[model.CONTAINS].add((tweet_id, link["expanded_url"]))
+        for mention in entities["user_mentions"]:
+            user_id = mention["id_str"]
+            self.users.setdefault(user_id, {"id": user_id, "screen_name": mention["screen_name"]})
+            self.edges[model.MENTIONS].add((tweet_id, user_id))
+
+
+def parse_tweets(file: Path) -> Tables:
+    """Parse a file that has an API v1.1 tweet on each line, with the standard library."""
+    collector = _TweetCollector()
+    with file.open() as lines:
+        for line in lines:
+            collector.add(json.loads(line))
+    tables: Tables = {
+        model.USER: list(collector.users.values()),
+        model.TWEET: list(collector.tweets.values()),
+        model.HASHTAG: [{"name": name} for name in collector.hashtags],
+        model.LINK: [{"url": url} for url in collector.links],
+    }
+    for table, pairs in collector.edges.items():
+        tables[table] = [{"source": source, "target": target} for source, target in sorted(pairs)]
+    return tables
+
+
+def merge_tables(driver: Driver, tables: Tables) -> None:
+    """Write rows with `UNWIND … MERGE`, under a uniqueness constraint on each node's key."""
+    for table, rows in tables.items():
+        if isinstance(table, Node):
+            driver.execute_query(
+                f"CREATE CONSTRAINT IF NOT EXISTS FOR (n:{table.label}) REQUIRE n.{table.key} IS UNIQUE"
+            )
+            query = f"MERGE (n:{table.label} {{{table.key}: row.{table.key}}}) SET n += row"
+        else:
+            matches = (f"MATCH ({end}:{node.label} {{{node.key}: row.{end}}})" for end, node in table.ends.items())
+            query = f"{' '.join(matches)} MERGE (source)-[:{table.type}]->(target)"
+        for start in range(0, len(rows), ROWS_PER_BATCH):
+            driver.execute_query(f"UNWIND $rows AS row {query}", rows=rows[start : start + ROWS_PER_BATCH])
+
+
+def run_algorithms(driver: Driver) -> dict[str, float]:
+    """Project the ties between users, write each algorithm's result to the users, and return its seconds by name."""
+    driver.execute_query(_MATCH_TIES + _PROJECT_DIRECTED)
+    driver.execute_query(_MATCH_TIES + _PROJECT_UNDIRECTED)
+    seconds = {name: timed(partial(driver.execute_query, f"CALL {call}")).seconds for name, call in ALGORITHMS.items()}
+    driver.execute_query("UNWIND ['directed', 'plain'] AS name CALL gds.graph.drop(name) YIELD graphName RETURN 1")
+    return seconds
+
+
+def read_frame(driver: Driver, query: str) -> pd.DataFrame:
+    """Read a query's result into pandas, a record per row."""
+    with driver.session() as session:
+        return pd.DataFrame([record.data() for record in session.run(query)])
+
+
+def read_tables(driver: Driver) -> dict[GraphTable, pd.DataFrame]:
+    """Read every table of the model into pandas, a record per row."""
+    frames: dict[GraphTable, pd.DataFrame] = {}
+    for node in model.NODES:
+        properties = ", ".join(f"n.{name} AS {name}" for name in node.schema)
+        frames[node] = read_frame(driver, f"MATCH (n:{node.label}) RETURN {properties}")
+    for relationship in model.RELATIONSHIPS:
+        ends = f"a.{relationship.source.key} AS source, b.{relationship.target.key} AS target"
+        frames[relationship] = read_frame(driver, f"MATCH (a)-[:{relationship.type}]->(b) RETURN {ends}")
+    return frames
