@@ -15,15 +15,25 @@ if TYPE_CHECKING:
 
 
 class Database:
+    """A Neo4j database, with one connection that is opened when first needed.
+
+    Args:
+        workspace: The workspace, which holds the local server's files.
+        uri: The address of the user's own server, or None for the local one.
+
+    Attributes:
+        server: The local server, or None if there is a `uri`.
+    """
+
     def __init__(self, workspace: Workspace, uri: str | None) -> None:
         self.workspace = workspace
         self.uri = uri
         self.server = None if uri else LocalServer(workspace)
         self._connection: Connection | None = None
-        self._connecting = threading.Lock()
+        self._connect_lock = threading.Lock()
 
     def is_uninitialised(self) -> bool:
-        """Whether this is a local database that has never held anything, which takes no server to know."""
+        """Return whether this is a local database that has never held anything. No server is started."""
         return self.server is not None and self._connection is None and not self.server.exists
 
     def launch(self) -> None:
@@ -33,8 +43,8 @@ class Database:
             self.server.launch()
 
     def connect(self) -> "Connection":
-        """The open connection. A local server that has stopped meanwhile is started again."""
-        with self._connecting:
+        """Return the open connection, or open one. A local server that has stopped is started again."""
+        with self._connect_lock:
             if self._connection and self.server:
                 running = self.server.process.find()
                 if running is None or bolt_uri(running) != self._connection.address.uri:
@@ -45,7 +55,7 @@ class Database:
 
     def _open(self) -> "Connection":
         self.launch()
-        # The driver takes a third of a second to import, which the server needs anyway.
+        # The driver takes a third of a second to import, so it is imported while the server starts.
         from groundswell.graph.neo.connection import Address, Connection
         from groundswell.graph.neo.meta import read_meta
 
@@ -56,6 +66,7 @@ class Database:
                 running = self.server.start()
             connection = Connection(Address(bolt_uri(running), USERNAME, self.server.password, DATABASE))
         try:
+            # This refuses a graph in a newer format.
             read_meta(connection)
         except DatabaseError:
             connection.close()
@@ -63,16 +74,26 @@ class Database:
         return connection
 
     def local(self, action: str) -> LocalServer:
+        """Return the local server, for an action that cannot work on any other.
+
+        Args:
+            action: The subject of the error's sentence, such as "A rebuild".
+
+        Raises:
+            UsageError: The database is on the user's own server.
+        """
         if self.server is None:
             raise UsageError(f"{action} works on the workspace's own Neo4j. Unset NEO4J_URI and leave out --uri.")
         return self.server
 
     def disconnect(self) -> None:
+        """Close the connection, if there is one, and leave the server as it is."""
         if self._connection:
             self._connection.close()
             self._connection = None
 
     def close(self) -> None:
+        """Close the connection, and give up this process's use of the local server."""
         self.disconnect()
         if self.server:
             self.server.release()

@@ -19,6 +19,15 @@ logging.getLogger("neo4j").addHandler(logging.NullHandler())
 
 @dataclass(frozen=True)
 class Address:
+    """Where a database is, and how to log in.
+
+    Attributes:
+        uri: The server's address, without credentials, so that it can be shown in messages.
+        username: The account.
+        password: Its password, or None to connect without authentication.
+        database: The database's name, or None for the server's default.
+    """
+
     uri: str
     username: str
     password: str | None = field(repr=False)
@@ -26,21 +35,36 @@ class Address:
 
     @classmethod
     def remote(cls, uri: str) -> "Address":
-        """A server of the user's, with credentials from the environment. Any in the URI are kept out of messages."""
+        """Return the address of a user's own server.
+
+        Args:
+            uri: As the user gave it. Credentials that it lacks come from NEO4J_USERNAME and NEO4J_PASSWORD.
+
+        Raises:
+            UsageError: The scheme is not Neo4j's, or part of a password would be left in the address.
+        """
         parts = urlsplit(uri)
+        # An unescaped /, ? or # in a password moves the rest of it out of the part that is stripped below.
         if "@" in parts.path + parts.query + parts.fragment:
             raise UsageError("The Neo4j address seems to hold a password. Put that in NEO4J_PASSWORD instead.")
         if parts.scheme not in SCHEMES:
             raise UsageError("A Neo4j address starts with bolt://, neo4j:// or neo4j+s://. Check --uri or NEO4J_URI.")
+        _, _, host_and_port = parts.netloc.rpartition("@")
         return cls(
-            parts._replace(netloc=parts.netloc.rpartition("@")[2]).geturl(),
-            unquote(parts.username or "") or os.environ.get("NEO4J_USERNAME") or "neo4j",
-            unquote(parts.password or "") or os.environ.get("NEO4J_PASSWORD"),
-            os.environ.get("NEO4J_DATABASE") or None,
+            uri=parts._replace(netloc=host_and_port).geturl(),
+            username=unquote(parts.username or "") or os.environ.get("NEO4J_USERNAME") or "neo4j",
+            password=unquote(parts.password or "") or os.environ.get("NEO4J_PASSWORD"),
+            database=os.environ.get("NEO4J_DATABASE") or None,
         )
 
 
 class Connection:
+    """A driver whose sessions each see the writes of the earlier ones. Creating it checks that the server answers.
+
+    Args:
+        address: The database.
+    """
+
     def __init__(self, address: Address) -> None:
         self.address = address
         self._bookmarks = neo4j.GraphDatabase.bookmark_manager()
@@ -61,31 +85,44 @@ class Connection:
                 raise
 
     def close(self) -> None:
+        """Close the driver."""
         self.driver.close()
 
     def session(self, *, write: bool = False) -> neo4j.Session:
-        """In a session without `write`, the server itself refuses changes."""
+        """Open a session.
+
+        Args:
+            write: Whether it may write. If not, the server itself refuses changes.
+        """
         mode = neo4j.WRITE_ACCESS if write else neo4j.READ_ACCESS
         return self.driver.session(
             database=self.address.database, default_access_mode=mode, bookmark_manager=self._bookmarks
         )
 
     def read(self, query: str, /, **parameters: Any) -> list[neo4j.Record]:
+        """Run a query in a read transaction, with retries on transient errors, and return its records."""
         with self.explained(), self.session() as session:
             return session.execute_read(lambda tx: list(tx.run(query, parameters)))
 
     def write(self, query: str, /, **parameters: Any) -> list[neo4j.Record]:
+        """Run a query in a write transaction, with retries on transient errors, and return its records."""
         with self.explained(), self.session(write=True) as session:
             return session.execute_write(lambda tx: list(tx.run(query, parameters)))
 
     def version(self) -> str:
-        """A value that stays equal across reads and changes on any write, a user's own included."""
+        """Return a value that stays equal across reads and changes on any write, a user's own included.
+
+        It is the database's id and creation date, with the bookmark of its last transaction.
+        """
+        query = "CALL db.info() YIELD id, creationDate RETURN *"
         with self.explained(), self.driver.session(database=self.address.database) as session:
-            store = session.execute_read(lambda tx: list(tx.run("CALL db.info() YIELD id, creationDate RETURN *")))
-            return " ".join([*map(str, store[0]), *sorted(session.last_bookmarks().raw_values)])
+            identity = session.execute_read(lambda tx: list(tx.run(query)))[0]
+            bookmarks = sorted(session.last_bookmarks().raw_values)
+            return " ".join([*map(str, identity), *bookmarks])
 
     @contextmanager
     def explained(self) -> Iterator[None]:
+        """Turn the driver's errors within the block into a `DatabaseError` or `UsageError` that says what to check."""
         uri = self.address.uri
         try:
             yield
@@ -104,10 +141,11 @@ class Connection:
 
 
 def first_line(message: str | None) -> str:
+    """Return the first line of an error's message."""
     return (message or "unknown error").strip().splitlines()[0]
 
 
 def quoted(name: str) -> str:
-    """A property name or label as Cypher text, whatever a user's file called it."""
+    """Return a property name, label or type as a Cypher identifier, whatever characters it has."""
     # Cypher expands \u0060 to a backtick before it parses names.
     return "`" + name.replace("\\", "\\u005C").replace("`", "``") + "`"

@@ -2,15 +2,18 @@
 
 import shutil
 from collections import defaultdict
+from collections.abc import Callable
 from contextlib import closing
 from typing import Any
 
 from groundswell.graph.database import Database
 from groundswell.graph.neo.connection import Connection, quoted
+from groundswell.graph.neo.indexes import await_indexes
 from groundswell.graph.progress import show_progress
 
-_BATCH = 20_000
-_SCHEMA = (
+_BATCH_SIZE = 20_000
+# These return the statements that create each constraint and index.
+_SCHEMA_QUERIES = (
     "SHOW CONSTRAINTS YIELD createStatement",
     "SHOW INDEXES YIELD type, owningConstraint, createStatement "
     "WHERE type <> 'LOOKUP' AND owningConstraint IS NULL RETURN createStatement",
@@ -18,51 +21,66 @@ _SCHEMA = (
 
 
 def rebuild(database: Database) -> None:
-    """The copy takes the place of the store only when it is whole."""
-    server, source = database.local("A rebuild"), database.connect()
+    """Replace a local database with a copy of itself, whose files hold no deleted data, and delete its logs.
+
+    The copy takes the place of the store only when it is whole.
+    """
+    server = database.local("A rebuild")
+    source = database.connect()
     with server.spare() as spare:
         with closing(Database(spare.workspace, None)) as copy:
-            _copy(source, copy.connect())
+            _copy_database(source, copy.connect())
         database.disconnect()
         with server.stopped():
             server.take_store_of(spare)
             shutil.rmtree(server.home / "logs", ignore_errors=True)
 
 
-def _copy(source: Connection, target: Connection) -> None:
-    nodes, relationships = (
-        source.read(f"MATCH {pattern} RETURN collect(id(x))")[0][0] for pattern in ("(x)", "()-[x]->()")
-    )
-    moved: dict[int, int] = {}
-    with show_progress("Copying", len(nodes) + len(relationships)) as advance:
-        for start in range(0, len(nodes), _BATCH):
-            query = (
-                "UNWIND $ids AS id MATCH (x) WHERE id(x) = id "
-                "RETURN labels(x) AS kind, collect(id), collect(properties(x))"
-            )
-            for labels, ids, rows in source.read(query, ids=nodes[start : start + _BATCH]):
-                create = (
-                    f"UNWIND $rows AS row CREATE (x{''.join(':' + quoted(label) for label in labels)}) SET x = row "
-                    "RETURN collect(id(x))"
-                )
-                moved.update(zip(ids, target.write(create, rows=rows)[0][0], strict=True))
-                advance(len(ids))
-        for start in range(0, len(relationships), _BATCH):
-            query = (
-                "UNWIND $ids AS id MATCH (a)-[x]->(b) WHERE id(x) = id "
-                "RETURN collect([type(x), id(a), id(b), properties(x)])"
-            )
-            by_type: dict[str, list[Any]] = defaultdict(list)
-            for kind, one, other, properties in source.read(query, ids=relationships[start : start + _BATCH])[0][0]:
-                by_type[kind].append([moved[one], moved[other], properties])
-            for kind, rows in by_type.items():
-                target.write(
-                    "UNWIND $rows AS row MATCH (a) WHERE id(a) = row[0] MATCH (b) WHERE id(b) = row[1] "
-                    f"CREATE (a)-[x:{quoted(kind)}]->(b) SET x = row[2]",
-                    rows=rows,
-                )
-                advance(len(rows))
-    for listing in _SCHEMA:
-        for (statement,) in source.read(listing):
+def _copy_database(source: Connection, target: Connection) -> None:
+    node_ids = source.read("MATCH (x) RETURN collect(id(x))")[0].value()
+    relationship_ids = source.read("MATCH ()-[x]->() RETURN collect(id(x))")[0].value()
+    with show_progress("Copying", len(node_ids) + len(relationship_ids)) as advance:
+        new_ids = _copy_nodes(source, target, node_ids, advance)
+        _copy_relationships(source, target, relationship_ids, new_ids, advance)
+    for query in _SCHEMA_QUERIES:
+        for (statement,) in source.read(query):
             target.write(statement)
-    target.read("CALL db.awaitIndexes(86400)")
+    await_indexes(target)
+
+
+def _copy_nodes(
+    source: Connection, target: Connection, ids: list[int], advance: Callable[[int], None]
+) -> dict[int, int]:
+    """Copy nodes, and return each one's internal id in the target by its id in the source."""
+    read_by_labels = (
+        "UNWIND $ids AS id MATCH (x) WHERE id(x) = id RETURN labels(x) AS kind, collect(id), collect(properties(x))"
+    )
+    new_ids: dict[int, int] = {}
+    for start in range(0, len(ids), _BATCH_SIZE):
+        for labels, old_ids, rows in source.read(read_by_labels, ids=ids[start : start + _BATCH_SIZE]):
+            label_text = "".join(f":{quoted(label)}" for label in labels)
+            create = f"UNWIND $rows AS row CREATE (x{label_text}) SET x = row RETURN collect(id(x))"
+            created_ids = target.write(create, rows=rows)[0].value()
+            new_ids.update(zip(old_ids, created_ids, strict=True))
+            advance(len(old_ids))
+    return new_ids
+
+
+def _copy_relationships(
+    source: Connection, target: Connection, ids: list[int], new_node_ids: dict[int, int], advance: Callable[[int], None]
+) -> None:
+    read_batch = (
+        "UNWIND $ids AS id MATCH (a)-[x]->(b) WHERE id(x) = id RETURN collect([type(x), id(a), id(b), properties(x)])"
+    )
+    for start in range(0, len(ids), _BATCH_SIZE):
+        batch = source.read(read_batch, ids=ids[start : start + _BATCH_SIZE])[0].value()
+        rows_by_type: dict[str, list[Any]] = defaultdict(list)
+        for type_name, start_id, end_id, properties in batch:
+            rows_by_type[type_name].append([new_node_ids[start_id], new_node_ids[end_id], properties])
+        for type_name, rows in rows_by_type.items():
+            target.write(
+                "UNWIND $rows AS row MATCH (a) WHERE id(a) = row[0] MATCH (b) WHERE id(b) = row[1] "
+                f"CREATE (a)-[x:{quoted(type_name)}]->(b) SET x = row[2]",
+                rows=rows,
+            )
+            advance(len(rows))

@@ -1,4 +1,4 @@
-"""What the database remembers about itself: users' own columns, and what was loaded."""
+"""The database's records of its loads, of the columns that files added, and of the nodes that were there before us."""
 
 import json
 from dataclasses import asdict, replace
@@ -19,33 +19,45 @@ _META = Node("groundswell_meta", META, (Column("format", "integer", "The version
 
 
 def read_extras(connection: Connection) -> dict[Node, Schema]:
-    """The columns that users' files added to the model's."""
+    """Return the columns that users' files added to the model's, for each type of node."""
     extras = json.loads(read_meta(connection).get("extra_columns", "{}"))
     return {node: {name: DTYPES[kind] for name, kind in extras.get(node.table, {}).items()} for node in model.NODES}
 
 
 def write_extras(connection: Connection, dataset: Dataset) -> None:
     """Record the columns that users' files added to the model's."""
-    write_meta(connection, extra_columns=_extra_columns(dataset))
+    write_meta(connection, extra_columns=_encode_extra_columns(dataset))
 
 
 def read_found(connection: Connection) -> dict[Node, list[str]] | None:
-    """The keys of the nodes that were there before our first load; None if there has been no load."""
+    """Return the keys of the nodes that were there before our first load, or None if there has been no load."""
     meta = read_meta(connection)
-    return {node: meta.get(f"found_{node.table}", []) for node in model.NODES} if "extra_columns" in meta else None
+    # Every load writes this value, even when it adds no column.
+    if "extra_columns" not in meta:
+        return None
+    return {node: meta.get(f"found_{node.table}", []) for node in model.NODES}
 
 
 def note_found(connection: Connection, before: Dataset, after: Dataset) -> None:
-    """At the first load, note what is there already. Later, strike off what goes."""
-    noted = read_found(connection)
+    """Record which nodes were there before our first load, so that a reset leaves them.
+
+    On later loads, nodes that are removed leave the record.
+
+    Args:
+        connection: The database.
+        before: What it holds.
+        after: What it will hold after this load.
+    """
+    recorded = read_found(connection)
     for node in model.NODES:
-        keys = before[node][node.key] if noted is None else pl.Series(noted[node], dtype=TEXT)
+        keys = before[node][node.key] if recorded is None else pl.Series(recorded[node], dtype=TEXT)
         if len(keys):
             kept = keys.filter(keys.is_in(after[node][node.key].implode()))
             write_meta(connection, **{f"found_{node.table}": kept.to_list()})
 
 
-def _extra_columns(dataset: Dataset) -> str:
+def _encode_extra_columns(dataset: Dataset) -> str:
+    """Return JSON with the type of each column that the model doesn't declare, by table and name."""
     extras = {
         node.table: {name: TYPE_NAMES[dtype] for name, dtype in dataset[node].schema.items() if name not in node.schema}
         for node in model.NODES
@@ -69,6 +81,6 @@ def tabulate_for_import(dataset: Dataset, loads: list[Load]) -> dict[GraphTable,
     """Return these records as tables for the importer. A load is finished only once its indexes are built."""
     unfinished = pl.DataFrame([asdict(replace(load, finished=False)) for load in loads])
     return {
-        _META: pl.DataFrame({"format": [FORMAT_VERSION], "extra_columns": [_extra_columns(dataset)]}),
+        _META: pl.DataFrame({"format": [FORMAT_VERSION], "extra_columns": [_encode_extra_columns(dataset)]}),
         LOAD: unfinished.with_columns(pl.col("loaded_at").cast(TIME)),
     }
