@@ -1,4 +1,4 @@
-"""Write the coordinates and SHA-256 sums of a Maven artifact's runtime closure. Needs Maven.
+"""Print the coordinates and SHA-256 sums of the jars that Maven artifacts need at run time. Needs Maven.
 
 python scripts/pin_jars.py org.neo4j:neo4j:2026.08.1 > graph/local/jars/2026.08.1.txt
 """
@@ -14,21 +14,35 @@ POM = """<project><modelVersion>4.0.0</modelVersion>
 <groupId>pin</groupId><artifactId>pin</artifactId><version>1</version>
 <dependencies>{}</dependencies></project>"""
 DEPENDENCY = "<dependency><groupId>{}</groupId><artifactId>{}</artifactId><version>{}</version></dependency>"
-LISTED = re.compile(r"\s*([^:\s]+):([^:]+):jar:(?:([^:]+):)?([^:]+):(?:compile|runtime):(.+?\.jar)")
+# A line of the output of `mvn dependency:list`.
+LISTED_JAR = re.compile(
+    r"\s*(?P<group>[^:\s]+):(?P<artifact>[^:]+):jar:(?:(?P<classifier>[^:]+):)?(?P<version>[^:]+)"
+    r":(?:compile|runtime):(?P<path>.+?\.jar)"
+)
 
 
-def closure(coordinates: list[str]) -> list[str]:
+def resolve_dependencies(coordinates: list[str]) -> str:
+    """Have Maven download artifacts and all that they need at run time, and return its list of the files.
+
+    Args:
+        coordinates: `group:artifact:version` for each artifact.
+    """
+    dependencies = "".join(DEPENDENCY.format(*coordinate.split(":")) for coordinate in coordinates)
+    options = ["-DincludeScope=runtime", "-DoutputAbsoluteArtifactFilename", "-DoutputFile=list"]
     with tempfile.TemporaryDirectory() as scratch:
-        dependencies = "".join(DEPENDENCY.format(*each.split(":")) for each in coordinates)
         Path(scratch, "pom.xml").write_text(POM.format(dependencies))
-        options = ["-DincludeScope=runtime", "-DoutputAbsoluteArtifactFilename", "-DoutputFile=list"]
         subprocess.run(["mvn", "-q", "dependency:list", *options], cwd=scratch, stdout=sys.stderr, check=True)
-        listed = LISTED.findall(Path(scratch, "list").read_text())
-    return sorted(
-        f"{group}:{artifact}:{version}:{classifier} {hashlib.sha256(Path(jar).read_bytes()).hexdigest()}"
-        for group, artifact, classifier, version, jar in listed
-    )
+        return Path(scratch, "list").read_text()
+
+
+def format_pins(listing: str) -> list[str]:
+    """Return `group:artifact:version:classifier checksum` for each jar in Maven's list, in sorted order."""
+    pins = []
+    for group, artifact, classifier, version, path in LISTED_JAR.findall(listing):
+        checksum = hashlib.sha256(Path(path).read_bytes()).hexdigest()
+        pins.append(f"{group}:{artifact}:{version}:{classifier} {checksum}")
+    return sorted(pins)
 
 
 if __name__ == "__main__":
-    print("\n".join(closure(sys.argv[1:])))
+    print("\n".join(format_pins(resolve_dependencies(sys.argv[1:]))))
