@@ -33,7 +33,7 @@ class Activity:
 
     def __init__(self, dataset: Dataset) -> None:
         self.dataset = dataset
-        self.users = dataset.users.sort(_id_known_in_window(dataset)).with_row_index("user")
+        self.users = dataset.users.sort("id").with_row_index("user")
         self.user_count = self.users.height
 
     def with_user_numbers(self, frame: pl.DataFrame, *columns: str) -> pl.DataFrame:
@@ -233,21 +233,6 @@ class Activity:
         if first is None or (self.posts["at"] < first).sum() > self.posts["at"].count() / 2:
             first = self.posts["at"].min()
         return first if isinstance(first, datetime) else None
-
-
-def _id_known_in_window(dataset: Dataset) -> pl.Expr:
-    """Give each user's id as the window knew it, so that an id which was learned later changes nobody's number."""
-    if dataset.as_of is None:
-        return pl.col("id")
-    references = pl.concat(
-        dataset[relationship].select(id=end, handle=f"{end}_handle")
-        for relationship in model.RELATIONSHIPS
-        for end, node in relationship.ends.items()
-        if node is model.USER
-    )
-    only_by_handle = references.filter(pl.col("handle").is_not_null().all().over("id"))
-    handles = only_by_handle.group_by("id").agg(pl.col("handle").min())
-    return pl.col("id").replace(handles["id"], model.HANDLE + handles["handle"])
 
 
 def _replace_ids(frame: pl.DataFrame, column: str, numbers: pl.DataFrame) -> pl.DataFrame:

@@ -10,6 +10,7 @@ import polars as pl
 
 from groundswell.graph import model
 from groundswell.graph.dtypes import conform
+from groundswell.graph.past_handles import has_references_by_handle, resolve_handles_as_of
 from groundswell.graph.schema import GraphTable, Node
 
 
@@ -118,9 +119,12 @@ class Dataset:
             return self
         since = max(filter(None, [since, self.since]), default=None)
         as_of = min(filter(None, [as_of, self.as_of]), default=None)
-        view = replace(self.with_tables(self._select_actions(since, as_of)), since=since, as_of=as_of)
+        frames = self._select_actions(since, as_of)
+        if as_of and has_references_by_handle(frames):
+            frames |= resolve_handles_as_of(frames, self.users, self._list_users_seen_by_id(as_of), as_of)
+        view = replace(self.with_tables(frames), since=since, as_of=as_of)
         referred = {
-            node: self[node].filter(among(node.key, view.referred(node)))
+            node: view[node].filter(among(node.key, view.referred(node)))
             for node in (model.USER, model.HASHTAG, model.LINK)
         }
         is_known = _inside("created_at", None, as_of) | among("id", view.referred(model.PETITION))
@@ -131,6 +135,13 @@ class Dataset:
         return view.with_tables(
             {table: _hide_collected(view[table], table, kept.get(table, ())) for table in model.TABLES}
         )
+
+    def _list_users_seen_by_id(self, as_of: datetime) -> pl.Series:
+        """Return the users whom a post before a time names by id, as its author or in a mention."""
+        earlier = self.own_tweets.filter(_inside("created_at", None, as_of))["id"]
+        authors = self.posts.filter(among("target", earlier), pl.col("source_handle").is_null())["source"]
+        mentioned = self.mentions.filter(among("source", earlier), pl.col("target_handle").is_null())["target"]
+        return pl.concat([authors, mentioned])
 
     def _select_actions(self, since: datetime | None, as_of: datetime | None) -> dict[GraphTable, pl.DataFrame]:
         """Return the tweets, updates and relationships of a window."""

@@ -44,6 +44,9 @@ USER = Node(
         OBSERVED_AT,
         Column("handle", "text", "`screen_name` lower-cased, and indexed for look-ups", internal=True),
         Column("handles", "list of text", "Every handle seen with this id, lower-cased", internal=True),
+        Column(
+            "handles_since", "list of text", "When each was first seen, in epoch ms; empty if unknown", internal=True
+        ),
         FIELD_TIMES,
     ),
 )

@@ -1,6 +1,6 @@
 """The records of a load and of a stored result, and when a result is out of date."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Literal
 
@@ -34,8 +34,10 @@ class ResultRecord:
         settings: Its options, as JSON values. An option that is a file holds the file's name.
         inputs: The version of each result that it used.
         summary: Its scores, and how they were reached.
+        unstored_inputs: The settings of each result that it used and that is not stored, being of another window.
         learned: False if the data could teach it nothing.
         format: The format in which it was stored. In format 1, most settings are unknown and the summary differs.
+        loaded_since: Whether a load has changed the data since. It may have replaced nodes that held the result.
         interrupted: Whether a later write began and was neither finished nor undone.
     """
 
@@ -48,8 +50,10 @@ class ResultRecord:
     settings: dict[str, Any]
     inputs: dict[str, str]
     summary: dict[str, Any]
+    unstored_inputs: dict[str, dict[str, Any]] = field(default_factory=dict)
     learned: bool = True
     format: int = 2
+    loaded_since: bool = False
     interrupted: bool = False
 
 
@@ -73,7 +77,7 @@ def find_out_of_date(records: dict[str, ResultRecord], data_version: str | None)
             reasons[name] = "being_changed"
         elif record.interrupted:
             reasons[name] = "interrupted"
-        elif record.data_version != data_version:
+        elif record.loaded_since or record.data_version != data_version:
             reasons[name] = "data_changed"
         elif not inputs_hold:
             reasons[name] = "input_changed"

@@ -23,6 +23,11 @@ class Update:
     merged: Merged
     changes: dict[GraphTable, Change]
 
+    @property
+    def changes_anything(self) -> bool:
+        """Whether any node or relationship is new, updated or removed."""
+        return any(change.new.height or change.updated or change.removed.height for change in self.changes.values())
+
 
 @dataclass(frozen=True)
 class StoredResult:

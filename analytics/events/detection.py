@@ -90,7 +90,7 @@ def detect_events(stream: Stream, bin_width: timedelta | None, seed: int) -> Res
         "count": events.height,
         "min_novelty": _MIN_NOVELTY,
     }
-    return Result({"events": events, "event_tweets": pl.concat(links)}, summary, stream)
+    return Result({"events": events, "event_tweets": pl.concat(links)}, summary, stream, learned=events.height > 0)
 
 
 def find_events(stream: Stream, width: int, seed: int) -> list[Event]:

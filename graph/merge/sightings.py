@@ -7,6 +7,7 @@ are older or newer than its `observed_at`, so merging in steps gives the same ro
 import polars as pl
 
 from groundswell.graph.dtypes import TEXT, TEXTS, TIME
+from groundswell.graph.past_handles import list_handle_times
 from groundswell.graph.schema import Node
 
 # The ending of a text that the platform has shortened: an ellipsis, and perhaps a link to the rest.
@@ -48,11 +49,22 @@ def _combine_repeated(sightings: pl.DataFrame, node: Node, fields: list[str]) ->
     for field in fields:
         combined = combined.join(_choose_values(sightings, field, field_times), on="_thing", how="left")
     if "handles" in sightings.columns:
-        handles = sightings.select("_thing", "handles").explode("handles").drop_nulls().unique()
-        combined = combined.join(handles.group_by("_thing").agg(pl.col("handles").sort()), on="_thing", how="left")
+        combined = combined.join(_combine_handles(sightings), on="_thing", how="left")
     if fields:
         combined = _record_times(combined, node, fields)
     return combined.drop("_thing")
+
+
+def _combine_handles(sightings: pl.DataFrame) -> pl.DataFrame:
+    """Return each user's `handles` in order, and in `handles_since` when each was first seen."""
+    since = pl.col("since")
+    earliest = (
+        list_handle_times(sightings, "_thing").group_by("_thing", "handle").agg(since.fill_null(_UNKNOWN_TIME).min())
+    )
+    as_text = pl.when(since != _UNKNOWN_TIME).then(since.cast(TEXT)).otherwise(pl.lit(""))
+    lists = earliest.sort("handle").with_columns(as_text.alias("handles_since")).group_by("_thing")
+    lists = lists.agg("handles_since", since.max(), handles="handle")
+    return lists.select("_thing", "handles", pl.when(since != _UNKNOWN_TIME).then("handles_since"))
 
 
 def _name_seen_column(field: str) -> str:

@@ -28,10 +28,13 @@ class Answer:
     nodes: dict[str, dict[str, Any]] = field(default_factory=dict)
     relationships: dict[str, tuple[str, str, str]] = field(default_factory=dict)
 
+    # The keys of all maps in the rows, and of all properties.
+    keys: set[str] = field(default_factory=set)
+
     def list_graph_names(self) -> set[str]:
-        """Return the labels and property names of the nodes in the rows, and the types of the relationships."""
-        names = {name for node in self.nodes.values() for name in (*node, *node["_labels"])}
-        return names | {kind for _, _, kind in self.relationships.values()}
+        """Return the labels, relationship types and keys anywhere in the rows."""
+        labels = {label for node in self.nodes.values() for label in node["_labels"]}
+        return self.keys | labels | {kind for _, _, kind in self.relationships.values()}
 
     def to_dicts(self) -> list[dict[str, Any]]:
         """Return each row by its columns' names."""
@@ -63,6 +66,7 @@ class Answer:
             case list() | Point():
                 return [self.convert(item) for item in value]
             case dict():
+                self.keys.update(value)
                 return {name: self.convert(item) for name, item in value.items()}
         return str(value)
 

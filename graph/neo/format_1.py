@@ -7,6 +7,8 @@ RENAMED = {"participation": "event_engagement"}
 _VERSION = "format-1"
 # Format 1 didn't record what a result used. These are the results that it will have used, if they are there.
 _USED = {"recommendations": "petitions", "sentiment": "alignment", "event_engagement": "events"}
+# The options that format 1 recorded only in a result's summary.
+_IN_SUMMARY = {"churn": ("label", "horizon"), "events": ("bin",)}
 
 
 def convert_record(name: str, old: dict[str, Any], stored_names: Collection[str]) -> dict[str, Any]:
@@ -19,6 +21,7 @@ def convert_record(name: str, old: dict[str, Any], stored_names: Collection[str]
     """
     name = RENAMED.get(name, name)
     settings = dict(old["settings"])
+    settings |= {option: old["details"][option] for option in _IN_SUMMARY.get(name, ()) if option in old["details"]}
     used = _USED.get(name)
     return {
         "name": name,

@@ -26,15 +26,19 @@ _MATCH = f"MATCH (a:{RESULT.label} {{name: $name}})"
 
 def read_records(connection: Connection) -> dict[str, ResultRecord]:
     """Return the record of each stored result, by the name of its analysis."""
-    rows = connection.read(f"MATCH (a:{RESULT.label}) WHERE a.record IS NOT NULL RETURN a.name, a.record, a.writing")
-    names = [name for name, _, _ in rows]
+    rows = connection.read(
+        f"MATCH (a:{RESULT.label}) WHERE a.record IS NOT NULL RETURN a.name, a.record, a.writing, a.loaded_since"
+    )
+    names = [name for name, *_ in rows]
     records = {}
-    for name, text, writing in rows:
+    for name, text, writing, loaded_since in rows:
         values = json.loads(text)
         if "version" not in values:
             values = convert_record(name, values, names)
         record = msgspec.convert(values, ResultRecord)
-        records[record.name] = replace(record, interrupted=True) if writing else record
+        records[record.name] = replace(
+            record, interrupted=record.interrupted or bool(writing), loaded_since=bool(loaded_since)
+        )
     return records
 
 
@@ -69,9 +73,14 @@ def mark_writing(connection: Connection, name: str, journal: str) -> None:
     )
 
 
+def mark_loaded_since(connection: Connection) -> None:
+    """Note on every record that a load is changing the data."""
+    connection.write(f"MATCH (a:{RESULT.label}) SET a.loaded_since = true")
+
+
 def finish_writing(connection: Connection, record: ResultRecord, attachments: str | None) -> None:
     """Put the new record in the place of the old one, in one transaction."""
-    query = f"{_MATCH} SET a.record = $record, a.attachments = $attachments REMOVE a.writing"
+    query = f"{_MATCH} SET a.record = $record, a.attachments = $attachments REMOVE a.writing, a.loaded_since"
     connection.write(query, name=record.name, record=encode_record(record), attachments=attachments)
 
 

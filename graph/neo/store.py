@@ -85,6 +85,8 @@ class Neo4jStore(Store):
             # If the write fails, the copy matches nothing.
             self._copy = None
             with stage("write", "Writing to Neo4j"):
+                if update.changes_anything:
+                    result_records.mark_loaded_since(connection)
                 records.note_found(connection, before.dataset, update.merged.dataset)
                 records.write_loads(connection, [replace(load, finished=False) for load in loads])
                 records.write_extras(connection, update.merged.dataset)

@@ -91,8 +91,8 @@ class Groundswell(CommandMethods):
             **named: The query's parameters.
 
         Returns:
-            The rows. If the query read results that are out of date, a warning is logged, and the frame's
-            `attrs["out_of_date"]` lists them.
+            The rows. If the query read results that are out of date or only of a window, a warning is logged, and the
+            frame's `attrs["notices"]` lists them.
 
         Example:
             >>> len(g.query("influencers", limit=3))
@@ -107,7 +107,7 @@ class Groundswell(CommandMethods):
             log.warning("%s", notice.message)
         frame = _to_frame(answer.rows, answer.columns)
         if notices:
-            frame.attrs["out_of_date"] = [asdict(notice) for notice in notices]
+            frame.attrs["notices"] = [asdict(notice) for notice in notices]
         return frame
 
     def forget(self, *users: str) -> dict[str, Any]:

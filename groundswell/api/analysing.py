@@ -55,7 +55,7 @@ def run_everything(session: Session, request: Request) -> Outcome:
     def work(job: Job) -> Tables:
         runner = job.make_runner()
         runner.compute(network.ANALYSIS, keep_settings=True)
-        runner.save_if_changed(network.ANALYSIS)
+        runner.save(network.ANALYSIS)
         if not request.get(Predicting).no_predict:
             for analysis in _choose_predictions(job):
                 _try_prediction(job, runner, analysis)

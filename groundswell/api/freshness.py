@@ -4,38 +4,47 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Literal
 
 from groundswell.analyses.declaration import Analysis
 from groundswell.analyses.registry import ANALYSES
 from groundswell.api.session import Session
 from groundswell.graph import model
 from groundswell.graph.records import OutOfDateReason, ResultRecord, find_out_of_date
-from groundswell.report.freshness import describe_out_of_date
+from groundswell.report.freshness import describe_out_of_date, describe_window
 
 
 @dataclass(frozen=True)
-class OutOfDate:
-    """The notice that goes with a result that is out of date."""
+class Notice:
+    """What goes with a result that is out of date, or that is up to date but only of a window."""
 
     analysis: str
     computed_at: datetime | None
-    reason: OutOfDateReason
+    out_of_date: bool
+    reason: OutOfDateReason | Literal["window"]
     message: str
 
 
-def list_out_of_date(records: dict[str, ResultRecord], data_version: str | None) -> dict[str, OutOfDate]:
+def list_out_of_date(records: dict[str, ResultRecord], data_version: str | None) -> dict[str, Notice]:
     """Return a notice for each stored result that is out of date, by the name of its analysis."""
-    notices = {}
-    for name, reason in find_out_of_date(records, data_version).items():
-        if name in ANALYSES:
-            notices[name] = make_notice(ANALYSES[name], records[name].computed_at, reason)
-    return notices
+    reasons = find_out_of_date(records, data_version)
+    return {name: make_notice(ANALYSES[name], records[name], reasons[name]) for name in ANALYSES if name in reasons}
 
 
-def make_notice(analysis: Analysis, computed_at: datetime | None, reason: OutOfDateReason) -> OutOfDate:
-    """Return the notice for one analysis's result."""
-    message = describe_out_of_date(analysis.title, analysis.command, computed_at, reason)
-    return OutOfDate(analysis.name, computed_at, reason, message)
+def list_notices(records: dict[str, ResultRecord], data_version: str | None) -> dict[str, Notice]:
+    """Return those notices, and one for each other result that is of a window. Queries and look-ups carry these."""
+    of_windows = {
+        name: Notice(name, record.computed_at, False, "window", describe_window(ANALYSES[name].title, record))
+        for name, record in records.items()
+        if name in ANALYSES and (record.since or record.as_of)
+    }
+    return of_windows | list_out_of_date(records, data_version)
+
+
+def make_notice(analysis: Analysis, record: ResultRecord | None, reason: OutOfDateReason) -> Notice:
+    """Return the notice that one analysis's result is out of date."""
+    message = describe_out_of_date(analysis.title, analysis.command, record, reason)
+    return Notice(analysis.name, record.computed_at if record else None, True, reason, message)
 
 
 def read_data_version(session: Session) -> str | None:
@@ -57,12 +66,12 @@ def find_analyses_read(cypher: str, returned_names: Iterable[str]) -> list[str]:
 
     Args:
         cypher: The query.
-        returned_names: The labels and properties of the nodes that it returned.
+        returned_names: The labels, types and keys of the nodes, relationships and maps that it returned.
     """
     without_comments = re.sub(r"(?m)^\s*//.*$", "", cypher)
-    after_dot_or_colon = re.findall(r"[.:|]\s*`?(\w+)", without_comments)
+    selected = re.findall(r"(?:[.:|]\s*`?|\[\s*['\"])(\w+)", without_comments)
     map_keys = re.findall(r"(\w+)`?\s*:", without_comments)
-    names = {*after_dot_or_colon, *map_keys, *returned_names}
+    names = {*selected, *map_keys, *returned_names}
     return [analysis.name for analysis in ANALYSES.values() if names & _list_stored_names(analysis)]
 
 

@@ -7,7 +7,7 @@ import polars as pl
 from groundswell.analyses import network
 from groundswell.analyses.declaration import Analysis, Tables
 from groundswell.analyses.registry import ANALYSES
-from groundswell.api.freshness import OutOfDate, list_out_of_date
+from groundswell.api.freshness import Notice, list_out_of_date
 from groundswell.api.runner import Runner
 from groundswell.graph.dtypes import conform
 from groundswell.graph.records import ResultRecord
@@ -29,7 +29,7 @@ class Gathered:
 
     records: dict[str, ResultRecord] = field(default_factory=dict)
     tables: dict[str, Tables] = field(default_factory=dict)
-    out_of_date: dict[str, OutOfDate] = field(default_factory=dict)
+    out_of_date: dict[str, Notice] = field(default_factory=dict)
     other_window: dict[str, str] = field(default_factory=dict)
 
     @property
@@ -59,7 +59,7 @@ def gather_results(runner: Runner) -> Gathered:
         if record is None:
             continue
         if (record.since, record.as_of) != (window.since, window.as_of):
-            gathered.other_window[name] = describe_other_window(analysis.title, record.since, record.as_of)
+            gathered.other_window[name] = describe_other_window(analysis.title, record)
             continue
         gathered.records[name] = record
         if name in notices:

@@ -8,7 +8,7 @@ from typing import Any, Self
 import polars as pl
 
 from groundswell.analyses.declaration import Analysis, Tables
-from groundswell.analyses.registry import TABLES
+from groundswell.analyses.registry import ANALYSES, TABLES
 from groundswell.exports.columns import order_columns
 from groundswell.exports.json_text import to_json_values
 from groundswell.exports.pseudonyms import Pseudonyms
@@ -57,6 +57,10 @@ class Presenter:
                 "window": {"since": record.since, "as_of": record.as_of},
                 "settings": self._present_settings(analysis, record.settings),
                 "inputs": record.inputs,
+                "unstored_inputs": {
+                    name: self._present_settings(ANALYSES[name], settings)
+                    for name, settings in record.unstored_inputs.items()
+                },
             }
         )
 

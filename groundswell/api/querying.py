@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from groundswell.api.freshness import OutOfDate, find_analyses_read, list_out_of_date, read_data_version
+from groundswell.api.freshness import Notice, find_analyses_read, list_notices, read_data_version
 from groundswell.api.recovery import recover
 from groundswell.api.session import Session
 from groundswell.cypher.catalogue import find_named_query
@@ -27,7 +27,7 @@ _LONGEST_INTEGER = 18
 
 def query(
     session: Session, text: str | Path, parameters: dict[str, Any], *, write: bool, timeout: float | None
-) -> tuple[Answer, list[OutOfDate]]:
+) -> tuple[Answer, list[Notice]]:
     """Run the user's own query.
 
     Args:
@@ -38,7 +38,7 @@ def query(
         timeout: The seconds after which it is stopped.
 
     Returns:
-        The answer, and a notice for each stored result that it read and that is out of date.
+        The answer, and a notice for each stored result that it read and that is out of date or of a window.
     """
     cypher, parameters = _prepare(session, text, parameters, allow_files=True)
     connection = session.database.connect()
@@ -53,7 +53,7 @@ def query(
     records = read_records(connection) if names else {}
     if not records.keys() & set(names):
         return answer, []
-    notices = list_out_of_date(records, read_data_version(session))
+    notices = list_notices(records, read_data_version(session))
     return answer, [notices[name] for name in names if name in notices]
 
 

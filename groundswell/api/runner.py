@@ -8,6 +8,7 @@ from typing import Any
 import polars as pl
 from threadpoolctl import threadpool_limits
 
+from groundswell.analyses import network
 from groundswell.analyses.declaration import Analysis
 from groundswell.analyses.inputs import Inputs, Setup, WindowedData
 from groundswell.analyses.registry import ANALYSES
@@ -17,9 +18,10 @@ from groundswell.exports.json_text import to_json_values
 from groundswell.graph.dtypes import conform, schema_of
 from groundswell.graph.errors import NotEnoughDataError
 from groundswell.graph.progress import log, stage
-from groundswell.graph.records import ResultRecord
+from groundswell.graph.records import ResultRecord, find_out_of_date
 from groundswell.graph.schema import ENDS, GraphTable, Relationship
 from groundswell.graph.store import Store, StoredResult
+from groundswell.report.freshness import describe_nothing_learned, describe_unknown_settings
 
 
 @dataclass(frozen=True)
@@ -58,6 +60,8 @@ class Runner:
         if not self.data.dataset.rows and not analysis.works_without_data:
             raise NotEnoughDataError("Nothing is loaded yet. Name some files, or run `groundswell load FILES` first.")
         stored = self.store.read_records().get(analysis.name) if keep_settings else None
+        if stored and stored.format == 1 and stored.name != network.ANALYSIS.name:
+            log.warning("%s", describe_unknown_settings(analysis.title, analysis.command))
         setup = build_setup(analysis, self._given, stored, self.store)
         used: dict[str, str] = {}
 
@@ -77,25 +81,33 @@ class Runner:
     def save(self, analysis: Analysis) -> bool:
         """Store a computed result, and those that it used. Return False if an earlier result had to stay."""
         computed = self.computed[analysis.name]
-        for name in computed.record.inputs:
-            if not self.save_if_changed(ANALYSES[name]):
-                log.warning("These %s rest on results that were not stored, so they aren't stored.", analysis.title)
+        record = computed.record
+        stored = self.store.read_records()
+        for name in (*record.inputs, analysis.name):
+            if name in stored and stored[name].learned and not self.computed[name].record.learned:
+                log.warning("%s", describe_nothing_learned(ANALYSES[name].title))
                 return False
-        earlier = self.store.read_records().get(analysis.name)
-        if earlier and earlier.learned and not computed.record.learned:
-            log.warning("Nothing could be learned this time, so the stored %s stay as they were.", analysis.title)
-            return False
+        for name in computed.record.inputs:
+            used = self.computed[name].record
+            if name in stored and (stored[name].since, stored[name].as_of) != (used.since, used.as_of):
+                # Nobody asked for that result to be replaced by one of another window.
+                inputs = {other: version for other, version in record.inputs.items() if other != name}
+                record = replace(record, inputs=inputs, unstored_inputs=record.unstored_inputs | {name: used.settings})
+            else:
+                self.save_if_changed(ANALYSES[name])
         tables = {table: _select_stored(analysis, table, computed.result) for table in analysis.layer.schemas}
         attachments = computed.setup.files | computed.result.attachments
-        self.store.save_result(StoredResult(analysis.layer, computed.record, tables, attachments))
+        self.store.save_result(StoredResult(analysis.layer, record, tables, attachments))
         return True
 
-    def save_if_changed(self, analysis: Analysis) -> bool:
-        """Do as `save` does, unless this very result is stored already."""
-        earlier = self.store.read_records().get(analysis.name)
-        if earlier and earlier.version == self.computed[analysis.name].record.version and not earlier.interrupted:
-            return True
-        return self.save(analysis)
+    def save_if_changed(self, analysis: Analysis) -> None:
+        """Do as `save` does, unless this very result is stored already, and is up to date."""
+        stored = self.store.read_records()
+        is_same = (
+            analysis.name in stored and stored[analysis.name].version == self.computed[analysis.name].record.version
+        )
+        if not is_same or analysis.name in find_out_of_date(stored, self.data.dataset.fingerprint):
+            self.save(analysis)
 
     def _make_record(self, analysis: Analysis, result: Result, setup: Setup, used: dict[str, str]) -> ResultRecord:
         window = self.data.window

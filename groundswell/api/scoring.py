@@ -14,7 +14,7 @@ from groundswell.analytics.settings import Window
 from groundswell.analytics.timeline import MIN_TIME
 from groundswell.api.analysing import add_summaries, run_analysis, store_result
 from groundswell.api.drafts import PostsToScore, build_draft, read_posts
-from groundswell.api.freshness import OutOfDate, make_notice, read_data_version
+from groundswell.api.freshness import Notice, make_notice, read_data_version
 from groundswell.api.job import Job, run_job
 from groundswell.api.models import SavedModel, load_model
 from groundswell.api.options import Drafts, Output
@@ -56,15 +56,13 @@ def score(session: Session, request: Request) -> Outcome:
     return run_job(session, request, work)
 
 
-def score_draft(
-    model: EngagementModel, drafts: Drafts, notice: OutOfDate | None
-) -> tuple[pl.DataFrame, dict[str, Any]]:
+def score_draft(model: EngagementModel, drafts: Drafts, notice: Notice | None) -> tuple[pl.DataFrame, dict[str, Any]]:
     """Score one draft.
 
     Args:
         model: The model.
         drafts: The draft.
-        notice: Why the model is out of date, if it is.
+        notice: What there is to say of the model's date or window.
 
     Returns:
         The table `scores`, and the draft's summary: its scores, the advice, and both in sentences.
@@ -78,7 +76,10 @@ def score_draft(
     says = describe_draft(advice, last_post, unknown_author)
     if notice:
         says.insert(0, notice.message)
-    return scores, summary | (add_phrases(advice) if advice else {}) | {"out_of_date": notice is not None, "says": says}
+    return scores, summary | (add_phrases(advice) if advice else {}) | {
+        "out_of_date": bool(notice and notice.out_of_date),
+        "says": says,
+    }
 
 
 def _is_current(session: Session, saved: SavedModel) -> bool:
@@ -102,7 +103,7 @@ def _train_and_score(job: Job, saved: SavedModel | None, posts: PostsToScore | N
         if saved is None or not keep_settings:
             raise
         log.warning("The saved model stays, because no new one can be trained. %s", error)
-        notice = make_notice(ANALYSIS, saved.record.computed_at if saved.record else None, "data_changed")
+        notice = make_notice(ANALYSIS, saved.record, "data_changed")
         return _score(job, runner, saved.model, posts, notice)
     store_result(job, runner, ANALYSIS)
     add_summaries(job, runner)
@@ -110,7 +111,7 @@ def _train_and_score(job: Job, saved: SavedModel | None, posts: PostsToScore | N
 
 
 def _score(
-    job: Job, runner: Runner | None, model: EngagementModel, posts: PostsToScore | None, notice: OutOfDate | None
+    job: Job, runner: Runner | None, model: EngagementModel, posts: PostsToScore | None, notice: Notice | None
 ) -> Tables:
     with stage("score", "Scoring"):
         if posts is None:
@@ -119,7 +120,7 @@ def _score(
             by_content = model.predict(posts.contents).rename({"id": "content"})
             scores = posts.ids.join(by_content, on="content", maintain_order="left").drop("content")
     if notice:
-        job.summary["out_of_date"] = [asdict(notice)]
+        job.summary["notices"] = [asdict(notice)]
     if posts is None and job.presenter.pseudonyms:
         # The advice quotes hashtags and words, and the sentences name the author.
         job.summary["draft"] = keep_only_scores(job.summary["draft"])

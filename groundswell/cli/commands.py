@@ -129,7 +129,7 @@ def query(
 
         write_graph_page(answer, text, [notice.message for notice in notices], draw)
     if json:
-        freshness = {"out_of_date": bool(notices), "notices": notices}
+        freshness = {"out_of_date": any(notice.out_of_date for notice in notices), "notices": notices}
         printing.print_json(
             {"columns": answer.columns, "rows": answer.to_dicts(), "changes": answer.changes} | freshness
         )

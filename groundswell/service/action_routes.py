@@ -59,7 +59,7 @@ def build_query_routes(backend: Backend) -> APIRouter:
             "columns": answer.columns,
             "rows": answer.to_dicts(),
             "truncated": answer.truncated,
-            "out_of_date": bool(notices),
+            "out_of_date": any(notice["out_of_date"] for notice in notices),
             "notices": notices,
         }
         if draw and 0 < len(answer.nodes) <= MOST_NODES:
@@ -99,7 +99,7 @@ def build_post_routes(backend: Backend) -> APIRouter:
             raise report_missing(analysis)
         # An answer for a real name would tell whether that person is in the data.
         fields = draft.model_dump(exclude={"author"} if backend.pseudonymise else None)
-        _, summary = score_draft(saved.model, Drafts(**fields), backend.view.out_of_date.get(analysis.name))
+        _, summary = score_draft(saved.model, Drafts(**fields), backend.view.notices.get(analysis.name))
         stamp = {"computed_at": saved.record and saved.record.computed_at}
         return reply((keep_only_scores(summary) if backend.pseudonymise else summary) | stamp)
 

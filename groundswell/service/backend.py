@@ -13,7 +13,7 @@ import polars as pl
 from groundswell.analyses.declaration import Analysis, Tables
 from groundswell.api import Groundswell
 from groundswell.api.analysing import make_whole_report, view_network
-from groundswell.api.freshness import list_out_of_date, read_data_version
+from groundswell.api.freshness import list_notices, read_data_version
 from groundswell.api.job import Job, run_job
 from groundswell.api.request import Request
 from groundswell.graph.errors import GroundswellError
@@ -108,5 +108,5 @@ class Backend:
             summary = self.opened.load(path, kind="tweets").summary["load"]
         # The view follows within seconds, but the very next answer must not pass for current.
         if records := self.session.store.read_records():
-            self.view.out_of_date = list_out_of_date(records, read_data_version(self.session))
+            self.view.notices = list_notices(records, read_data_version(self.session))
         return {name: summary[name] for name in ("records", "skipped", "nodes", "edges")}

@@ -9,7 +9,7 @@ from groundswell.analyses.network_columns import CLOSE_TO, COMMUNITY
 from groundswell.analyses.recommendations import RECOMMENDED
 from groundswell.analyses.registry import ANALYSES, TABLES
 from groundswell.api.analysing import view_network
-from groundswell.api.freshness import list_out_of_date
+from groundswell.api.freshness import list_notices
 from groundswell.api.gathering import read_stored
 from groundswell.api.job import Job
 from groundswell.graph.model import PETITION, USER
@@ -50,8 +50,8 @@ def read_view(job: Job) -> View:
         )
     else:
         index = UserIndex.from_table(dataset.users)
-    out_of_date = list_out_of_date(records, dataset.fingerprint)
-    return View(tables, index, results, out_of_date, job.session.database.connect().version())
+    notices = list_notices(records, dataset.fingerprint)
+    return View(tables, index, results, notices, job.session.database.connect().version())
 
 
 def read_table(job: Job, analysis: Analysis, table: GraphTable) -> pl.DataFrame:

@@ -9,7 +9,7 @@ from starlette.exceptions import HTTPException
 from groundswell.analyses import network, recommendations
 from groundswell.analyses.declaration import Analysis, Tables
 from groundswell.analyses.network_columns import CLOSE_TO
-from groundswell.api.freshness import OutOfDate
+from groundswell.api.freshness import Notice
 from groundswell.graph.user_index import UserIndex
 
 Row = dict[str, Any]
@@ -35,16 +35,16 @@ class View:
         tables: Users, petitions, and the stored tables that look-ups need.
         users: Finds a user of those tables by id or handle.
         results: Each stored result's record and summary, by the name of its analysis.
-        out_of_date: The notices for those that are out of date.
+        notices: The notices for those that are out of date or of a window.
         version: The database's version when all this was read.
     """
 
     def __init__(
-        self, tables: Tables, users: UserIndex, results: dict[str, Row], out_of_date: dict[str, OutOfDate], version: str
+        self, tables: Tables, users: UserIndex, results: dict[str, Row], notices: dict[str, Notice], version: str
     ) -> None:
         self.tables = tables
         self.results = results
-        self.out_of_date = out_of_date
+        self.notices = notices
         self.version = version
         self._index = users
         self._users = tables["users"].rechunk()
@@ -64,17 +64,17 @@ class View:
             self._lists[recommendations.ANALYSIS] = _ListsByUser(offers, "user")
 
     def stamp(self, analysis: Analysis) -> Row:
-        """Return when a result was computed and whether it is out of date. If none is stored, answer with 404."""
+        """Return a result's date and window, and whether it is out of date. If none is stored, answer with 404."""
         if analysis.name not in self.results:
             raise report_missing(analysis)
-        return {
-            "computed_at": self.results[analysis.name]["computed_at"],
-            "out_of_date": analysis.name in self.out_of_date,
-        }
+        result = self.results[analysis.name]
+        notice = self.notices.get(analysis.name)
+        is_out_of_date = notice is not None and notice.out_of_date
+        return {"computed_at": result["computed_at"], "window": result["window"], "out_of_date": is_out_of_date}
 
     def list_notices(self, names: list[str]) -> list[Row]:
-        """Return the notices for those of the named analyses whose results are out of date."""
-        return [asdict(self.out_of_date[name]) for name in names if name in self.out_of_date]
+        """Return the notices of the named analyses' results."""
+        return [asdict(self.notices[name]) for name in names if name in self.notices]
 
     def get_user(self, name: str) -> Row:
         """Return the features of the user whom an id or handle names."""

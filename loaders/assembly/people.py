@@ -28,17 +28,24 @@ def list_named_users(frame: pl.DataFrame, key_column: str, name_column: str, see
         A row of the users table for each pair of key and handle, dated by when that pair was last seen.
     """
     pairs = frame.select(id=key_column, screen_name=name_column, observed_at=seen_at)
-    latest = pairs.drop_nulls(["id", "screen_name"]).group_by("id", "screen_name").max()
-    return _add_handle_history(latest)
+    seen = pl.col("observed_at")
+    first_seen = pl.when(seen.null_count() == 0).then(seen.min())
+    spans = (
+        pairs.drop_nulls(["id", "screen_name"]).group_by("id", "screen_name").agg(seen.max(), _first_seen=first_seen)
+    )
+    return _add_handle_history(spans.drop("_first_seen"), spans["_first_seen"])
 
 
-def _add_handle_history(users: pl.DataFrame) -> pl.DataFrame:
-    """Start the list of `handles` of each user who has both an id and a handle."""
+def _add_handle_history(users: pl.DataFrame, first_seen: pl.Series) -> pl.DataFrame:
+    """Start the list of `handles` of each user who has both an id and a handle, with when it was `first_seen`."""
     has_id = ~pl.col("id").str.starts_with(model.HANDLE)
     has_id_and_handle = has_id & pl.col("screen_name").is_not_null()
     has_profile = pl.any_horizontal(pl.exclude("id", "screen_name", "observed_at").is_not_null(), False)
     return users.with_columns(
         handles=pl.when(has_id_and_handle).then(pl.concat_list(pl.col("screen_name").str.to_lowercase())),
+        handles_since=pl.when(has_id_and_handle & first_seen.is_not_null()).then(
+            pl.concat_list(first_seen.dt.epoch("ms").cast(pl.String))
+        ),
         # A handle alone doesn't show which of an account's handles is the latest, so it gets no date.
         observed_at=pl.when(has_id | has_profile).then("observed_at"),
     )
@@ -103,7 +110,7 @@ def _parse_profile_fields(frame: pl.DataFrame, ledger: Ledger) -> Dataset:
         *(fields.unescape_cells(fields.parse_free_text(frame[name])) for name in _TEXT_FIELDS),
         verified=parse_flag(pl.col("verified")),
     )
-    return Dataset.of(users=_add_handle_history(users))
+    return Dataset.of(users=_add_handle_history(users, users["observed_at"]))
 
 
 def build_follows(frame: pl.DataFrame, ledger: Ledger) -> Dataset:

@@ -86,6 +86,27 @@ def test_outcomes_are_kept_only_for_the_models_that_learn_them(sessions):
     assert "goal" not in opened.petitions.score(as_of=as_of).summary["petitions"]["models"]
 
 
+def test_a_handle_stands_for_whoever_was_known_to_have_it_then():
+    columns = ["id", "user_id", "screen_name", "text", "created_at"]
+    early = pl.DataFrame(
+        [("1", "10", "ann", "hi @bob @cy", day(0)), ("2", "20", "bob", "hello", day(1))], columns, orient="row"
+    )
+    late = pl.DataFrame(
+        [("3", "30", "cy", "back", day(9)), ("4", "40", "bob", "new owner", day(9))], columns, orient="row"
+    )
+    without_later, with_later = (
+        groundswell.open(no_db=True).analyze(files, as_of=day(5)).polars["users"] for files in ([early], [early, late])
+    )
+    assert with_later.select("id", "in_degree").rows() == [("10", 0), ("20", 1), ("@cy", 1)]
+    assert_frame_equal(with_later, without_later)
+
+
+def test_a_post_that_was_collected_later_still_gives_its_authors_handle(memory):
+    rows = {"id": ["1", "2"], "user_id": ["10", "20"], "screen_name": ["ann", "bob"], "text": ["hi @bob", "hello"]}
+    posts = pl.DataFrame(rows | {"created_at": day(0), "observed_at": day(9)})
+    assert memory.analyze(posts, as_of=day(5)).users["id"].tolist() == ["10", "20"]
+
+
 def test_a_users_own_column_without_a_time_is_kept(memory):
     posts = pl.DataFrame({"id": "1", "user_id": "7", "text": "hi", "created_at": [day(0)]})
     memory.load(posts, pl.DataFrame({"user_id": ["7"], "team": "red"}))

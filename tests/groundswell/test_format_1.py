@@ -56,6 +56,14 @@ def test_a_prediction_is_exported_and_reported_until_the_data_changes_and_forget
     assert graph.query("MATCH (n) WHERE n:GroundswellAnalysis OR n.p_join IS NOT NULL RETURN n").empty
 
 
+def test_the_options_that_were_recorded_are_kept_and_the_loss_of_the_others_is_told(graph, caplog):
+    graph.load(village())
+    store_old_record(graph, "churn", {"label": "drop", "horizon": "5d"})
+    assert graph.results()["settings"][0] == {"label": "drop", "horizon": "5d", "seed": 0}
+    assert "horizon of 5d" in graph.run().summary["not_predicted"]["churn"]
+    assert "didn't record all the options" in caplog.text
+
+
 @pytest.mark.parametrize(
     ("draft", "p_retweet", "expected_retweets"),
     [

@@ -54,8 +54,9 @@ def recompute(name, records, loaded, files_by_name):
     store = fresh.session.store
     data = WindowedData(store.read_dataset(), Window(records[name].since, records[name].as_of))
     computed = {}
-    for each in (*records[name].inputs, name):
-        settings = {option: value for option, value in records[each].settings.items() if value is not None}
+    stored_inputs = {used: records[used].settings for used in records[name].inputs}
+    for each, recorded in (stored_inputs | records[name].unstored_inputs | {name: records[name].settings}).items():
+        settings = {option: value for option, value in recorded.items() if value is not None}
         settings |= {option: files_by_name[settings[option]] for option in ANALYSES[each].files if option in settings}
         runner = Runner(store, data, settings)
         runner.computed = computed

@@ -65,6 +65,42 @@ def test_recommending_and_a_run_that_learns_nothing_leave_the_probabilities(open
     assert list_out_of_date(opened) == set()
 
 
+def test_recommending_as_of_a_date_leaves_the_scores_of_all_the_data(opened):
+    opened.petitions.score(*make_open_petitions(), final=True, success_at=100)
+    expected = opened.export().petitions
+    opened.petitions.recommend(as_of=day(25))
+    assert opened.export().petitions.equals(expected)
+    assert len(opened.export(as_of=day(25)).recommendations) > 0
+    assert list_out_of_date(opened) == set()
+
+
+def test_finding_no_event_leaves_the_stored_events(memory, campaign_files):
+    expected = memory.events.detect(campaign_files.tweets).events
+    early = memory.session.store.read_dataset().tweets["created_at"].sort()[30]
+    assert (len(expected) > 0, len(memory.events.detect(as_of=early).events)) == (True, 0)
+    assert memory.export().events.equals(expected)
+
+
+def test_a_result_that_lost_a_node_stays_out_of_date_when_a_load_brings_the_node_back(graph):
+    files = village()
+    graph.analyze(files)
+    graph.query("MATCH (u:User {id: '2'}) DETACH DELETE u", write=True)
+    graph.load(files, reload=True)
+    assert list_out_of_date(graph) == {"network"}
+    graph.export()
+    assert graph.query("MATCH (u:User) WHERE u.pagerank IS NULL RETURN u").empty
+    graph.query("MATCH (c:Community) DETACH DELETE c", write=True)
+    graph.run(no_predict=True)
+    assert len(graph.query("communities")) == 2
+
+
+def test_a_query_says_when_a_result_is_only_of_a_window(graph):
+    graph.analyze(village(), as_of=day(5))
+    (notice,) = graph.query("influencers").attrs["notices"]
+    assert (notice["reason"], notice["out_of_date"]) == ("window", False)
+    assert "9 March 2024" in notice["message"]
+
+
 def test_another_transcript_puts_the_sentiment_of_the_first_out_of_date(opened):
     subjects = ["wonderful otters herons salmon", "awful budget mayor taxes", "good school teachers pupils"]
     tweets = pl.DataFrame({"id": f"t{n}", "text": subjects[n % 3], "created_at": day(n / 1000)} for n in range(60))
@@ -151,8 +187,10 @@ def test_a_query_says_when_the_results_that_it_read_are_out_of_date(graph, campa
     graph.churn(campaign_files.write_tweets("early.jsonl", slice(2400)))
     assert graph.query("at_risk").attrs == {}
     graph.analyze(campaign_files.write_tweets("late.jsonl", slice(2400, None)))
-    assert [notice["analysis"] for notice in graph.query("at_risk").attrs["out_of_date"]] == ["churn"]
+    assert [notice["analysis"] for notice in graph.query("at_risk").attrs["notices"]] == ["churn"]
     assert graph.query("influencers").attrs == {}
+    for cypher in ("u {.*}", "properties(u)", "u['churn_risk']", "u"):
+        assert graph.query(f"MATCH (u:User) RETURN {cypher}").attrs["notices"][0]["analysis"] == "churn"
     printed = command("query", "at_risk", "--json", "--workspace", graph.session.workspace.path)
     assert json.loads(printed.stdout)["out_of_date"] is True
     assert "are out of date: the data has changed since" in printed.stderr
