@@ -64,6 +64,7 @@ class Window(Options):
     as_of: datetime | None = option(None, "Leave out what happened at or after this date or time.", parse=parse_time)
 
     def check(self) -> None:
+        """Refuse an empty window."""
         if self.since and self.as_of and self.since >= self.as_of:
             raise UsageError("--since must be earlier than --as-of.")
 
@@ -175,6 +176,7 @@ class ChurnSettings(Options):
     )
 
     def check(self) -> None:
+        """Refuse options that don't go with the label."""
         if (self.label in ("hashtag", "account")) != (self.campaign is not None):
             raise UsageError("--campaign NAME and --label hashtag or --label account go together.")
         if (self.label == "departure") != (self.departures is not None):

@@ -1,3 +1,5 @@
+"""The command line, as `python -m groundswell`."""
+
 from groundswell.cli import main
 
 main()

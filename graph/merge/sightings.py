@@ -62,8 +62,8 @@ def _combine_handles(sightings: pl.DataFrame) -> pl.DataFrame:
         list_handle_times(sightings, "_thing").group_by("_thing", "handle").agg(since.fill_null(_UNKNOWN_TIME).min())
     )
     as_text = pl.when(since != _UNKNOWN_TIME).then(since.cast(TEXT)).otherwise(pl.lit(""))
-    lists = earliest.sort("handle").with_columns(as_text.alias("handles_since")).group_by("_thing")
-    lists = lists.agg("handles_since", since.max(), handles="handle")
+    ordered = earliest.sort("handle").with_columns(as_text.alias("handles_since"))
+    lists = ordered.group_by("_thing").agg("handles_since", since.max(), handles="handle")
     return lists.select("_thing", "handles", pl.when(since != _UNKNOWN_TIME).then("handles_since"))
 
 

@@ -44,6 +44,7 @@ class Guard:
         return (413, _TOO_LARGE) if int(headers.get("content-length", 0)) > MOST_BYTES else None
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        """Answer with a refusal, or pass the request on."""
         received = 0
 
         async def receive_up_to_limit() -> Message:
