@@ -135,6 +135,6 @@ def _solve(training: TrainingSet, l2_penalty: float) -> tuple[Floats, float]:
     """Return the weights and the intercept of most penalised likelihood."""
     from sklearn.linear_model import LogisticRegression
 
-    regression = LogisticRegression(C=1 / l2_penalty, solver="newton-cholesky", tol=1e-6)
+    regression = LogisticRegression(C=1 / l2_penalty, solver="newton-cholesky", tol=1e-5)
     regression.fit(training.columns, training.labels.astype(np.int8), training.weights)
     return regression.coef_[0], float(regression.intercept_[0])

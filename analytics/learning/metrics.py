@@ -1,6 +1,7 @@
 """Scores of a prediction, from scikit-learn, with bootstrap intervals."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from scipy.stats import binomtest
@@ -16,6 +17,32 @@ _CASES_PER_CALIBRATION_GROUP = 20
 _CURVE_POINTS = 40
 
 
+class _GainsCurve(NamedTuple):
+    """How many positives and how many negatives have been passed at each distinct prediction, from the highest down."""
+
+    positives: Floats
+    negatives: Floats
+
+    @classmethod
+    def from_ranks(cls, ranks: Ints, labels: Ints, weights: Floats) -> "_GainsCurve":
+        positives = np.bincount(ranks, weights * labels)
+        negatives = np.bincount(ranks, weights) - positives
+        if not (positives.any() and negatives.any()):
+            return cls(np.full(2, np.nan), np.full(2, np.nan))
+        return cls(np.r_[0, np.cumsum(positives)], np.r_[0, np.cumsum(negatives)])
+
+    def compute_auc(self) -> float:
+        return np.trapezoid(self.positives, self.negatives) / (self.positives[-1] * self.negatives[-1])
+
+    def compute_average_precision(self) -> float:
+        precision = self.positives / np.maximum(self.positives + self.negatives, 1)
+        return np.diff(self.positives) @ precision[1:] / self.positives[-1]
+
+    def compute_lift(self) -> float:
+        cases = self.positives + self.negatives
+        return np.interp(_TOP_SHARE * cases[-1], cases, self.positives) / (_TOP_SHARE * self.positives[-1])
+
+
 def evaluate(labels: Ints, probabilities: Floats, groups: Ints | None = None) -> Scores:
     """Score probabilities against what happened.
 
@@ -24,30 +51,41 @@ def evaluate(labels: Ints, probabilities: Floats, groups: Ints | None = None) ->
         probabilities: The predicted probability of each.
         groups: For cases that aren't independent, such as one user's, the group that is resampled as a whole.
     """
-    auc, average_precision, lift, brier = _bootstrap_scores(labels, probabilities, groups)
-    return {
-        "auc": _to_estimate(auc),
-        "average_precision": _to_estimate(average_precision),
-        "brier": _to_estimate(brier),
-        "lift": _to_estimate(lift),
+    scores: Scores = {
+        "auc": None,
+        "average_precision": None,
+        "brier": estimate_mean((probabilities - labels) ** 2, groups),
+        "lift": None,
         "f1": compute_f1(labels, probabilities >= 0.5),
         "cases": len(labels),
         "positives": int(labels.sum()),
     }
+    if labels.all() or not labels.any():
+        return scores
+    resampled = [
+        (curve.compute_auc(), curve.compute_average_precision(), curve.compute_lift())
+        for curve in _resample_curves(labels, probabilities, groups)
+    ]
+    aucs, precisions, lifts = zip(*resampled, strict=True)
+    ranks = np.unique(-probabilities, return_inverse=True)[1]
+    scores["auc"] = _to_estimate(metrics.roc_auc_score(labels, probabilities), aucs)
+    scores["average_precision"] = _to_estimate(metrics.average_precision_score(labels, probabilities), precisions)
+    scores["lift"] = _to_estimate(_GainsCurve.from_ranks(ranks, labels, np.ones(len(labels))).compute_lift(), lifts)
+    return scores
 
 
-def estimate_auc_gain(labels: Ints, better: Floats, baseline: Floats, groups: Ints | None = None) -> Estimate | None:
+def estimate_auc_gain(labels: Ints, better: Floats, baseline: Floats, groups: Ints | None = None) -> Estimate:
     """Estimate by how much the AUC of `better` exceeds that of `baseline`, on the same cases and resamples."""
-    better_auc, *_ = _bootstrap_scores(labels, better, groups)
-    baseline_auc, *_ = _bootstrap_scores(labels, baseline, groups)
-    return _to_estimate(better_auc - baseline_auc)
+    gain = metrics.roc_auc_score(labels, better) - metrics.roc_auc_score(labels, baseline)
+    pairs = zip(_resample_curves(labels, better, groups), _resample_curves(labels, baseline, groups), strict=True)
+    return _to_estimate(gain, [one.compute_auc() - other.compute_auc() for one, other in pairs])
 
 
-def estimate_mean(values: Floats) -> Estimate | None:
-    """Return the mean with its interval, or None if there are no values."""
+def estimate_mean(values: Floats, groups: Ints | None = None) -> Estimate | None:
+    """Return the mean with its interval, or None if there are no values. `groups` is as for `evaluate`."""
     if not len(values):
         return None
-    return _to_estimate(np.array([np.average(values, weights=weights) for weights in _resample(len(values))]))
+    return _to_estimate(values.mean(), [weights @ values / weights.sum() for weights in _resample(len(values), groups)])
 
 
 def compute_f1(labels: Ints, predicted: Ints) -> float:
@@ -82,8 +120,7 @@ def compute_precision_recall_curve(labels: Ints, probabilities: Floats) -> Preci
 
 
 def _resample(size: int, groups: Ints | None = None) -> Iterator[Floats]:
-    """Yield a weight for each case: first all ones, and then how often each was drawn in each bootstrap sample."""
-    yield np.ones(size)
+    """Yield how often each case was drawn, for each bootstrap sample."""
     random = np.random.default_rng(0)
     group_of_case = np.arange(size) if groups is None else np.unique(groups, return_inverse=True)[1]
     group_count = group_of_case.max() + 1
@@ -92,36 +129,13 @@ def _resample(size: int, groups: Ints | None = None) -> Iterator[Floats]:
         yield draws[group_of_case].astype(np.float64)
 
 
-def _bootstrap_scores(labels: Ints, predicted: Floats, groups: Ints | None) -> Floats:
-    """Return a row for each score of `_score_ranking`, with a column for each set of weights of `_resample`."""
-    # scikit-learn sorts the cases for every resample, which is quick if they are in order already.
-    order = np.argsort(-predicted, kind="stable")
-    sorted_labels = labels[order].astype(np.int8)
-    sorted_predictions = predicted[order]
-    resamples = _resample(len(labels), groups)
-    return np.array([_score_ranking(sorted_labels, sorted_predictions, weights[order]) for weights in resamples]).T
+def _resample_curves(labels: Ints, predicted: Floats, groups: Ints | None) -> Iterator[_GainsCurve]:
+    """Yield the curve of each bootstrap sample. Calling scikit-learn for each would take ten times as long."""
+    ranks = np.unique(-predicted, return_inverse=True)[1]
+    for weights in _resample(len(labels), groups):
+        yield _GainsCurve.from_ranks(ranks, labels, weights)
 
 
-def _score_ranking(labels: Ints, predicted: Floats, weights: Floats) -> tuple[float, float, float, float]:
-    """Return the AUC, average precision, lift and Brier score. The first three are read off one ROC curve."""
-    brier = float(np.average((predicted - labels) ** 2, weights=weights))
-    base_rate = np.average(labels, weights=weights)
-    if not 0 < base_rate < 1:
-        return np.nan, np.nan, np.nan, brier
-    false_positive_rate, recall, _ = metrics.roc_curve(
-        labels, predicted, pos_label=1, sample_weight=weights, drop_intermediate=False
-    )
-    share_flagged = base_rate * recall + (1 - base_rate) * false_positive_rate
-    precision = base_rate * recall[1:] / share_flagged[1:]
-    auc = np.trapezoid(recall, false_positive_rate)
-    average_precision = np.diff(recall) @ precision
-    lift = np.interp(_TOP_SHARE, share_flagged, recall) / _TOP_SHARE
-    return float(auc), float(average_precision), float(lift), brier
-
-
-def _to_estimate(values: Floats) -> Estimate | None:
-    """Turn a score's value on all cases, followed by its values on the resamples, into an estimate."""
-    if not np.isfinite(values[0]):
-        return None
-    low, high = np.nanquantile(values[1:], [0.025, 0.975])
-    return {"value": float(values[0]), "low": float(low), "high": float(high)}
+def _to_estimate(value: float, resampled: Sequence[float]) -> Estimate:
+    low, high = np.nanquantile(resampled, [0.025, 0.975])
+    return {"value": float(value), "low": float(low), "high": float(high)}

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     import lightgbm
 
 _BINS = 63
+_ROWS_FOR_BINS = 20_000
 _FEWEST_COLUMNS_PER_TREE = 8
 _ROWS_PER_BATCH = 20_000
 
@@ -120,6 +121,7 @@ def fit_trees(training: TrainingSet, settings: TreeSettings, seed: int = 0, *, c
         "lambda_l2": settings.l2_penalty,
         "feature_fraction": min(1.0, max(settings.column_share, _FEWEST_COLUMNS_PER_TREE / column_count)),
         "max_bin": _BINS,
+        "bin_construct_sample_cnt": _ROWS_FOR_BINS,
         # LightGBM's default halves the steps of a Poisson model, which would need twice the rounds.
         "poisson_max_delta_step": 1e-6,
         "seed": seed,

@@ -1,7 +1,6 @@
 """The commands."""
 
 import sys
-from importlib import import_module
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -12,6 +11,7 @@ from groundswell.api.commands import COMMANDS, GROUP_PURPOSES
 from groundswell.cli import database, printing
 from groundswell.cli.common_options import Json, Uri, Workspace, Yes, confirm
 from groundswell.cli.declared import add_command
+from groundswell.cli.imports import import_without
 from groundswell.graph.errors import UsageError
 from groundswell.graph.progress import log
 
@@ -115,7 +115,7 @@ def query(
     json: Json = False,
 ) -> None:
     """Run Cypher on the graph. It is read-only without --write."""
-    _import_driver_alone()
+    import_without("neo4j", ["numpy", "pandas", "pyarrow"])
     from groundswell.api import querying
 
     text = sys.stdin.read() if text == "-" else text
@@ -178,12 +178,3 @@ def _print_list(name: str, rows: list[dict[str, Any]], as_json: bool) -> None:
         printing.print_json({name: rows})
     else:
         printing.print_table(rows, cell_width=200)
-
-
-def _import_driver_alone() -> None:
-    """Import Neo4j's driver without the libraries that it loads if it can, which would double a query's time."""
-    hidden = [name for name in ("numpy", "pandas", "pyarrow") if name not in sys.modules]
-    sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]
-    import_module("neo4j")
-    for name in hidden:
-        del sys.modules[name]

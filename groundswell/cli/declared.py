@@ -14,6 +14,7 @@ from groundswell.api.commands import Command
 from groundswell.api.options import DEFAULT_OUT
 from groundswell.cli import printing, summaries
 from groundswell.cli.common_options import Files, Json, NoDb, Uri, Workspace
+from groundswell.cli.imports import import_without
 from groundswell.graph.options import describe_option, get_flag, get_value_type
 
 _NOT_OFFERED = {"demo": ("files", "uri"), "load": ("no_db",), "report": ("format",)}
@@ -49,6 +50,8 @@ def add_command(app: typer.Typer, command: Command) -> None:
         given = {name: value for name, value in options.items() if _was_given(value)}
         if "out" in options and _writes_by_default(command, given, no_db):
             given.setdefault("out", DEFAULT_OUT)
+        if "text" in given:
+            import_without("lightgbm", ["sklearn", "pandas"])
         with groundswell.open(workspace=workspace, uri=uri, no_db=no_db) as opened:
             method = attrgetter(command.path.replace(" ", "."))(opened)
             outcome = method(*files or (), **given)

@@ -29,15 +29,17 @@ def make_cases(seed=0, size=600):
     return TrainingSet(columns, columns[:, 0] + 2 * columns[:, 1] * columns[:, 2] + random.normal(size=size) > 0)
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_scores_read_off_the_roc_curve_equal_scikit_learns_own(seed):
+@pytest.mark.parametrize("seed", range(2))
+def test_intervals_equal_those_of_a_bootstrap_of_scikit_learns_scores(seed):
     cases = make_cases(seed, 60)
     with_ties = np.clip(cases.columns[:, 0].astype(float) / 5 + 0.5, 0, 1).round(1)
     scores = metrics.evaluate(cases.labels, with_ties)
+    random = np.random.default_rng(0)
+    samples = [random.integers(60, size=60) for _ in range(200)]
     oracles = {"auc": roc_auc_score, "average_precision": average_precision_score, "brier": brier_score_loss}
     for name, oracle in oracles.items():
-        assert scores[name]["value"] == pytest.approx(oracle(cases.labels, with_ties))
-        assert scores[name]["low"] < scores[name]["value"] < scores[name]["high"]
+        low, high = np.quantile([oracle(cases.labels[rows], with_ties[rows]) for rows in samples], [0.025, 0.975])
+        assert scores[name] == pytest.approx({"value": oracle(cases.labels, with_ties), "low": low, "high": high})
 
 
 def test_lift_is_the_top_tenths_rate_over_the_base_rate():
