@@ -100,7 +100,7 @@ def _map_on_cluster(client: Any, function: Callable[[Item], Result], items: Iter
     # The function and its data go as a task, not as scattered data, so the scheduler can make them again for a lost
     # worker.
     remote_function = client.submit(_unwrap, _Opaque(function), pure=False)
-    futures = deque(client.submit(_call, remote_function, _Opaque(item), pure=False) for item in items)
+    futures = deque(client.submit(_call_on_unwrapped, remote_function, _Opaque(item), pure=False) for item in items)
     while futures:
         yield futures.popleft().result()
 
@@ -116,5 +116,5 @@ def _unwrap(wrapped: _Opaque) -> Any:
     return wrapped.value
 
 
-def _call(function: Callable[[Any], Any], item: _Opaque) -> Any:
+def _call_on_unwrapped(function: Callable[[Any], Any], item: _Opaque) -> Any:
     return function(item.value)

@@ -117,8 +117,10 @@ def explain_read_errors(source: Source, ledger: Ledger) -> Iterator[None]:
         raise ledger.error(f"this is not {encoding} text. Save it as UTF-8, or give {fix}.") from error
     except RecursionError:
         raise ledger.error(f"a record is nested more than {limits.NESTING} levels deep.") from None
-    except (EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, NotImplementedError) as error:
+    except (EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile) as error:
         raise ledger.error("the compressed file is damaged or cut short.") from error
+    except NotImplementedError as error:
+        raise ledger.error("the file is damaged, or its compression is not supported. Try unpacking it.") from error
     except OSError as error:
         raise ledger.error(f"{error.strerror or 'the compressed file is damaged'}.") from error
 
@@ -192,7 +194,7 @@ def _load_whole_table(table: RawTable, file_name: str, format_name: str, ledger:
 
 
 def _refuse_if_nothing_was_read(parts: list[Dataset], ledger: Ledger) -> None:
-    """Raise an error if a file gave no rows, unless that is because its records were all valid and skipped."""
+    """Raise an error if no record of a file was kept, unless all were skipped without a fault."""
     if any(part.rows for part in parts) and len(ledger.left_out) < ledger.records:
         return
     if ledger.first_fault:

@@ -42,7 +42,7 @@ class History:
 
     @cached_property
     def visits(self) -> Timeline:
-        """Each user's first action of each hour, so that a burst counts once."""
+        """Each user's first action of each hour (a 24th of `day`), so that a burst counts once."""
         hour = max(self.day // 24, 1)
         return self._keep_first_actions(hour)
 

@@ -8,7 +8,7 @@ import polars as pl
 
 from groundswell.graph import model
 from groundswell.graph.dataset import Dataset, among
-from groundswell.graph.merge.edges import replace_nodes
+from groundswell.graph.merge.edges import replace_nodes, successor
 from groundswell.graph.merge.sightings import CUT_OFF
 from groundswell.graph.schema import End, GraphTable
 
@@ -31,8 +31,8 @@ def resolve_tweets(dataset: Dataset) -> tuple[Dataset, pl.DataFrame]:
     successors = _find_duplicates(dataset)
     if not successors.is_empty():
         # Merged tweets may now have two authors or parents, and their retweets may have become duplicates.
-        dataset, _ = resolve_tweets(replace_nodes(dataset, model.TWEET, successors))
-        return dataset, successors
+        dataset, later = resolve_tweets(replace_nodes(dataset, model.TWEET, successors))
+        return dataset, pl.concat([successors.with_columns(successor("new", later)), later])
     dataset = _strip_copied_content(dataset)
     dataset = _drop_deleted(dataset)
     dataset = _drop_unused_placeholders(dataset)
@@ -54,11 +54,11 @@ def _keep_best(frame: pl.DataFrame, *, per: End, choice: End, stand_in_prefix: s
     """Keep one relationship for each node at the end `per`.
 
     One that was stated beats one that was assumed. Then, at the end `choice`, a real id beats a stand-in, and then the
-    id that sorts first wins.
+    id that sorts first wins. An author who was found through a handle ranks as that handle.
     """
     worst_last = [pl.col(choice).str.starts_with(stand_in_prefix), pl.col(choice)]
     if "assumed" in frame.columns:
-        # An author who was found through a handle ranks as that handle did before its id was known.
+        # The winner must not depend on whether the handle's id was known at the time.
         handle = pl.col(choice).str.strip_prefix(stand_in_prefix)
         by_handle = pl.coalesce("source_handle", pl.when(worst_last[0]).then(handle))
         worst_last = [by_handle.is_not_null(), by_handle, pl.col(choice)]
@@ -139,7 +139,11 @@ def _find_duplicates(dataset: Dataset) -> pl.DataFrame:
 
 
 def _strip_copied_content(dataset: Dataset) -> Dataset:
-    """Remove what belongs elsewhere: a retweet's content, a reply's opening handles, and short forms of links."""
+    """Remove what belongs to another tweet, or repeats a link.
+
+    A retweet keeps only its id, time, author and original. A reply loses the mentions that open it. A tweet with any
+    expanded link loses its t.co links.
+    """
     retweet_ids = dataset.retweets["source"]
     is_retweet = among("id", retweet_ids)
     bare_retweets = dataset.tweets.filter(is_retweet).select("id", "created_at")

@@ -37,7 +37,7 @@ def read_table(connection: Connection, layer: Layer, table: GraphTable, internal
             for node in layer.nodes
             if node in table.ends.values()
         }
-        is_ours = f"r.{MARK} = '{layer.name}'" if _is_marked(layer, table) else "true"
+        is_ours = f"r.{MARK} = '{layer.name}'" if _needs_mark(layer, table) else "true"
         return read_relationships(connection, table, internal_ids | own_ids, where=is_ours, with_ids=True)
     if table in layer.nodes:
         return read_nodes(connection, table, table.schema, f"n.{MARK} = '{layer.name}'")
@@ -51,7 +51,7 @@ def read_layer(connection: Connection, layer: Layer, internal_ids: InternalIds) 
 
 
 def make_empty_layer(layer: Layer) -> LayerTables:
-    """Return what `read_layer` stands for where the analysis has never run."""
+    """Return the layer's tables with no rows, as they are before the analysis first runs."""
     return {table: conform(None, schema | {INTERNAL: pl.Int64()}) for table, schema in layer.schemas.items()}
 
 
@@ -75,7 +75,7 @@ def write_layer(
         _write_properties(connection, node, before[node], after[node], internal_ids[node])
     own_ids = {node: _write_own_nodes(connection, layer, node, before[node], after[node]) for node in layer.nodes}
     for rel, change in changes.items():
-        batches.create_relationships(connection, rel, _mark(layer, rel, change.new), internal_ids | own_ids)
+        batches.create_relationships(connection, rel, _add_mark(layer, rel, change.new), internal_ids | own_ids)
 
 
 def tabulate_for_import(dataset: Dataset, results: list[StoredResult]) -> LayerTables:
@@ -84,7 +84,7 @@ def tabulate_for_import(dataset: Dataset, results: list[StoredResult]) -> LayerT
     for result in results:
         for node, _ in result.layer.properties:
             graph[node] = graph[node].join(result.tables[node], on=node.key, how="left")
-        graph |= {table: _mark(result.layer, table, result.tables[table]) for table in result.layer.tables}
+        graph |= {table: _add_mark(result.layer, table, result.tables[table]) for table in result.layer.tables}
     records = [
         (result.record.name, encode_record(result.record), encode_attachments(result.attachments), None)
         for result in results
@@ -124,16 +124,18 @@ def _write_own_nodes(
     connection: Connection, layer: Layer, node: Node, before: pl.DataFrame, after: pl.DataFrame
 ) -> pl.DataFrame:
     """Create, update and delete a layer's nodes, and return the internal ids of those that remain."""
-    change = node_change(_mark(layer, node, before.drop(INTERNAL)), _mark(layer, node, after), node)
+    change = node_change(_add_mark(layer, node, before.drop(INTERNAL)), _add_mark(layer, node, after), node)
     internal_ids = write_nodes(connection, node, change, internal_ids_of(before, node))
     is_removed = among("key", change.removed[node.key])
     batches.delete_nodes(connection, node, internal_ids.filter(is_removed)[INTERNAL])
     return internal_ids.filter(~is_removed)
 
 
-def _is_marked(layer: Layer, table: GraphTable) -> bool:
+def _needs_mark(layer: Layer, table: GraphTable) -> bool:
+    """Say whether a table's rows carry the analysis's name. A relationship to one of the layer's nodes needs none."""
     return isinstance(table, Node) or not {table.source, table.target} & set(layer.nodes)
 
 
-def _mark(layer: Layer, table: GraphTable, frame: pl.DataFrame) -> pl.DataFrame:
-    return frame.with_columns(pl.lit(layer.name).alias(MARK)) if _is_marked(layer, table) else frame
+def _add_mark(layer: Layer, table: GraphTable, frame: pl.DataFrame) -> pl.DataFrame:
+    """Add the analysis's name to the rows, if the table needs it."""
+    return frame.with_columns(pl.lit(layer.name).alias(MARK)) if _needs_mark(layer, table) else frame

@@ -48,16 +48,17 @@ def to_igraph(session: Session, request: Request, network: str) -> "igraph.Graph
 
 
 def _read_network(session: Session, request: Request, network: str) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """Return a network's nodes and edges. Results that are out of date are left out, with a warning."""
     if network not in NAMES:
         raise UsageError(f"The networks are {', '.join(NAMES)}, not {network!r}.")
 
-    def work(job: Job) -> Tables:
+    def gather_current_tables(job: Job) -> Tables:
         gathered = gather_results(view_network(job, may_store=False))
         for notice in gathered.out_of_date.values():
             log.warning("Left out of the network: %s", notice.message)
         return job.presenter.present_tables(gathered.join_tables(with_out_of_date=False))
 
-    return select_network(run_job(session, request, work).polars, network)
+    return select_network(run_job(session, request, gather_current_tables).polars, network)
 
 
 def _to_dicts_without_nulls(frame: pl.DataFrame) -> list[dict[str, Any]]:

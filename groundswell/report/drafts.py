@@ -12,6 +12,12 @@ _GROUPS = {
     "word_model": "its words",
     "network": "the author's place in the network",
 }
+# Features that are 0 or 1, as words for each.
+_FLAGS = {
+    "is_reply": ("not being a reply", "being a reply"),
+    "is_quote": ("not quoting a post", "quoting a post"),
+    "opens_with_a_handle": ("not opening with a handle", "opening with a handle"),
+}
 _EDITS: dict[EditKind, str] = {
     "add_hashtag": "add #{}",
     "post_at": "post at {:02}:00 UTC",
@@ -68,6 +74,9 @@ def describe_factor(factor: Factor) -> str:
         return f"its subject ({', '.join(factor['terms'])})"
     if "feature" not in factor:
         return _GROUPS[factor["group"]]
+    if factor["feature"] in _FLAGS:
+        absent, present = _FLAGS[factor["feature"]]
+        return present if factor["value"] else absent
     name = spell_key(factor["feature"])
     is_countable = factor["feature"].endswith(("s", "media", "emoji"))
     return f"no {name}" if is_countable and factor["value"] == 0 else f"{name} ({factor['value']:.3g})"

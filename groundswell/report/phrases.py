@@ -24,8 +24,10 @@ def format_moment(time: datetime) -> str:
 
 
 def format_horizon(horizon: str) -> str:
-    """Return `28d` as `28 days`. Other units stay as they are."""
-    return f"{horizon.removesuffix('d')} days" if horizon.endswith("d") and horizon != "1d" else horizon
+    """Return `28d` as `28 days`, and `1d` as `1 day`. Other units stay as they are."""
+    if not horizon.endswith("d"):
+        return horizon
+    return "1 day" if horizon == "1d" else f"{horizon.removesuffix('d')} days"
 
 
 def format_estimate(estimate: Estimate | None) -> str:

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 
 from groundswell.graph.merge import merge
+from groundswell.graph.model import TWEET
 
 from samples import day, from_frames, pairs, read, retweet, row, tweet, user, write
 from strategies import datasets
@@ -80,6 +81,19 @@ def test_the_same_post_with_and_without_an_id_is_stored_once():
     with_id = read(write("a.jsonl", [tweet(5, user(1, "ann"), "same words", day(1))]))
     without_id = from_frames([{"user": "ann", "text": "same words", "created_at": day(1).isoformat()}])
     assert merged(without_id, with_id).tweets["id"].to_list() == ["5"]
+
+
+def test_a_retweet_that_merges_because_its_original_did_has_a_successor_too():
+    original = tweet(5, user(1, "ann"), "same words", day(1))
+    with_ids = read(write("a.jsonl", [original, retweet(6, user(2, "bob"), original, at=day(2))]))
+    without_ids = from_frames(
+        [
+            {"user": "ann", "text": "same words", "created_at": day(1).isoformat()},
+            {"user": "bob", "text": "RT @ann: same words", "created_at": day(2).isoformat()},
+        ]
+    )
+    successors = merge(merged(without_ids), with_ids).successors[TWEET]
+    assert sorted(successors["new"]) == ["5", "6"]
 
 
 def test_a_retweet_finds_its_original_though_two_ids_have_used_the_handle():

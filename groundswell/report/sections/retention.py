@@ -117,7 +117,10 @@ def _build_burst_section(data: ReportData) -> Section | None:
 
 
 def _measure_retention(people: pl.DataFrame, active_ages: pl.DataFrame) -> pl.DataFrame:
-    """Return the `share` of people who were active at each `age`, of those whom the data follows that long."""
+    """Return the `share` of people who were active at each `age`, of those whom the data follows that long.
+
+    Ages go from 1 to `_MAX_STEPS`. One with fewer than `_MIN_PEOPLE` is left out.
+    """
     observed_ages = (
         people.select("user", age=pl.int_ranges(1, pl.min_horizontal("covered", _MAX_STEPS + 1)))
         .explode("age")
@@ -152,7 +155,7 @@ def _draw_curves(title: str, curves: dict[str, pl.DataFrame], unit: str) -> list
     if not series:
         return []
     age_axis = charts.make_axis(f"{unit}s since their first activity", dtick=1)
-    share_axis = charts.make_share_axis("still active")
+    share_axis = charts.make_share_axis(f"active in that {unit}")
     return [charts.draw_lines(title, series, age_axis, share_axis, height=400)]
 
 
@@ -176,14 +179,14 @@ def build_neighbourhood_section(data: ReportData, churn: ChurnStatus) -> Section
     low = rates["churned"][0]
     high = rates["churned"][-1]
     summary = (
-        f"Of people with the most silent neighbours, {high:.0%} have gone silent too, "
-        f"against {low:.0%} of those with the fewest."
+        f"Of people with the highest share of silent neighbours, {high:.0%} have gone silent too, "
+        f"against {low:.0%} of those with the lowest."
     )
     labels = [
         f"Neighbours gone silent: {name} ({count:,} people)" for name, count in rates.select("band", "len").iter_rows()
     ]
     chart = charts.draw_bars(
-        "Going silent, by how many of one's neighbours have",
+        "Going silent, by the share of one's neighbours who have",
         labels,
         rates["churned"],
         "share who have gone silent",
