@@ -12,7 +12,7 @@ from groundswell.analytics.activity import Activity
 from groundswell.analytics.compiled import Floats, Ints
 from groundswell.analytics.petitions import issues, modules
 from groundswell.analytics.petitions.outcomes import decide_outcome
-from groundswell.analytics.petitions.success import Fold, make_folds, predict_out_of_fold
+from groundswell.analytics.petitions.success import Fold, make_folds, predict_from_goal, predict_out_of_fold
 from groundswell.analytics.petitions.summary import ModelName
 from groundswell.analytics.settings import PetitionSettings
 from groundswell.analytics.text.lexicon import Lexicon, score_sentiment
@@ -130,8 +130,8 @@ def _learn_success(model: PetitionModel, lexicon: Lexicon) -> PetitionModel:
     log_signatures = np.log1p(model.petitions["signatures"].cast(pl.Float64).to_numpy().clip(0))
     folds = make_folds(hstack(term_blocks, format="csr"), model.outcomes, log_signatures, model.seed)
 
-    def predict(*blocks: Floats, with_words: bool = True) -> Floats:
-        return predict_out_of_fold(folds, np.hstack(blocks), model.outcomes, model.seed, with_words=with_words)
+    def predict(*blocks: Floats) -> Floats:
+        return predict_out_of_fold(folds, np.hstack(blocks), model.outcomes, model.seed)
 
     texts = model.petitions["text"]
     text_style = compute_style_features(texts, Corpus.from_texts(texts.str.head(_CHARACTERS_FOR_STYLE)))
@@ -143,7 +143,7 @@ def _learn_success(model: PetitionModel, lexicon: Lexicon) -> PetitionModel:
     all_blocks = [wording, to_features(model.case), to_features(model.social)]
     if _has_fixed_goals(model):
         log_goals = np.log(model.petitions.select("goal").cast(pl.Float64).to_numpy())
-        probabilities["goal"] = predict(log_goals, with_words=False)
+        probabilities["goal"] = predict_from_goal(log_goals, model.outcomes)
         all_blocks.append(log_goals)
     if model.social["mentions"].sum():
         for name, period in _EARLY_PERIODS.items():

@@ -5,11 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.sparse import csr_array
+from scipy.special import expit
 from sklearn.linear_model import Ridge
 from sklearn.model_selection import RepeatedStratifiedKFold
 
 from groundswell.analytics.compiled import THREADS, Floats, Ints
 from groundswell.analytics.learning.blend import BlendSettings, fit_blend
+from groundswell.analytics.learning.linear import fit_logistic
 from groundswell.analytics.learning.training_set import TrainingSet
 from groundswell.analytics.learning.trees import TreeSettings
 from groundswell.analytics.parallel import map_on_threads
@@ -63,26 +65,38 @@ def make_folds(terms: csr_array, outcomes: Floats, log_signatures: Floats, seed:
     return list(map_on_threads(make_fold, splits, THREADS))
 
 
-def predict_out_of_fold(
-    folds: list[Fold], columns: Floats, outcomes: Floats, seed: int, *, with_words: bool = True
-) -> Floats:
+def predict_out_of_fold(folds: list[Fold], columns: Floats, outcomes: Floats, seed: int) -> Floats:
     """Return each petition's probability of success, from blends that did not learn from it.
 
     Args:
         folds: The splits.
-        columns: Petitions by features.
+        columns: Petitions by features. The folds' word scores are added to them.
         outcomes: 1 for success, 0 for failure, NaN if unknown.
         seed: The seed of the trees.
-        with_words: Whether the folds' word scores are features too.
     """
 
     def predict(fold: Fold) -> Floats:
-        features = np.c_[fold.word_scores, columns] if with_words else columns
+        features = np.c_[fold.word_scores, columns]
         settings = BlendSettings(_TREES, max(features.shape[1] / 2, 1), min_rows_for_trees=_MIN_ROWS_FOR_TREES)
         blend = fit_blend(TrainingSet(features, outcomes).select_rows(fold.train_rows), settings, seed)
         return blend.predict(features[fold.test_rows])
 
     return average_over_folds(folds, list(map_on_threads(predict, folds, THREADS)))
+
+
+def predict_from_goal(log_goals: Floats, outcomes: Floats) -> Floats:
+    """Return the baseline: each petition's probability of success from a regression on its goal alone.
+
+    It is fitted on all known outcomes. Folds would break the ties between equal goals against each petition's own
+    outcome, and so make the baseline look weaker than it is.
+
+    Args:
+        log_goals: One column, with the log of each petition's goal.
+        outcomes: 1 for success, 0 for failure, NaN if unknown.
+    """
+    known = np.flatnonzero(~np.isnan(outcomes))
+    regression = fit_logistic(TrainingSet(log_goals, outcomes).select_rows(known))
+    return expit(regression.predict_raw(log_goals))
 
 
 def average_over_folds(folds: list[Fold], predictions: list[Floats]) -> Floats:

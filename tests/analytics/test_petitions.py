@@ -8,6 +8,7 @@ import groundswell
 from groundswell.analytics.network.kernels.csr import Graph
 from groundswell.analytics.petitions.seeds import choose_seeds
 from groundswell.analytics.petitions.signals import preference
+from groundswell.analytics.petitions.success import predict_from_goal
 
 from samples import day, row
 
@@ -107,6 +108,13 @@ def test_module_scores_by_hand(memory):
     early = memory.petitions.score(as_of=day(4)).polars["petitions"].sort("id")
     assert early["coverage"].to_list() == [2, 0.5, 0]
     assert early["update_frequency"].to_list() == [1, 0, 0]
+
+
+def test_the_baseline_gives_equal_goals_equal_chances_whatever_their_outcomes():
+    log_goals = np.log([[100], [100], [100], [900], [900], [900]])
+    chances = predict_from_goal(log_goals, np.array([1, 1, 0, 0, 0, np.nan]))
+    assert len(set(chances[:3])) == len(set(chances[3:])) == 1
+    assert chances[0] > chances[3]
 
 
 def test_preference_by_hand():
