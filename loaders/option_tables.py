@@ -125,7 +125,7 @@ def read_labels(path_or_frame: Any, options: LoadOptions) -> pl.DataFrame:
         options: How to read it.
 
     Returns:
-        Each post's `id`, and whether it is `positive`.
+        Each post's `id`, in order, and whether it is `positive`.
     """
     frame, ledger = read_option_table(path_or_frame, "labels", options)
     frame = _parse_exact_ids(frame, "id", ledger)
@@ -144,7 +144,7 @@ def read_labels(path_or_frame: Any, options: LoadOptions) -> pl.DataFrame:
     labels = frame.select("id", positive=positive).drop_nulls().unique().unique("id", keep="none")
     if labels.is_empty():
         raise ledger.error("no row's sentiment is positive or negative.")
-    return labels
+    return labels.sort("id")
 
 
 def read_events(path_or_frame: Any, options: LoadOptions) -> pl.DataFrame:
