@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from scipy.sparse import csr_array
 
-from groundswell.analytics.compiled import THREADS, Floats
+from groundswell.analytics.compiled import Floats, run_on_threads
 from groundswell.analytics.learning.training_set import TrainingSet
 
 if TYPE_CHECKING:
@@ -16,7 +16,10 @@ if TYPE_CHECKING:
 _BINS = 63
 _ROWS_FOR_BINS = 20_000
 _FEWEST_COLUMNS_PER_TREE = 8
-_ROWS_PER_BATCH = 20_000
+_ROWS_PER_BATCH = 5_000
+# LightGBM keeps one thread count for the whole process, and a fit crashes if another call changes it. So every call
+# gives the same count, and we run fits and batches side by side. One thread also gives the same model on any machine.
+_LIGHTGBM_THREADS = 1
 
 
 @dataclass(frozen=True)
@@ -56,9 +59,14 @@ class Trees:
 
     def predict_raw(self, columns: Floats) -> Floats:
         """Return each row's sum over the trees: a logit, or for a model of counts the log of the count."""
-        if not len(columns):
-            return np.empty(0)
-        return np.asarray(self._booster.predict(_as_float32(columns), raw_score=True, num_threads=THREADS))
+        booster = self._booster
+        sums = np.empty(len(columns))
+
+        def predict_batch(rows: slice) -> None:
+            sums[rows] = booster.predict(_as_float32(columns[rows]), raw_score=True, num_threads=_LIGHTGBM_THREADS)
+
+        run_on_threads(predict_batch, _split_into_batches(len(columns)))
+        return sums
 
     def compute_contributions(self, columns: Floats) -> Floats:
         """Return rows by columns: how far the splits on each column moved each row's sum.
@@ -67,13 +75,15 @@ class Trees:
         """
         by_leaf, first_leaves = self._sum_paths(columns.shape[1])
         contributions = np.empty(columns.shape)
-        for start in range(0, len(columns), _ROWS_PER_BATCH):
-            rows = slice(start, start + _ROWS_PER_BATCH)
-            reached = self._booster.predict(_as_float32(columns[rows]), pred_leaf=True, num_threads=THREADS)
+
+        def attribute_batch(rows: slice) -> None:
+            reached = self._booster.predict(_as_float32(columns[rows]), pred_leaf=True, num_threads=_LIGHTGBM_THREADS)
             leaves = (np.asarray(reached).reshape(-1, len(first_leaves)) + first_leaves).ravel()
             offsets = np.arange(0, len(leaves) + 1, len(first_leaves))
             one_hot = csr_array((np.ones(len(leaves)), leaves, offsets), shape=(len(offsets) - 1, len(by_leaf)))
             contributions[rows] = one_hot @ by_leaf
+
+        run_on_threads(attribute_batch, _split_into_batches(len(columns)))
         return contributions
 
     @cached_property
@@ -125,8 +135,7 @@ def fit_trees(training: TrainingSet, settings: TreeSettings, seed: int = 0, *, c
         # LightGBM's default halves the steps of a Poisson model, which would need twice the rounds.
         "poisson_max_delta_step": 1e-6,
         "seed": seed,
-        # One thread gives the same model on any machine. Callers fit several models side by side.
-        "num_threads": 1,
+        "num_threads": _LIGHTGBM_THREADS,
         "force_col_wise": True,
         "deterministic": True,
         "verbosity": -1,
@@ -134,6 +143,10 @@ def fit_trees(training: TrainingSet, settings: TreeSettings, seed: int = 0, *, c
     rows = lightgbm.Dataset(_as_float32(training.columns), training.labels.astype(np.float32), weight=training.weights)
     booster = lightgbm.train(parameters, rows, settings.rounds, keep_training_booster=True)
     return Trees(booster.model_to_string())
+
+
+def _split_into_batches(row_count: int) -> list[slice]:
+    return [slice(start, start + _ROWS_PER_BATCH) for start in range(0, row_count, _ROWS_PER_BATCH)]
 
 
 def _as_float32(columns: Floats) -> Floats:

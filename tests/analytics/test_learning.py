@@ -11,6 +11,7 @@ from groundswell.analytics.learning.blend import BlendSettings, fit_blend
 from groundswell.analytics.learning.linear import fit_calibration, fit_logistic, run_wald_tests
 from groundswell.analytics.learning.training_set import TrainingSet
 from groundswell.analytics.learning.trees import TreeSettings, fit_trees
+from groundswell.analytics.parallel import map_on_threads
 from groundswell.analytics.text.lexicon import Lexicon, score_sentiment
 from groundswell.analytics.text.tokens import Corpus
 from groundswell.analytics.timeline import MIN_TIME, Timeline
@@ -130,3 +131,27 @@ def test_tokens_categories_and_sentiment():
     assert (shares["own_Mood"], shares["cognitive"]) == (pytest.approx([1 / 3, 0, 0]), [0, 0.25, 0])
     # VADER gives happy 2.7 and great 3.1.
     assert score_sentiment(corpus) == pytest.approx([-1.998 / (1.998**2 + 15) ** 0.5, 3.1 / (3.1**2 + 15) ** 0.5, 0])
+
+
+def test_trees_fitted_while_others_predict_are_all_the_same():
+    """Sparse columns make LightGBM keep a buffer for each thread, which overflows if the thread count changes."""
+    random = np.random.default_rng(0)
+    columns = random.random((3000, 60)) * (random.random((3000, 60)) < 0.05)
+    training = TrainingSet(columns, columns[:, :10].sum(axis=1) > 0.2)
+
+    def fit_and_predict(prediction_count):
+        trees = fit_trees(training, TreeSettings(rounds=2, learning_rate=0.1, max_depth=3))
+        for _ in range(prediction_count):
+            trees.predict_raw(columns[:50])
+        trees.compute_contributions(columns[:50])
+        return trees.text
+
+    assert len(set(map_on_threads(fit_and_predict, list(range(7)) * 30, threads=4))) == 1
+
+
+def test_many_rows_are_predicted_as_they_are_one_batch_at_a_time():
+    cases = make_cases()
+    trees = fit_trees(cases, TREES)
+    many = np.tile(cases.columns, (20, 1))
+    assert np.array_equal(trees.predict_raw(many), np.tile(trees.predict_raw(cases.columns), 20))
+    assert np.allclose(trees.compute_contributions(many), np.tile(trees.compute_contributions(cases.columns), (20, 1)))
