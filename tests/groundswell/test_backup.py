@@ -128,10 +128,15 @@ def test_folders_that_a_user_made_are_never_taken_or_emptied():
     assert [path.name for path in Path("project/models").glob("*.txt")] == ["mine.txt"]
 
 
-@pytest.mark.parametrize(("victim", "after"), [("command", 0.4), ("server", 0.4)])
-def test_a_kill_loses_nothing_and_running_again_finishes(graph, campaign, victim, after):
-    graph.load(village())
-    assert kill_and_recover(graph.session.workspace.path, "load", [campaign], victim, "Writing to Neo4j", after)
+@pytest.mark.parametrize("victim", ["command", "server"])
+def test_a_kill_loses_nothing_and_running_again_finishes(graph, campaign, victim):
+    def kill_load_after(delay):
+        graph.query("MATCH (n) DETACH DELETE n", write=True)
+        graph.load(village())
+        return kill_and_recover(graph.session.workspace.path, "load", [campaign], victim, "Writing to Neo4j", delay)
+
+    # A warm server can finish the load before the kill is due. Then the kill is tried again, sooner.
+    assert any(kill_load_after(delay) for delay in (0.3, 0.1, 0))
     assert graph.loads()["finished"].tolist() == [True] * 9
 
 
