@@ -25,6 +25,7 @@ class _GainsCurve(NamedTuple):
 
     @classmethod
     def from_ranks(cls, ranks: Ints, labels: Ints, weights: Floats) -> "_GainsCurve":
+        """Build the curve from weighted cases. With only one class it is NaN, so intervals skip that sample."""
         positives = np.bincount(ranks, weights * labels)
         negatives = np.bincount(ranks, weights) - positives
         if not (positives.any() and negatives.any()):
@@ -67,7 +68,7 @@ def evaluate(labels: Ints, probabilities: Floats, groups: Ints | None = None) ->
         for curve in _resample_curves(labels, probabilities, groups)
     ]
     aucs, precisions, lifts = zip(*resampled, strict=True)
-    ranks = np.unique(-probabilities, return_inverse=True)[1]
+    ranks = _rank_from_highest(probabilities)
     scores["auc"] = _to_estimate(metrics.roc_auc_score(labels, probabilities), aucs)
     scores["average_precision"] = _to_estimate(metrics.average_precision_score(labels, probabilities), precisions)
     scores["lift"] = _to_estimate(_GainsCurve.from_ranks(ranks, labels, np.ones(len(labels))).compute_lift(), lifts)
@@ -130,10 +131,15 @@ def _resample(size: int, groups: Ints | None = None) -> Iterator[Floats]:
 
 
 def _resample_curves(labels: Ints, predicted: Floats, groups: Ints | None) -> Iterator[_GainsCurve]:
-    """Yield the curve of each bootstrap sample. Calling scikit-learn for each would take ten times as long."""
-    ranks = np.unique(-predicted, return_inverse=True)[1]
+    """Yield the curve of each bootstrap sample. The cases are ranked once; scikit-learn would sort each sample."""
+    ranks = _rank_from_highest(predicted)
     for weights in _resample(len(labels), groups):
         yield _GainsCurve.from_ranks(ranks, labels, weights)
+
+
+def _rank_from_highest(predicted: Floats) -> Ints:
+    """Return each prediction's rank, from 0 for the highest. Equal predictions share a rank."""
+    return np.unique(-predicted, return_inverse=True)[1]
 
 
 def _to_estimate(value: float, resampled: Sequence[float]) -> Estimate:

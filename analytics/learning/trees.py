@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     import lightgbm
 
 _BINS = 63
+# The edges of the bins are chosen from a sample of this many rows, which saves time on large data.
 _ROWS_FOR_BINS = 20_000
 _FEWEST_COLUMNS_PER_TREE = 8
 _ROWS_PER_BATCH = 5_000

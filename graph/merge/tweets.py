@@ -56,13 +56,13 @@ def _keep_best(frame: pl.DataFrame, *, per: End, choice: End, stand_in_prefix: s
     One that was stated beats one that was assumed. Then, at the end `choice`, a real id beats a stand-in, and then the
     id that sorts first wins. An author who was found through a handle ranks as that handle.
     """
-    worst_last = [pl.col(choice).str.starts_with(stand_in_prefix), pl.col(choice)]
+    is_stand_in = pl.col(choice).str.starts_with(stand_in_prefix)
+    worst_last = [is_stand_in, pl.col(choice)]
     if "assumed" in frame.columns:
         # The winner must not depend on whether the handle's id was known at the time.
         handle = pl.col(choice).str.strip_prefix(stand_in_prefix)
-        by_handle = pl.coalesce("source_handle", pl.when(worst_last[0]).then(handle))
-        worst_last = [by_handle.is_not_null(), by_handle, pl.col(choice)]
-        worst_last.insert(0, pl.col("assumed").is_not_null())
+        by_handle = pl.coalesce("source_handle", pl.when(is_stand_in).then(handle))
+        worst_last = [pl.col("assumed").is_not_null(), by_handle.is_not_null(), by_handle, pl.col(choice)]
     is_repeated = frame[per].is_duplicated()
     best = frame.filter(is_repeated).sort(worst_last).unique(per, keep="first")
     return pl.concat([frame.filter(~is_repeated), best])
