@@ -11,7 +11,7 @@ import groundswell
 from groundswell.graph.dataset import Dataset
 from groundswell.graph.neo.read import read_graph
 from groundswell.graph.records import Load
-from groundswell.graph.store import MemoryStore, plan_merge
+from groundswell.graph.revision import Revision
 
 import peer_pipeline
 from harness import DATA, Row, clear_folder, compare_times, ensure_campaign, time_command, timed
@@ -54,13 +54,10 @@ def _time_our_load(opened: groundswell.Groundswell, parsed: ParsedFile) -> float
 
     def merge_and_write() -> None:
         with store.locked():
-            update = plan_merge(store.read_dataset(), [parsed.dataset])
-            if store.is_worth_importing(update.merged.dataset):
-                memory = MemoryStore()
-                memory.write_update(update, [parsed.load])
-                store.import_from(memory)
-            else:
-                store.write_update(update, [parsed.load])
+            revision = Revision(store)
+            revision.add(parsed.load, parsed.dataset)
+            if awaiting_import := store.write_or_stage(revision.plan()):
+                store.import_from(awaiting_import)
 
     return timed(merge_and_write).seconds
 
@@ -137,7 +134,7 @@ def measure_loads(scratch: Path, tweets: int) -> list[Row]:
         peer_further = _time_peer_load(server.driver, further)
         peer_read, peer_frames = timed(lambda: peer_pipeline.read_tables(server.driver))
         assert our_counts == _count_stored(server.driver)
-        assert stored_graph.dataset.rows == sum(len(frame) for frame in peer_frames.values())
+        assert stored_graph.rows == sum(len(frame) for frame in peer_frames.values())
 
     first_load = f"first load of {tweets:,}"
     return [

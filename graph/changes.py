@@ -1,96 +1,207 @@
-"""What must be written to turn one state of a table into another."""
+"""How two states of a table differ."""
 
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
 
 import polars as pl
 
 from groundswell.graph import model
-from groundswell.graph.dataset import Dataset
-from groundswell.graph.dtypes import TEXT, conform
+from groundswell.graph.dataset import Dataset, among
+from groundswell.graph.dtypes import TEXT
 from groundswell.graph.merge.edges import REPEAT, number_repeats
-from groundswell.graph.schema import GraphTable, Node, Relationship
+from groundswell.graph.schema import ENDS, GraphTable, Node, Relationship
 
 # The suffix of a column that holds the earlier values.
-_BEFORE = " before"
+BEFORE = " before"
 
 
 @dataclass(frozen=True)
-class Change:
-    """How one table differs between two states.
+class NodeChange:
+    """The nodes of one type that differ between two states, as they are in each. Both frames have the same columns."""
+
+    node: Node
+    before: pl.DataFrame
+    after: pl.DataFrame
+
+    @classmethod
+    def between(cls, node: Node, before: pl.DataFrame, after: pl.DataFrame) -> Self:
+        """Compare two states of a table, matching rows by key. A column that one of them lacks counts as null."""
+        whole = cls(node, _add_columns_of(before, after), _add_columns_of(after, before))
+        if before.is_empty() or after.is_empty():
+            return whole
+        is_equal = ~pl.any_horizontal(False, *whole._list_differences().values())
+        is_changed = ~among(node.key, whole.matched.filter(is_equal)[node.key])
+        return cls(node, whole.before.filter(is_changed), whole.after.filter(is_changed))
+
+    @cached_property
+    def new(self) -> pl.DataFrame:
+        """The nodes to create."""
+        return self.after.join(self.before, on=self.node.key, how="anti")
+
+    @cached_property
+    def removed(self) -> pl.DataFrame:
+        """The nodes to delete."""
+        return self.before.join(self.after, on=self.node.key, how="anti")
+
+    @cached_property
+    def matched(self) -> pl.DataFrame:
+        """The nodes that are in both states. The columns of their earlier values end in `BEFORE`."""
+        return self.after.join(self.before, on=self.node.key, suffix=BEFORE)
+
+    def group_updates(self) -> list[pl.DataFrame]:
+        """Return `matched` in up to two groups, each with only the columns that differ in any of its rows."""
+        differences = self._list_differences()
+        # Counts change with every sighting and text seldom does. Grouping them apart saves sending unchanged text.
+        of_texts = [differs for name, differs in differences.items() if self.after.schema[name] == TEXT]
+        text_differs = pl.any_horizontal(False, *of_texts)
+        groups = []
+        for rows in (self.matched.filter(text_differs), self.matched.filter(~text_differs)):
+            names = [name for name, differs in differences.items() if rows.select(differs.any()).item()]
+            if names:
+                groups.append(rows.select(self.node.key, *names, *(name + BEFORE for name in names)))
+        return groups
+
+    def list_changed_cells(self) -> pl.DataFrame:
+        """Return the `key` and `column` of each value that differs. All the values of a new node do."""
+        cells = [pl.DataFrame(schema={"key": self.after.schema[self.node.key], "column": TEXT})]
+        for name, differs in self._list_differences().items():
+            for rows in (self.matched.filter(differs), self.new.drop_nulls(name)):
+                cells.append(rows.select(key=self.node.key).with_columns(column=pl.lit(name)))
+        return pl.concat(cells)
+
+    def reverse(self) -> "NodeChange":
+        """Return the change that undoes this one."""
+        return NodeChange(self.node, self.after, self.before)
+
+    def _list_differences(self) -> dict[str, pl.Expr]:
+        """Return for each column whether a matched row differs in it. In a column of another type, all values do."""
+        differences = {}
+        for name, dtype in self.after.drop(self.node.key).schema.items():
+            value = pl.col(name)
+            earlier = pl.col(name + BEFORE)
+            if dtype == self.before.schema[name]:
+                differences[name] = value.ne_missing(earlier)
+            else:
+                differences[name] = value.is_not_null() | earlier.is_not_null()
+        return differences
+
+
+@dataclass(frozen=True)
+class RelationshipChange:
+    """The relationships of one type between each pair of nodes whose ties differ, as they are in two states.
+
+    One whose properties differ is removed and created again.
+    """
+
+    relationship: Relationship
+    before: pl.DataFrame
+    after: pl.DataFrame
+
+    @classmethod
+    def between(cls, relationship: Relationship, before: pl.DataFrame, after: pl.DataFrame) -> Self:
+        """Compare two states of a table."""
+        whole = cls(relationship, before, after)
+        if before.is_empty() or after.is_empty():
+            return whole
+        all_kept = after.height - whole.new.height == before.height
+        pairs = whole.new if all_kept else pl.concat([whole.new, whole.removed])
+        return cls(relationship, *(rows.join(pairs, on=list(ENDS), how="semi") for rows in (before, after)))
+
+    @cached_property
+    def new(self) -> pl.DataFrame:
+        """The relationships to create."""
+        return subtract_rows(self.after, self.before, self.relationship)
+
+    @cached_property
+    def removed(self) -> pl.DataFrame:
+        """The relationships to delete."""
+        return subtract_rows(self.before, self.after, self.relationship)
+
+    def reverse(self) -> "RelationshipChange":
+        """Return the change that undoes this one."""
+        return RelationshipChange(self.relationship, self.after, self.before)
+
+
+@dataclass(frozen=True)
+class Patch:
+    """What is written to turn one state of the graph into another.
 
     Attributes:
-        new: The rows to create.
-        updated: Groups of nodes to update. Each has the key, and the columns that differ in any of its rows.
-        removed: The rows to delete.
+        nodes: The change to each table of nodes.
+        relationships: The change to each table of relationships.
+        successors: Each `old` key whose node gives way to a `new` one, which takes over what a user added to it.
     """
 
-    new: pl.DataFrame
-    updated: list[pl.DataFrame]
-    removed: pl.DataFrame
+    nodes: dict[Node, NodeChange]
+    relationships: dict[Relationship, RelationshipChange]
+    successors: dict[Node, pl.DataFrame]
+
+    @classmethod
+    def between(cls, before: Dataset, after: Dataset, successors: dict[Node, pl.DataFrame]) -> Self:
+        """Compare two datasets."""
+        return cls(
+            {node: NodeChange.between(node, before[node], after[node]) for node in model.NODES},
+            {rel: RelationshipChange.between(rel, before[rel], after[rel]) for rel in model.RELATIONSHIPS},
+            successors,
+        )
+
+    @classmethod
+    def from_tables(cls, tables: dict[str, pl.DataFrame]) -> Self:
+        """Return the patch of the graph model's tables that `to_tables` was called on."""
+
+        def get_states(table: GraphTable) -> tuple[pl.DataFrame, pl.DataFrame]:
+            empty = pl.DataFrame(schema=table.schema)
+            return tables.get(f"before/{table.table}", empty), tables.get(f"after/{table.table}", empty)
+
+        successors = {node: tables.get(f"successors/{node.table}") for node in model.NODES}
+        return cls(
+            {node: NodeChange(node, *get_states(node)) for node in model.NODES},
+            {rel: RelationshipChange(rel, *get_states(rel)) for rel in model.RELATIONSHIPS},
+            {node: frame for node, frame in successors.items() if frame is not None},
+        )
+
+    def to_tables(self) -> dict[str, pl.DataFrame]:
+        """Return all that it holds as frames by name."""
+        tables = {f"successors/{node.table}": frame for node, frame in self.successors.items()}
+        for table, change in self._list_changed():
+            tables |= {f"before/{table.table}": change.before, f"after/{table.table}": change.after}
+        return tables
+
+    @property
+    def is_empty(self) -> bool:
+        """Whether it changes nothing."""
+        return not self._list_changed()
+
+    def reverse(self) -> "Patch":
+        """Return the patch that undoes this one."""
+        return Patch(
+            {node: change.reverse() for node, change in self.nodes.items()},
+            {rel: change.reverse() for rel, change in self.relationships.items()},
+            {node: frame.select(old="new", new="old") for node, frame in self.successors.items()},
+        )
+
+    def _list_changed(self) -> list[tuple[GraphTable, NodeChange | RelationshipChange]]:
+        changes: list[tuple[GraphTable, NodeChange | RelationshipChange]] = [*self.nodes.items()]
+        changes += self.relationships.items()
+        return [(table, change) for table, change in changes if change.before.height or change.after.height]
 
 
-def node_change(before: pl.DataFrame, after: pl.DataFrame, node: Node) -> Change:
-    """Compare two states of a table of nodes, matching rows by key.
+def subtract_rows(rows: pl.DataFrame, other: pl.DataFrame, relationship: Relationship) -> pl.DataFrame:
+    """Return the rows that are not in `other`. If equal rows are separate events, each of its rows cancels one.
 
     Args:
-        before: The stored rows.
-        after: The rows that are wanted. They may have more columns.
-        node: The type of node.
+        rows: Relationships, which may have further columns.
+        other: Relationships with the columns to compare.
+        relationship: Their type.
     """
-    if before.is_empty():
-        return Change(new=after, updated=[], removed=before)
-    added_columns = set(after.columns) - set(before.columns)
-    both = after.join(conform(before, dict.fromkeys(added_columns, pl.Null())), on=node.key, suffix=_BEFORE)
-    updated = _group_updates(both, after.schema, node.key)
-    all_kept = both.height >= before.height
-    removed = before.clear() if all_kept else before.join(after, on=node.key, how="anti")
-    return Change(new=after.join(before, on=node.key, how="anti"), updated=updated, removed=removed)
+    if rows.is_empty() or other.is_empty():
+        return rows
+    rows = number_repeats(rows, relationship, other.columns)
+    other = number_repeats(other, relationship, other.columns)
+    return rows.join(other, on=other.columns, how="anti", nulls_equal=True).drop(REPEAT, strict=False)
 
 
-def _group_updates(both: pl.DataFrame, schema: pl.Schema, key: str) -> list[pl.DataFrame]:
-    """Return the rows that differ, in up to two groups. `both` has each column's new and earlier values."""
-    differs = {name: _differs(name, both.schema) for name in schema if name != key}
-    changed = both.filter(pl.any_horizontal(False, *differs.values()))
-    # Counts change with every sighting and text seldom does. Grouping them apart saves writing unchanged text again.
-    text_differs = pl.any_horizontal(False, *(differs[name] for name in differs if schema[name] == TEXT))
-    groups = []
-    for rows in (changed.filter(text_differs), changed.filter(~text_differs)):
-        if rows.height:
-            changed_columns = [name for name in differs if rows.select(differs[name].any()).item()]
-            groups.append(rows.select(key, *changed_columns))
-    return groups
-
-
-def _differs(name: str, schema: pl.Schema) -> pl.Expr:
-    """Whether a column differs from its earlier value. If it is new or has another type, every value counts as new."""
-    if schema[name + _BEFORE] != schema[name]:
-        return pl.col(name).is_not_null()
-    return pl.col(name).ne_missing(pl.col(name + _BEFORE))
-
-
-def relationship_change(before: pl.DataFrame, after: pl.DataFrame, rel: Relationship) -> Change:
-    """Compare two states of a table of relationships. One whose properties differ is removed and created again.
-
-    Args:
-        before: The stored rows. Further columns, such as internal ids, are not compared, and stay in the removed rows.
-        after: The rows that are wanted.
-        rel: The type of relationship.
-    """
-    if before.is_empty():
-        return Change(new=after, updated=[], removed=before)
-    before = number_repeats(before, rel)
-    after = number_repeats(after, rel)
-    new = _subtract_rows(after, before, after.columns)
-    all_kept = after.height - new.height == before.height
-    removed = before.clear().drop(REPEAT, strict=False) if all_kept else _subtract_rows(before, after, after.columns)
-    return Change(new=new, updated=[], removed=removed)
-
-
-def _subtract_rows(rows: pl.DataFrame, other: pl.DataFrame, columns: list[str]) -> pl.DataFrame:
-    return rows.join(other, on=columns, how="anti", nulls_equal=True).drop(REPEAT, strict=False)
-
-
-def changes(before: Dataset, after: Dataset) -> dict[GraphTable, Change]:
-    """Return how each table differs between the stored dataset and the one that is wanted."""
-    by_table: dict[GraphTable, Change] = {node: node_change(before[node], after[node], node) for node in model.NODES}
-    return by_table | {rel: relationship_change(before[rel], after[rel], rel) for rel in model.RELATIONSHIPS}
+def _add_columns_of(frame: pl.DataFrame, other: pl.DataFrame) -> pl.DataFrame:
+    missing = {name: dtype for name, dtype in other.schema.items() if name not in frame.columns}
+    return frame.with_columns(pl.lit(None, dtype).alias(name) for name, dtype in missing.items())

@@ -1,7 +1,7 @@
 """The Neo4j in use: the workspace's own, started when first needed, or one that the user names."""
 
 import threading
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from typing import TYPE_CHECKING
 
 from groundswell.graph.errors import DatabaseError, UsageError
@@ -64,7 +64,7 @@ class Database:
         else:
             with stage("start", "Starting Neo4j") if self.server.is_starting() else nullcontext():
                 running = self.server.start()
-            connection = Connection(Address(bolt_uri(running), USERNAME, self.server.password, DATABASE))
+            connection = Connection(Address(bolt_uri(running), USERNAME, self.server.password, DATABASE), is_local=True)
         try:
             # This refuses a graph in a newer format.
             read_meta(connection)
@@ -94,6 +94,9 @@ class Database:
 
     def close(self) -> None:
         """Close the connection, and give up this process's use of the local server."""
+        if self.server and self._connection and self.server.process.find():
+            with suppress(DatabaseError):
+                self.server.note_last_version(self._connection.version)
         self.disconnect()
         if self.server:
             self.server.release()

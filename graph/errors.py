@@ -25,6 +25,10 @@ class QueryError(DatabaseError):
     """Neo4j refused a user's own query."""
 
 
+class RefusedError(DatabaseError):
+    """Neo4j refused one of our queries, as it does a write that would break a user's constraint."""
+
+
 class NotEnoughDataError(GroundswellError):
     """The data cannot support what was asked."""
 

@@ -4,18 +4,32 @@ import hashlib
 import json
 import re
 import secrets
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import polars as pl
 
 from groundswell.graph.dataset import Dataset
-from groundswell.graph.erasure import GONE, Traces, find_traces, list_written_handles
+from groundswell.graph.erasure import Traces, find_traces, list_possible_handles
+from groundswell.graph.errors import UsageError
 from groundswell.graph.files import write_text
+from groundswell.graph.merge import Merged
+from groundswell.graph.records import Load
 from groundswell.graph.workspace import Workspace
+from groundswell.graph.written_handles import BLANK
 
 if TYPE_CHECKING:
     from groundswell.graph.neo.connection import Connection
 
+# The list's file in the workspace's secrets. The name of a copy from another workspace starts with this.
+FILE_NAME = "forgotten"
+# The meta node's property that has, by the hash of each key, its `hashes` and a `file` that holds the key.
+_IN_GRAPH = "forgotten_hashes"
+# The property in which format 1 kept the whole list, keys included.
+FORMAT_1_PROPERTY = "forgotten"
 # Like \b, except that an underscore separates words.
 _WORD_START = r"(?<![^\W_])"
 _WORD_END = r"(?![^\W_])"
@@ -24,56 +38,79 @@ _WORD_END = r"(?![^\W_])"
 class Forgotten:
     """The list of people who were erased, by which later loads keep them out. It is false while it is empty.
 
-    One copy is in the workspace, where it outlasts a restore or a reset. Another is in the graph, which may be used
-    from another workspace. Both are read and merged.
+    The list is in the workspace, where it outlasts a restore or a reset. The graph has its hashes, for other
+    workspaces, but not its key, with which anyone who reads the graph could test a name.
 
     Args:
         workspace: The workspace.
-        connection: The graph's database, or None to use only the workspace's copy.
+        connection: The graph's database, or None to use only the workspace's list.
+
+    Raises:
+        UsageError: The graph has hashes whose key is not to be found.
     """
 
     def __init__(self, workspace: Workspace, connection: "Connection | None" = None) -> None:
         self._workspace = workspace
         self._connection = connection
-        self._path = workspace.path / "secrets" / "forgotten"
-        copies = [self._path.read_text()] if self._path.exists() else []
-        if connection:
-            from groundswell.graph.neo.meta import read_meta
-
-            copies.append(read_meta(connection).get("forgotten", "{}"))
+        self._path = workspace.path / "secrets" / FILE_NAME
         # Hashes by their key, since two workspaces' lists may meet in one graph.
         self._hashes: dict[str, set[str]] = {}
-        for copy in copies:
-            for key, hashes in json.loads(copy).items():
-                self._hashes.setdefault(key, set()).update(hashes)
+        self._in_graph: dict[str, set[str]] = {}
+        for path in self._path.parent.glob(f"{FILE_NAME}*"):
+            self.include(path.read_text())
+        if connection:
+            self._include_graph(connection)
 
     def __bool__(self) -> bool:
         return bool(self._hashes)
 
+    def include(self, text: str) -> None:
+        """Take in another list, as its file holds it."""
+        for key, hashes in json.loads(text).items():
+            self._hashes.setdefault(key, set()).update(hashes)
+
     def add(self, traces: Traces) -> None:
-        """Put people on the list, in the workspace and in the graph."""
+        """Put people on the list, and save it."""
         key = min(self._hashes, default=secrets.token_hex(24))
         listed = self._hashes.setdefault(key, set())
-        for kind, values in vars(traces).items():
+        handles = pl.concat([traces.handles, traces.shared_handles])
+        for kind, values in (("users", traces.users), ("handles", handles), ("tweets", traces.tweets)):
             listed.update(_hash(key, kind, value) for value in values.to_list())
-        text = json.dumps({key: sorted(hashes) for key, hashes in self._hashes.items()})
-        write_text(self._workspace.folder("secrets") / self._path.name, text, private=True)
-        if self._connection:
+        self.save()
+
+    def save(self) -> None:
+        """Write the list to the workspace, and its hashes to the graph."""
+        if not self:
+            return
+        lists = {key: sorted(hashes) for key, hashes in self._hashes.items()}
+        write_text(self._workspace.folder("secrets") / FILE_NAME, json.dumps(lists), private=True)
+        if self._connection and self._hashes != self._in_graph:
             from groundswell.graph.neo.meta import write_meta
 
-            write_meta(self._connection, forgotten=text)
+            shared = {_name_key(key): {"hashes": hashes, "file": str(self._path)} for key, hashes in lists.items()}
+            write_meta(self._connection, **{_IN_GRAPH: json.dumps(shared), FORMAT_1_PROPERTY: None})
+            self._in_graph = {key: set(hashes) for key, hashes in lists.items()}
 
-    def find_traces(self, dataset: Dataset) -> Traces:
-        """Return what in a dataset belongs to the people on the list."""
-        users = dataset.users
-        candidate_handles = pl.concat([users["handle"], users["handles"].explode(), list_written_handles(dataset)])
-        handles = self._keep_listed("handles", candidate_handles)
+    def find_traces(self, merged: Merged, unchecked: Iterable[Dataset]) -> Traces:
+        """Return what belongs to the people on the list.
+
+        Args:
+            merged: The merged data.
+            unchecked: The rows whose texts may still name them.
+        """
+        users = merged.dataset.users
+        written = map(list_possible_handles, unchecked)
+        handles = self._keep_listed("handles", pl.concat([users["handle"], users["handles"].explode(), *written]))
         ids = self._keep_listed("users", pl.concat([users["id"], "@" + handles]))
-        tweets = self._keep_listed("tweets", dataset.tweets["id"])
-        return find_traces(dataset, ids, handles, tweets)
+        tweets = self._keep_listed("tweets", merged.dataset.tweets["id"])
+        return find_traces(merged, ids, handles, tweets)
 
-    def blank_names(self, file_name: str) -> str:
-        """Blank listed handles and ids in a file's name, since a timeline is often saved under its author's."""
+    def blank_load(self, load: Load) -> Load:
+        """Blank listed handles and ids in a loaded file's name, since a timeline is often saved under its author's."""
+        return replace(load, file=self.blank_name(load.file), path=load.path and self.blank_name(load.path))
+
+    def blank_name(self, file_name: str) -> str:
+        """Return a file's name or path with the listed handles and ids in it blanked."""
         if not self:
             return file_name
         # A handle may hold underscores, and so may the rest of the name, so every run of words is tried.
@@ -82,9 +119,23 @@ class Forgotten:
         pieces = {file_name[start:end].lower() for start in starts for end in ends if start < end}
         for piece in sorted(pieces, key=len, reverse=True):
             if self._is_listed("handles", piece) or self._is_listed("users", piece):
-                pattern = f"(?i){_WORD_START}{re.escape(piece)}{_WORD_END}"
-                file_name = re.sub(pattern, GONE.removeprefix("@"), file_name)
+                file_name = re.sub(f"(?i){_WORD_START}{re.escape(piece)}{_WORD_END}", BLANK, file_name)
         return file_name
+
+    def _include_graph(self, connection: "Connection") -> None:
+        from groundswell.graph.neo.meta import read_meta
+
+        meta = read_meta(connection)
+        self.include(meta.get(FORMAT_1_PROPERTY, "{}"))
+        for key_name, entry in json.loads(meta.get(_IN_GRAPH, "{}")).items():
+            key = _find_key(key_name, self._hashes) or _find_key(key_name, _read_keys(Path(entry["file"])))
+            if key is None:
+                raise UsageError(
+                    "People were forgotten in this graph from another workspace, and its key is needed to keep them "
+                    f"out. Copy its file {entry['file']} to {self._path}-{key_name}."
+                )
+            self._hashes.setdefault(key, set()).update(entry["hashes"])
+            self._in_graph[key] = set(entry["hashes"])
 
     def _is_listed(self, kind: str, value: str) -> bool:
         return any(_hash(key, kind, value) in hashes for key, hashes in self._hashes.items())
@@ -95,6 +146,22 @@ class Forgotten:
         return pl.Series(listed, dtype=pl.String)
 
 
+def _read_keys(path: Path) -> list[str]:
+    """Return the keys in another workspace's list, if this user can read it."""
+    if path.name == FILE_NAME:
+        with suppress(OSError, ValueError):
+            return list(json.loads(path.read_text()))
+    return []
+
+
+def _find_key(key_name: str, keys: Iterable[str]) -> str | None:
+    return next((key for key in keys if _name_key(key) == key_name), None)
+
+
+def _name_key(key: str) -> str:
+    return hashlib.sha256(key.encode()).hexdigest()[:12]
+
+
 def _hash(key: str, kind: str, value: str) -> str:
-    """Return the keyed hash of a value. `kind` is a field of `Traces`, so stored hashes depend on those names."""
+    """Return the keyed hash of a value. Stored hashes depend on the names of the kinds."""
     return hashlib.blake2b(value.encode(), key=key.encode(), person=kind.encode(), digest_size=12).hexdigest()

@@ -1,6 +1,6 @@
 """The graph model, declared once. The `Dataset`, both writers, the reader and the docs follow from it."""
 
-from groundswell.graph.schema import Column, Node, Relationship
+from groundswell.graph.schema import Column, GraphTable, Node, Relationship
 
 # Id prefixes: a user known only by handle, a tweet known only through a response to it, and content with no id.
 HANDLE = "@"
@@ -186,6 +186,6 @@ RELATIONSHIPS = (
 )
 RESPONSES = {"retweet": RETWEETS, "reply": REPLY_TO, "quote": QUOTES}
 
-TABLES = NODES + RELATIONSHIPS
+TABLES: tuple[GraphTable, ...] = NODES + RELATIONSHIPS
 # What models learn to predict. With `--as-of` they may use these as labels, though the values were read later.
 OUTCOMES = {TWEET: ("retweets", "replies"), PETITION: ("goal", "signatures", "status", "successful", "observed_at")}

@@ -9,7 +9,23 @@ OutOfDateReason = Literal["interrupted", "data_changed", "input_changed", "being
 
 @dataclass(frozen=True)
 class Load:
-    """One file, under one set of options. `digest` covers both."""
+    """One file, under one set of options.
+
+    Attributes:
+        digest: The hash of the file's content together with the options.
+        file: The file's name, as it was given.
+        format: What it turned out to be.
+        records: How many records it has.
+        skipped: How many of those were left out.
+        loaded_at: When it was loaded.
+        number: What `loads` and `unload` call it. No number is used twice.
+        rank: The order of the commands that loaded the files. It is the lowest number that its command gave.
+        rows: The name under which its rows are kept. The loads of format 1 share theirs.
+        content: The hash of its content alone. Format 1 didn't record that.
+        size: Its size in bytes.
+        path: Its absolute path, unless it came from a pipe, a request or a frame.
+        finished: False for a load of format 1 that was cut short.
+    """
 
     digest: str
     file: str
@@ -17,7 +33,18 @@ class Load:
     records: int
     skipped: int
     loaded_at: datetime
-    finished: bool = False
+    number: int = 0
+    rank: int = 0
+    rows: str = ""
+    content: str | None = None
+    size: int | None = None
+    path: str | None = None
+    finished: bool = True
+
+    @property
+    def is_format_1(self) -> bool:
+        """Whether version 0.1 made it, so that its rows can't be told from those of that version's other loads."""
+        return self.content is None
 
 
 @dataclass(frozen=True)

@@ -1,32 +1,55 @@
 """Where a dataset and its results are kept: the interface, and the store in memory. `neo/store.py` has the other."""
 
-from collections.abc import Callable
+from collections.abc import Collection
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 from typing import Protocol
 
 import polars as pl
 
-from groundswell.graph.changes import Change, changes
-from groundswell.graph.dataset import Dataset
+from groundswell.graph import model
+from groundswell.graph.changes import Patch
+from groundswell.graph.dataset import Dataset, among
 from groundswell.graph.dtypes import conform
-from groundswell.graph.merge import Merged, merge
-from groundswell.graph.progress import stage
+from groundswell.graph.edits import Edits
 from groundswell.graph.records import Load, ResultRecord
-from groundswell.graph.schema import GraphTable, Layer
+from groundswell.graph.schema import GraphTable, Layer, Node
+
+
+@dataclass(frozen=True)
+class History:
+    """What a store keeps beside its loads, to tell what they made from what a user did.
+
+    Attributes:
+        last_number: The highest number that a load has had.
+        merged_version: The fingerprint of the loads' merge. While the graph has the same, nobody has edited it.
+        hidden_edits: The user's edits that a comparison of that merge with the graph doesn't show.
+    """
+
+    last_number: int = 0
+    merged_version: str = ""
+    hidden_edits: Edits = field(default_factory=lambda: Edits.from_tables({}))
 
 
 @dataclass(frozen=True)
 class Update:
-    """A new state of the dataset, and how each table differs from the stored one."""
+    """A new state of a store's loads and data.
 
-    merged: Merged
-    changes: dict[GraphTable, Change]
+    Attributes:
+        dataset: The data.
+        patch: How it differs from the stored data.
+        loads: All the loads.
+        rows: The rows of those that are new, by name.
+        history: The new history.
+        erases: Whether what is removed goes together with anything that a user added to it.
+    """
 
-    @property
-    def changes_anything(self) -> bool:
-        """Whether any node or relationship is new, updated or removed."""
-        return any(change.new.height or change.updated or change.removed.height for change in self.changes.values())
+    dataset: Dataset
+    patch: Patch
+    loads: list[Load]
+    rows: dict[str, Dataset]
+    history: History
+    erases: bool = False
 
 
 @dataclass(frozen=True)
@@ -55,17 +78,26 @@ class Store(Protocol):
     def read_dataset(self) -> Dataset:
         """Return all the data."""
 
-    def read_loads(self) -> list[Load]:
-        """Return the loads in order of time."""
+    def read_own_properties(self, node: Node, schema: dict[str, pl.DataType]) -> pl.DataFrame:
+        """Return the nodes that have any of these properties, which no load has brought. `schema` has the key too."""
 
-    def write_update(self, update: Update, loads: list[Load]) -> None:
-        """Change the data, and record the loads that the change came from."""
+    def read_loads(self) -> list[Load]:
+        """Return the loads in order."""
+
+    def read_rows(self, names: Collection[str]) -> dict[str, Dataset]:
+        """Return the rows that loads keep under these names."""
+
+    def read_history(self) -> History:
+        """Return the history of the loads."""
+
+    def write_update(self, update: Update) -> None:
+        """Change the loads and the data. If this is interrupted, the next command finishes it."""
 
     def read_records(self) -> dict[str, ResultRecord]:
         """Return the record of each stored result, by the name of its analysis."""
 
-    def read_table(self, layer: Layer, table: GraphTable) -> pl.DataFrame:
-        """Return what an analysis stored in one of its tables."""
+    def read_tables(self, layer: Layer) -> dict[GraphTable, pl.DataFrame]:
+        """Return the tables that an analysis stored."""
 
     def read_attachments(self, name: str) -> dict[str, pl.DataFrame]:
         """Return the tables that are kept with an analysis's result."""
@@ -80,7 +112,9 @@ class MemoryStore(Store):
     def __init__(self) -> None:
         self.results: dict[str, StoredResult] = {}
         self._dataset = Dataset.of()
-        self._loads: dict[str, Load] = {}
+        self._loads: list[Load] = []
+        self._rows: dict[str, Dataset] = {}
+        self._history = History()
 
     def locked(self) -> AbstractContextManager[None]:
         return nullcontext()
@@ -88,19 +122,31 @@ class MemoryStore(Store):
     def read_dataset(self) -> Dataset:
         return self._dataset
 
-    def read_loads(self) -> list[Load]:
-        return list(self._loads.values())
+    def read_own_properties(self, node: Node, schema: dict[str, pl.DataType]) -> pl.DataFrame:
+        return conform(None, schema)
 
-    def write_update(self, update: Update, loads: list[Load]) -> None:
-        self._dataset = update.merged.dataset
-        self._loads |= {load.digest: replace(load, finished=True) for load in loads}
+    def read_loads(self) -> list[Load]:
+        return self._loads
+
+    def read_rows(self, names: Collection[str]) -> dict[str, Dataset]:
+        return {name: self._rows[name] for name in names}
+
+    def read_history(self) -> History:
+        return self._history
+
+    def write_update(self, update: Update) -> None:
+        in_use = {load.rows for load in update.loads}
+        self._dataset = update.dataset
+        self._loads = update.loads
+        self._rows = {name: rows for name, rows in (self._rows | update.rows).items() if name in in_use}
+        self._history = update.history
 
     def read_records(self) -> dict[str, ResultRecord]:
         return {name: result.record for name, result in self.results.items()}
 
-    def read_table(self, layer: Layer, table: GraphTable) -> pl.DataFrame:
+    def read_tables(self, layer: Layer) -> dict[GraphTable, pl.DataFrame]:
         result = self.results.get(layer.name)
-        return result.tables[table] if result else conform(None, layer.schemas[table])
+        return drop_absent_nodes(result.tables, self._dataset) if result else make_empty_tables(layer)
 
     def read_attachments(self, name: str) -> dict[str, pl.DataFrame]:
         return self.results[name].attachments if name in self.results else {}
@@ -109,21 +155,22 @@ class MemoryStore(Store):
         self.results[result.layer.name] = result
 
 
-def plan_merge(before: Dataset, parts: list[Dataset], erase: Callable[[Dataset], Dataset] | None = None) -> Update:
-    """Merge new data into the stored data, without writing anything.
-
-    Args:
-        before: The stored data.
-        parts: The new data.
-        erase: Takes out of the merged data what must not be stored.
-    """
-    with stage("merge", "Merging"):
-        merged = merge(before, *parts)
-        if erase:
-            merged = replace(merged, dataset=erase(merged.dataset))
-        return Update(merged, changes(before, merged.dataset))
+def make_empty_tables(layer: Layer) -> dict[GraphTable, pl.DataFrame]:
+    """Return a layer's tables with no rows, as they are before the analysis first runs."""
+    return {table: conform(None, schema) for table, schema in layer.schemas.items()}
 
 
-def plan_replacement(before: Dataset, after: Dataset) -> Update:
-    """Return the update that turns one dataset into another."""
-    return Update(Merged(after, {}), changes(before, after))
+def drop_absent_nodes(tables: dict[GraphTable, pl.DataFrame], dataset: Dataset) -> dict[GraphTable, pl.DataFrame]:
+    """Return a result's tables without the rows about loaded nodes that the dataset no longer has."""
+    kept = {}
+    for table, frame in tables.items():
+        for column, node in list_loaded_keys(table).items():
+            frame = frame.filter(among(column, dataset[node][node.key]))
+        kept[table] = frame
+    return kept
+
+
+def list_loaded_keys(table: GraphTable) -> dict[str, Node]:
+    """Return those columns of a result's table that hold the keys of loaded nodes, each with its type of node."""
+    columns = [(table.key, table)] if isinstance(table, Node) else table.ends.items()
+    return {column: node for column, node in columns if node in model.NODES}

@@ -50,6 +50,10 @@ class Workspace:
                 elif path.name != _MARKER:
                     path.unlink(missing_ok=True)
 
+    def delete_derived_files(self) -> None:
+        """Delete what was derived from the graph, and so may hold anything that it has held."""
+        self.empty("cache", "models", "rejects")
+
     def secret(self, name: str) -> str:
         """A random value, made once and kept."""
         path = self.folder("secrets") / name

@@ -20,6 +20,7 @@ class Ledger:
     Attributes:
         file: The file's name, as messages give it.
         options: How the user asked for the file to be read.
+        clashing_ids: By table, the ids that other files give to other things. Rows that have them are rejected.
         format: What the file turned out to be, such as "CSV table of tweets".
         records: How many records it has, including those that were left out.
         columns: For a table, the name of the column that each field was read from.
@@ -30,6 +31,7 @@ class Ledger:
 
     file: str
     options: LoadOptions
+    clashing_ids: dict[str, pl.Series] = field(default_factory=dict)
     format: str = ""
     records: int = 0
     columns: dict[str, str] = field(default_factory=dict)

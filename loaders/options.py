@@ -46,15 +46,14 @@ class LoadOptions(Options):
     date_order: Literal["dmy", "mdy"] | None = option(None, "How to read 01/02/2024: day or month first.")
     decimal: Literal[".", ","] | None = option(None, "The decimal mark in weights like 1,234.")
     encoding: str = option("utf-8-sig", "The files' text encoding, such as cp1252 or utf-16.", parse=_encoding)
-    namespace: str | None = option(
-        None, "A prefix that keeps the ids of an edge list or of petitions apart from others'."
-    )
+    namespace: str | None = option(None, "A prefix that keeps a table's ids apart from those of other files.")
     undirected: bool = option(False, "Count each row of an edge list both ways.")
     strict: bool = option(False, "Stop at the first record that can't be read.")
-    reload: bool = option(False, "Load files again even if they were loaded before.")
+    reload: bool = option(False, "Load files again even if they were loaded before, and bring back what you deleted.")
+    replace: bool = option(False, "Take back the earlier loads of these files and folders.")
 
     def meaning(self) -> str:
         """The options that change what a file says, as stable text."""
-        unchanged = vars(LoadOptions(strict=self.strict, reload=self.reload))
+        unchanged = vars(LoadOptions(strict=self.strict, reload=self.reload, replace=self.replace))
         chosen = {name: value for name, value in vars(self).items() if value != unchanged[name]}
         return repr(sorted((name, sorted(value.items()) if name == "map" else value) for name, value in chosen.items()))

@@ -11,12 +11,13 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 import polars as pl
 
 from groundswell.graph.dataset import Dataset
 from groundswell.graph.errors import InputError, UnknownFormatError, UsageError
+from groundswell.graph.merge import compact
 from groundswell.loaders import limits
 from groundswell.loaders.formats.graph_files import detect_graph_format, read_graph_file
 from groundswell.loaders.json_records import looks_like_json
@@ -30,6 +31,7 @@ from groundswell.loaders.tables.load import load_table, make_unknown_format_erro
 from groundswell.loaders.tables.workbook import read_workbook
 
 HEAD_BYTES = 1 << 18  # how much of a file is looked at to recognise it
+FRAME_NAME = "data frame"
 PARQUET_MAGIC = b"PAR1"
 # xlsx and ods files are zips, and the old xls is an OLE file. Any other zip has been unpacked by now.
 WORKBOOK_MAGIC = (ZIP_MAGIC, b"\xd0\xcf\x11\xe0")
@@ -43,57 +45,81 @@ class Reading:
     """The result of reading one file or frame.
 
     Attributes:
-        parts: Its content, as datasets that have not been merged yet.
+        rows: Its content, not yet merged.
         ledger: What it held, and what was left out.
     """
 
-    parts: list[Dataset]
+    rows: Dataset
     ledger: Ledger
 
 
-def hash_source(source: Source, options: LoadOptions) -> str:
-    """Hash a file's content, the hints in its name and the options, so that a repeated load can be recognised."""
+class Hashes(NamedTuple):
+    """What a repeated load is recognised by.
+
+    Attributes:
+        content: The hash of the content.
+        digest: The hash of the content together with all that decides how it is read.
+    """
+
+    content: str
+    digest: str
+
+
+def hash_source(source: Source, options: LoadOptions) -> Hashes:
+    """Hash a file. How it is read depends on the options, and on hints in its name."""
+    content = source.hash_content()
     hints = [word for word in _FILE_NAME_HINTS if word in source.base_name.lower()]
-    return hashlib.sha256(f"{source.hash_content()} {hints} {options.meaning()}".encode()).hexdigest()
+    return Hashes(content, _hash_text(f"{content} {hints} {options.meaning()}"))
 
 
-def read_source(source: Source, options: LoadOptions) -> Reading:
+def hash_frame(frame: Any, options: LoadOptions) -> Hashes:
+    """Hash a pandas or polars frame, which is read with these options."""
+    table = _convert_frame(frame)
+    content = f"{table.header} {table.cells.write_csv()}"
+    return Hashes(_hash_text(content), _hash_text(f"{content} {options.meaning()}"))
+
+
+def _hash_text(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+def read_source(source: Source, options: LoadOptions, clashing_ids: dict[str, pl.Series] | None = None) -> Reading:
     """Read one file, whatever its format.
 
     Args:
         source: The file.
         options: How to read it.
+        clashing_ids: By table, the ids whose rows are rejected.
 
     Raises:
         UnknownFormatError: If it is empty, or of no known format.
         InputError: If it is damaged, or none of its records can be read.
     """
-    ledger = Ledger(source.name, options)
+    ledger = Ledger(source.name, options, clashing_ids or {})
     with explain_read_errors(source, ledger), _tune_interpreter_for_parsing():
         parts = _read_any_format(source, ledger)
         _refuse_if_nothing_was_read(parts, ledger)
-    return Reading(parts, ledger)
+    return Reading(compact(parts), ledger)
 
 
-def read_frame(frame: Any, options: LoadOptions) -> tuple[str, Reading]:
+def read_frame(frame: Any, options: LoadOptions, clashing_ids: dict[str, pl.Series] | None = None) -> Reading:
     """Read a data frame as if it were a table in a file.
 
     Args:
         frame: A pandas or polars frame.
         options: How to read it.
-
-    Returns:
-        A hash of the frame and the options, like that of `hash_source`, and what was read.
+        clashing_ids: By table, the ids whose rows are rejected.
     """
+    ledger = Ledger(FRAME_NAME, options, clashing_ids or {})
+    parts = _load_whole_table(_convert_frame(frame), FRAME_NAME, FRAME_NAME, ledger)
+    _refuse_if_nothing_was_read(parts, ledger)
+    return Reading(compact(parts), ledger)
+
+
+def _convert_frame(frame: Any) -> RawTable:
     if not hasattr(frame, "columns"):
         raise UsageError(f"Expected a path or a data frame, not {type(frame).__name__}.")
-    ledger = Ledger("data frame", options)
-    table = table_from_frame(frame)
-    content = f"{table.header} {table.cells.write_csv()} {options.meaning()}"
-    digest = hashlib.sha256(content.encode()).hexdigest()
-    parts = _load_whole_table(table, "data frame", "data frame", ledger)
-    _refuse_if_nothing_was_read(parts, ledger)
-    return digest, Reading(parts, ledger)
+    return table_from_frame(frame)
 
 
 def read_parquet_table(source: Source, ledger: Ledger) -> RawTable:

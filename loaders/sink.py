@@ -9,7 +9,7 @@ import msgspec
 import polars as pl
 
 from groundswell.graph.dataset import Dataset
-from groundswell.graph.merge import merge
+from groundswell.graph.merge import compact
 from groundswell.loaders import rows
 from groundswell.loaders.assembly import people, petitions, posts
 from groundswell.loaders.ledger import Ledger
@@ -19,7 +19,7 @@ UNEXPECTED_SHAPE = "the record has an unexpected shape"
 # Rows are encoded while they are still in the processor's cache, and assembled many at a time.
 _ROWS_PER_ENCODING = 500
 _ROWS_PER_BATCH = 80_000
-_ROWS_BEFORE_MERGING = 8_000_000
+_ROWS_BEFORE_COMPACTING = 8_000_000
 _BUILDERS: dict[type[rows.Row], Callable[[pl.DataFrame, Ledger], Dataset]] = {
     rows.PostRow: posts.build_posts,
     rows.UserRow: people.build_profiles,
@@ -55,7 +55,7 @@ class Sink:
         self._rows_in_batch = 0
         self._parts: list[Dataset] = []
         self._assembly: Future[None] | None = None
-        self._merge_threshold = _ROWS_BEFORE_MERGING
+        self._compaction_threshold = _ROWS_BEFORE_COMPACTING
 
     def add(self, row: rows.Row) -> None:
         """Add a row. If it has no line number, it gets that of the record being read."""
@@ -119,8 +119,8 @@ class Sink:
         for row_type, lines in batch.items():
             build = _BUILDERS[row_type]
             self._parts.append(build(rows.decode_frame(lines, row_type), self.ledger))
-        # Merging frees the memory of repeated rows. The threshold grows so that a large file is merged only seldom.
-        if sum(part.rows for part in self._parts) > self._merge_threshold:
-            merged = merge(*self._parts).dataset
-            self._parts = [merged]
-            self._merge_threshold += 2 * merged.rows
+        # This frees the memory of repeated rows. The threshold grows so that a large file is compacted only seldom.
+        if sum(part.rows for part in self._parts) > self._compaction_threshold:
+            compacted = compact(self._parts)
+            self._parts = [compacted]
+            self._compaction_threshold += 2 * compacted.rows

@@ -47,6 +47,7 @@ class Source:
         open_raw: Opens its bytes without undoing gzip, bzip2 or xz.
         incidental: Whether it was found in a folder or zip. If so, an unknown format is passed over, not refused.
         account: In a Twitter account archive, the file that says whose archive it is.
+        is_stream: Whether it came from a pipe or a request, so that its name is no path.
     """
 
     name: str
@@ -54,6 +55,17 @@ class Source:
     open_raw: Callable[[], IO[bytes]]
     incidental: bool = False
     account: "Source | None" = None
+    is_stream: bool = False
+
+    @classmethod
+    def from_bytes(cls, name: str, content: bytes) -> "Source":
+        """Return a source that holds its content in memory."""
+        return cls(name, len(content), partial(io.BytesIO, content), is_stream=True)
+
+    @property
+    def path(self) -> str | None:
+        """Its absolute path, if it has one."""
+        return None if self.is_stream else str(Path(self.name).resolve())
 
     @property
     def base_name(self) -> str:
@@ -96,6 +108,14 @@ class Source:
             digest = hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[call-overload]
         return digest + (self.account.hash_content() if self.account else "")
 
+    def hash_start(self, size: int) -> str:
+        """Return the SHA-256 of the first so many raw bytes."""
+        digest = hashlib.sha256()
+        with self.open_raw() as stream:
+            for start in range(0, size, _BUFFER_BYTES):
+                digest.update(stream.read(min(_BUFFER_BYTES, size - start)))
+        return digest.hexdigest()
+
 
 class _ExpansionGuard(io.RawIOBase):
     """A decompressed stream that raises an error once it has expanded past the limit."""
@@ -122,16 +142,18 @@ def _check_expansion(source: Source, expanded_bytes: int) -> None:
         )
 
 
-def find_sources(name: str | Path, cleanup: ExitStack) -> list[Source]:
+def find_sources(name: str | Path | Source, cleanup: ExitStack) -> list[Source]:
     """Find the files that a name stands for, including those inside zips.
 
     Args:
-        name: A file, folder, pipe or glob, or `-` for standard input.
+        name: A file, folder, pipe or glob, `-` for standard input, or a source that may be a zip.
         cleanup: Holds open zips and temporary copies. The files stay readable until it closes.
 
     Raises:
         InputError: If the name stands for no data file, or a zip can't be opened.
     """
+    if isinstance(name, Source):
+        return _unpack_zip(name, cleanup)
     if str(name) == "-":
         return _unpack_zip(_copy_to_temporary_file("standard input", sys.stdin.buffer, cleanup), cleanup)
     path = Path(name).expanduser()
@@ -184,7 +206,7 @@ def _copy_to_temporary_file(name: str, stream: IO[bytes], cleanup: ExitStack) ->
     path = Path(cleanup.enter_context(tempfile.TemporaryDirectory()), "input")
     with path.open("wb") as copy:
         shutil.copyfileobj(stream, copy)
-    return replace(_make_source(path), name=name)
+    return replace(_make_source(path), name=name, is_stream=True)
 
 
 def _may_be_data(path_parts: tuple[str, ...]) -> bool:
@@ -225,7 +247,13 @@ def _unpack_zip(source: Source, cleanup: ExitStack) -> list[Source]:
     if _WORKBOOK_MEMBERS & set(archive.namelist()):
         return [source]
     members = [
-        Source(f"{source.name}/{member.filename}", member.compress_size, partial(archive.open, member), incidental=True)
+        Source(
+            f"{source.name}/{member.filename}",
+            member.compress_size,
+            partial(archive.open, member),
+            incidental=True,
+            is_stream=source.is_stream,
+        )
         for member in sorted(archive.infolist(), key=lambda member: member.filename)
         if not member.is_dir() and _may_be_data(tuple(member.filename.split("/")))
     ]

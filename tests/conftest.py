@@ -1,5 +1,6 @@
 import os
 import shutil
+from contextlib import ExitStack
 
 import pytest
 from hypothesis import HealthCheck, Phase, settings
@@ -8,7 +9,7 @@ import groundswell
 from groundswell.graph.database import Database
 
 from campaigns import write_files
-from samples import SHARED
+from samples import ROOT, SHARED
 
 settings.register_profile(
     "quick",
@@ -56,12 +57,28 @@ def server(tmp_path_factory):
 @pytest.fixture
 def graph(server):
     """The shared server, emptied."""
-    server.query("MATCH (n) DETACH DELETE n", write=True)
-    for folder in ("models", "rejects", "journals"):
+    server.session.database.connect().write("MATCH (n) DETACH DELETE n")
+    for folder in ("models", "rejects"):
         shutil.rmtree(server.session.workspace.path / folder, ignore_errors=True)
     (server.session.workspace.path / "secrets" / "forgotten").unlink(missing_ok=True)
+    (server.session.workspace.path / "records" / "forgetting").unlink(missing_ok=True)
     with groundswell.open(server.session.workspace.path) as opened:
         yield opened
+
+
+@pytest.fixture
+def open_remote(graph, monkeypatch):
+    """Opens the shared server by its address from another workspace, as a user's own server would be."""
+    status = graph.db.status(show_password=True)
+    monkeypatch.setenv("NEO4J_PASSWORD", status["password"])
+    with ExitStack() as cleanup:
+        yield lambda workspace="remote": cleanup.enter_context(groundswell.open(status["uri"], workspace=workspace))
+
+
+@pytest.fixture
+def cases():
+    """Copies the invented files of `support/loads` into the current folder."""
+    shutil.copytree(ROOT / "tests/support/loads", ".", dirs_exist_ok=True)
 
 
 @pytest.fixture

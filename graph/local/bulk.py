@@ -8,8 +8,8 @@ import polars as pl
 from groundswell.graph.files import explain_full_disk
 from groundswell.graph.local.java import run_admin
 from groundswell.graph.local.server import DATABASE, LocalServer
-from groundswell.graph.neo.batches import with_internal_ids, without_empty_columns
-from groundswell.graph.neo.read import INTERNAL, InternalIds, internal_ids_of
+from groundswell.graph.neo.batches import without_empty_columns
+from groundswell.graph.neo.read import INTERNAL, InternalIds
 from groundswell.graph.schema import ENDS, GraphTable, Node, Relationship
 
 # Below this many nodes and relationships, Bolt is done before the importer and a restart are.
@@ -18,15 +18,12 @@ WORTHWHILE_ROWS = 100_000
 _ID_HEADERS = {INTERNAL: ":ID", "source": ":START_ID", "target": ":END_ID"}
 
 
-def import_graph(server: LocalServer, graph: dict[GraphTable, pl.DataFrame]) -> InternalIds:
+def import_graph(server: LocalServer, graph: dict[GraphTable, pl.DataFrame]) -> None:
     """Replace a blank database with the given tables. The server is stopped while the importer runs.
 
     Args:
         server: The local server, which no other command may be using.
         graph: The rows of each table of nodes or relationships.
-
-    Returns:
-        Neo4j's internal ids of the imported nodes.
     """
     with (
         server.stopped(),
@@ -34,7 +31,7 @@ def import_graph(server: LocalServer, graph: dict[GraphTable, pl.DataFrame]) -> 
         tempfile.TemporaryDirectory(dir=server.scratch) as scratch,
         explain_full_disk(server.workspace.path),
     ):
-        input_options, internal_ids = _write_inputs(graph, Path(scratch))
+        input_options = _write_inputs(graph, Path(scratch))
         run_admin(
             server.home,
             *("database", "import", "full", DATABASE),
@@ -45,11 +42,10 @@ def import_graph(server: LocalServer, graph: dict[GraphTable, pl.DataFrame]) -> 
             f"--report-file={Path(scratch, 'report')}",
             *input_options,
         )
-    return internal_ids
 
 
-def _write_inputs(graph: dict[GraphTable, pl.DataFrame], folder: Path) -> tuple[list[str], InternalIds]:
-    """Number the nodes and write each table as Parquet. Return the importer's options for the files, and the ids."""
+def _write_inputs(graph: dict[GraphTable, pl.DataFrame], folder: Path) -> list[str]:
+    """Number the nodes and write each table as Parquet. Return the importer's options for the files."""
     home = folder.parent.parent  # the importer's working directory
     options = []
     internal_ids: InternalIds = {}
@@ -69,10 +65,17 @@ def _write_inputs(graph: dict[GraphTable, pl.DataFrame], folder: Path) -> tuple[
         ids = pl.int_range(next_id, next_id + pl.len(), dtype=pl.Int64).alias(INTERNAL)
         # Nodes are indexed faster if they are in the order of their keys.
         frame = graph[node].sort(node.key).with_columns(ids)
-        internal_ids[node] = internal_ids_of(frame, node)
+        internal_ids[node] = frame.select(INTERNAL, key=node.key)
         next_id += frame.height
         write(f"--nodes={node.label}", frame, node.table, [INTERNAL])
     for relationship in [table for table in graph if isinstance(table, Relationship)]:
-        frame = with_internal_ids(graph[relationship], relationship, internal_ids).sort(ENDS)
+        frame = _replace_keys_with_ids(graph[relationship], relationship, internal_ids).sort(ENDS)
         write(f"--relationships={relationship.type}", frame, relationship.table, list(relationship.ends))
-    return options, internal_ids
+    return options
+
+
+def _replace_keys_with_ids(frame: pl.DataFrame, relationship: Relationship, internal_ids: InternalIds) -> pl.DataFrame:
+    for end, node in relationship.ends.items():
+        frame = frame.join(internal_ids[node].rename({"key": end}), on=end)
+        frame = frame.with_columns(pl.col(INTERNAL).alias(end)).drop(INTERNAL)
+    return frame.select(*ENDS, pl.exclude(ENDS))

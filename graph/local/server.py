@@ -5,13 +5,14 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
 from filelock import FileLock
 
 from groundswell.graph.errors import DatabaseError
+from groundswell.graph.files import write_text
 from groundswell.graph.local.config import LOOPBACK, find_free_port, write_config
 from groundswell.graph.local.java import build_java_command, extract_error_cause, run_admin
 from groundswell.graph.local.process import POLL_SECONDS, RunningServer, ServerProcess
@@ -46,6 +47,8 @@ class LocalServer:
         self._next_store = self.home / "data.next"
         # While this file exists, `data` holds an unfinished import.
         self._import_marker = self.home / "importing"
+        # This exists only from the end of one command to the start of the next.
+        self._last_version = self.home / "last-version"
 
     @property
     def password(self) -> str:
@@ -74,6 +77,7 @@ class LocalServer:
         """
         self.workspace.folder("neo4j")
         with self.process.control_lock:
+            self._last_version.unlink(missing_ok=True)
             if self._lease is None:
                 self._lease = self.process.acquire_lease()
             return self.process.find() or self._spawn(browser)
@@ -126,9 +130,22 @@ class LocalServer:
         if self.count_other_commands():
             raise DatabaseError("Another Groundswell command is using this database. Stop it, then try again.")
 
-    def is_private(self) -> bool:
-        """Tell whether this program has the server to itself: no other command uses it, and it is not held."""
-        return not self.process.hold_marker.exists() and not self.count_other_commands()
+    def note_last_version(self, read_version: Callable[[], str]) -> None:
+        """Note the database's version, if the server is about to stop because nothing else holds it.
+
+        Args:
+            read_version: Reads that version.
+        """
+        with self.process.control_lock:
+            if not self.process.hold_marker.exists() and not self.count_other_commands():
+                write_text(self._last_version, read_version())
+
+    def read_last_version(self) -> str | None:
+        """Return the database's version without starting the server, or None if that isn't known."""
+        try:
+            return self._last_version.read_text()
+        except FileNotFoundError:
+            return None
 
     @contextmanager
     def stopped(self) -> Iterator[None]:
@@ -137,6 +154,7 @@ class LocalServer:
         with self.process.control_lock:
             self.require_sole_use()
             held_server = self.process.find() if self.process.hold_marker.exists() else None
+            self._last_version.unlink(missing_ok=True)
             self.process.stop()
             write_config(self.home, find_free_port())
             try:

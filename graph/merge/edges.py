@@ -4,32 +4,50 @@ import polars as pl
 
 from groundswell.graph import model
 from groundswell.graph.dataset import Dataset
-from groundswell.graph.dtypes import FLAG
-from groundswell.graph.merge.sightings import combine_sightings
+from groundswell.graph.dtypes import FLAG, conform
+from groundswell.graph.merge.sightings import RANK, take_latest
 from groundswell.graph.schema import ENDS, GraphTable, Node, Relationship
 
 # The temporary column that tells equal rows apart.
 REPEAT = "_repeat"
 
 
-def number_repeats(frame: pl.DataFrame, relationship: Relationship) -> pl.DataFrame:
-    """Number equal rows 0, 1, 2…, so that a file's repeats all count and loading the file again adds none.
+def number_repeats(frame: pl.DataFrame, relationship: Relationship, columns: list[str]) -> pl.DataFrame:
+    """Number equal rows 0, 1, 2…, so that they can be told apart.
 
     Args:
         frame: The rows from one file or dataset.
         relationship: Their type.
+        columns: The columns in which they are equal.
 
     Returns:
         The rows with their numbers in `REPEAT`, or as they were if this type of relationship doesn't repeat.
     """
     if not relationship.repeats:
         return frame
-    columns = list(relationship.schema)
     is_repeated = frame.select(columns).is_duplicated()
     ordinal = pl.int_range(pl.len(), dtype=pl.UInt32).over(columns)
     single = frame.filter(~is_repeated).with_columns(pl.lit(0, pl.UInt32).alias(REPEAT))
     repeated = frame.filter(is_repeated).with_columns(ordinal.alias(REPEAT))
     return pl.concat([single, repeated])
+
+
+def number_events(files: list[pl.DataFrame]) -> pl.DataFrame:
+    """Stack the interactions of several files, with a `REPEAT` that is equal where two rows are one event.
+
+    A row with a time is the same event in every file that has it. Rows without a time all count, and so do the repeats
+    within one file: where times are only dates, a pair can meet twice in a day.
+
+    Args:
+        files: Each file's interactions.
+    """
+    frames = files or [conform(None, model.INTERACTED.schema)]
+    has_time = pl.col("at").is_not_null()
+    timed = [
+        number_repeats(frame.filter(has_time), model.INTERACTED, frame.columns) for frame in frames if frame.height
+    ]
+    untimed = pl.concat(frames).filter(~has_time).with_columns(pl.int_range(pl.len(), dtype=pl.UInt32).alias(REPEAT))
+    return pl.concat([*timed, untimed])
 
 
 def list_key_columns(relationship: Relationship) -> list[str]:
@@ -40,14 +58,12 @@ def list_key_columns(relationship: Relationship) -> list[str]:
 def combine_duplicates(frame: pl.DataFrame, relationship: Relationship) -> pl.DataFrame:
     """Reduce the rows to one for each pair of ends.
 
-    It has the earliest time and comment, a handle or a flag only if every row had one, and the largest other values.
+    It has the earliest time and comment, a handle or a flag only if every row had one, and the latest other values.
 
     Args:
-        frame: The rows.
+        frame: The rows, with their `RANK` if a later command can overrule them.
         relationship: Their type.
     """
-    if not relationship.columns:
-        return frame.unique()
     aggregates: list[pl.Expr] = []
     for column in relationship.columns:
         value = pl.col(column.name)
@@ -57,9 +73,14 @@ def combine_duplicates(frame: pl.DataFrame, relationship: Relationship) -> pl.Da
             aggregates.append(value.min())
         elif column.name in ("comment", "commented_at"):
             has_comment = pl.col("comment").is_not_null()
-            aggregates.append(value.sort_by(~has_comment, "commented_at", "comment").first())
+            later_first = -pl.col(RANK).cast(pl.Int64)
+            aggregates.append(value.sort_by(~has_comment, "commented_at", later_first, "comment").first())
         else:
-            aggregates.append(value.max())
+            aggregates.append(take_latest(column.name))
+    if RANK in frame.columns:
+        aggregates.append(pl.col(RANK).max())
+    if not aggregates:
+        return frame.unique()
     is_repeated = frame.select(ENDS).is_duplicated()
     return pl.concat([frame.filter(~is_repeated), frame.filter(is_repeated).group_by(ENDS).agg(aggregates)])
 
@@ -74,8 +95,8 @@ def successor(column: str, successors: pl.DataFrame) -> pl.Expr:
     return pl.col(column).replace(successors["old"], successors["new"])
 
 
-def replace_nodes(dataset: Dataset, node: Node, successors: pl.DataFrame) -> Dataset:
-    """Return the dataset with some nodes, and their relationships, merged into their successors.
+def redirect_relationships(dataset: Dataset, node: Node, successors: pl.DataFrame) -> Dataset:
+    """Return the dataset with the relationships of some nodes moved to those nodes' successors.
 
     Args:
         dataset: The data.
@@ -84,8 +105,7 @@ def replace_nodes(dataset: Dataset, node: Node, successors: pl.DataFrame) -> Dat
     """
     if successors.is_empty():
         return dataset
-    renamed = dataset[node].with_columns(successor(node.key, successors))
-    tables: dict[GraphTable, pl.DataFrame] = {node: combine_sightings(renamed, node)}
+    tables: dict[GraphTable, pl.DataFrame] = {}
     for relationship in model.RELATIONSHIPS:
         new_ends = [successor(end, successors) for end, end_node in relationship.ends.items() if end_node is node]
         if new_ends:

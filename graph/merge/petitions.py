@@ -5,7 +5,7 @@ import polars as pl
 from groundswell.graph import model, urls
 from groundswell.graph.dataset import Dataset
 from groundswell.graph.errors import InputError
-from groundswell.graph.merge.edges import replace_nodes
+from groundswell.graph.merge.edges import redirect_relationships, successor
 from groundswell.graph.merge.sightings import combine_sightings
 
 
@@ -26,9 +26,9 @@ def resolve_petitions(dataset: Dataset) -> tuple[Dataset, pl.DataFrame]:
     successors = _find_successors(with_urls)
     # A petition that is replaced loses its URL, so that its successor keeps its own.
     kept_url = pl.when(~pl.col("id").is_in(successors["old"].implode())).then("url")
-    petitions = combine_sightings(dataset.petitions.with_columns(url=kept_url), model.PETITION)
-    dataset = dataset.with_tables({model.PETITION: petitions})
-    return replace_nodes(dataset, model.PETITION, successors), successors
+    sightings = dataset.petitions.with_columns(successor("id", successors), url=kept_url)
+    dataset = dataset.with_tables({model.PETITION: combine_sightings(sightings, model.PETITION)})
+    return redirect_relationships(dataset, model.PETITION, successors), successors
 
 
 def _find_successors(petitions: pl.DataFrame) -> pl.DataFrame:

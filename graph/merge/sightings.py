@@ -1,7 +1,8 @@
 """Combining the sightings of one node, which are the rows that have its key, into one row.
 
-For each field, the value seen latest wins and a null never does. A row records in `field_times` which of its values
-are older or newer than its `observed_at`, so merging in steps gives the same row as merging at once.
+For each field, the value seen latest wins and a null never does. Where times are equal or missing, the later command
+wins. A row records in `field_times` which of its values are older or newer than its `observed_at`, so a file's rows can
+be combined before they meet those of other files.
 """
 
 import polars as pl
@@ -12,6 +13,8 @@ from groundswell.graph.schema import Node
 
 # The ending of a text that the platform has shortened: an ellipsis, and perhaps a link to the rest.
 CUT_OFF = r"(…|\s\.\.\.)(\s+https?://t\.co/\w+)?$"
+# The temporary column that numbers the commands which loaded the rows, in order.
+RANK = "_rank"
 # In milliseconds, and earlier than any real time, so that a value seen at a known time wins.
 _UNKNOWN_TIME = -(2**62)
 
@@ -20,21 +23,30 @@ def combine_sightings(frame: pl.DataFrame, node: Node) -> pl.DataFrame:
     """Reduce the rows to one for each key.
 
     Args:
-        frame: The rows. If they have no `observed_at`, the largest value of each field wins.
+        frame: The rows, with their `RANK`. Within a command, ties go to the longer text or the larger value.
         node: Their type.
+
+    Returns:
+        The combined rows, without `RANK`.
     """
     if "observed_at" not in frame.columns:
-        return frame.group_by(node.key).max()
+        values = [name for name in frame.columns if name not in (node.key, RANK)]
+        return frame.group_by(node.key).agg(take_latest(name) for name in values)
     internal = [column.name for column in node.columns if column.internal]
-    fields = [name for name in frame.columns if name not in (node.key, "observed_at", *internal)]
+    fields = [name for name in frame.columns if name not in (node.key, "observed_at", RANK, *internal)]
     has_any_value = pl.any_horizontal(pl.col(fields).is_not_null())
     frame = frame.with_columns(observed_at=pl.when(has_any_value).then("observed_at"))
     is_repeated = frame[node.key].is_duplicated()
     if not is_repeated.any():
-        return frame
+        return frame.drop(RANK)
     filled_fields = [name for name in fields if frame[name].null_count() < frame.height]
     combined = _combine_repeated(frame.filter(is_repeated), node, filled_fields)
-    return pl.concat([frame.filter(~is_repeated), combined], how="diagonal")
+    return pl.concat([frame.filter(~is_repeated).drop(RANK), combined], how="diagonal")
+
+
+def take_latest(column: str) -> pl.Expr:
+    """Aggregate a column to the largest value of the last command that gave one."""
+    return pl.col(column).sort_by(RANK, column).drop_nulls().last()
 
 
 def _combine_repeated(sightings: pl.DataFrame, node: Node, fields: list[str]) -> pl.DataFrame:
@@ -91,7 +103,7 @@ def _choose_values(sightings: pl.DataFrame, field: str, field_times: pl.DataFram
     """Return each node's best value for one field, and when that was seen."""
     # The field is the first column of `candidates`.
     value = pl.nth(0)
-    candidates = sightings.select(field, "_thing", "_row", "_seen").filter(value.is_not_null())
+    candidates = sightings.select(field, "_thing", "_row", "_seen", RANK).filter(value.is_not_null())
     own_times = field_times.filter(pl.col("field") == field)
     if not own_times.is_empty():
         candidates = candidates.join(own_times.drop("field"), on="_row", how="left")
@@ -99,6 +111,8 @@ def _choose_values(sightings: pl.DataFrame, field: str, field_times: pl.DataFram
 
     # Each criterion keeps the candidates that score highest, and the next breaks the ties.
     criteria = [pl.col("_seen")]
+    if candidates[RANK].min() != candidates[RANK].max():
+        criteria = [_follows_last_untimed_command(), pl.col("_seen"), pl.col(RANK)]
     if field == "text":
         # A whole text beats one that was cut off, even if that was seen later.
         criteria.insert(0, ~value.str.contains(CUT_OFF))
@@ -113,8 +127,19 @@ def _choose_values(sightings: pl.DataFrame, field: str, field_times: pl.DataFram
     else:
         best = value.max()
     for criterion in criteria:
-        candidates = candidates.filter(criterion == criterion.max().over("_thing"))
+        candidates = candidates.with_columns(_score=criterion)
+        candidates = candidates.filter(pl.col("_score") == pl.col("_score").max().over("_thing"))
     return candidates.group_by("_thing").agg(best, pl.col("_seen").first().alias(_name_seen_column(field)))
+
+
+def _follows_last_untimed_command() -> pl.Expr:
+    """Say whether a candidate is from the last command that gave its value no time, or from a later one.
+
+    Such a command overrules all before it. Any command after it has a time, and overrules it in turn.
+    """
+    command_is_untimed = pl.col("_seen").max().over("_thing", RANK) == _UNKNOWN_TIME
+    last_untimed = pl.when(command_is_untimed).then(RANK).otherwise(0).max().over("_thing")
+    return pl.col(RANK) >= last_untimed
 
 
 def _record_times(combined: pl.DataFrame, node: Node, fields: list[str]) -> pl.DataFrame:

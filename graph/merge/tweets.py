@@ -8,8 +8,8 @@ import polars as pl
 
 from groundswell.graph import model
 from groundswell.graph.dataset import Dataset, among
-from groundswell.graph.merge.edges import replace_nodes, successor
-from groundswell.graph.merge.sightings import CUT_OFF
+from groundswell.graph.merge.edges import redirect_relationships, successor
+from groundswell.graph.merge.sightings import CUT_OFF, RANK, combine_sightings
 from groundswell.graph.schema import End, GraphTable
 
 # A copy is compared only with the tweets that start with the same characters, up to this many.
@@ -21,17 +21,20 @@ def resolve_tweets(dataset: Dataset) -> tuple[Dataset, pl.DataFrame]:
     """Replace stand-in tweets with real ones where those are known, and remove copied and deleted content.
 
     Args:
-        dataset: Data with one row for each tweet's id, whose users have been resolved.
+        dataset: Stacked data, whose users have been resolved.
 
     Returns:
         The dataset, and a table of each derived id, as `old`, that was replaced by another id, as `new`.
     """
+    sightings = dataset.tweets
+    dataset = dataset.with_tables({model.TWEET: combine_sightings(sightings, model.TWEET)})
     dataset = _keep_one_author_and_parent(dataset)
     dataset = _link_retweets_to_originals(dataset)
     successors = _find_duplicates(dataset)
     if not successors.is_empty():
         # Merged tweets may now have two authors or parents, and their retweets may have become duplicates.
-        dataset, later = resolve_tweets(replace_nodes(dataset, model.TWEET, successors))
+        dataset = dataset.with_tables({model.TWEET: sightings.with_columns(successor("id", successors))})
+        dataset, later = resolve_tweets(redirect_relationships(dataset, model.TWEET, successors))
         return dataset, pl.concat([successors.with_columns(successor("new", later)), later])
     dataset = _strip_copied_content(dataset)
     dataset = _drop_deleted(dataset)
@@ -54,15 +57,15 @@ def _keep_best(frame: pl.DataFrame, *, per: End, choice: End, stand_in_prefix: s
     """Keep one relationship for each node at the end `per`.
 
     One that was stated beats one that was assumed. Then, at the end `choice`, a real id beats a stand-in, and then the
-    id that sorts first wins. An author who was found through a handle ranks as that handle.
+    later command wins. Within a command, an author who was given by id beats one who was found through a handle, and
+    then the id that sorts first wins.
     """
     is_stand_in = pl.col(choice).str.starts_with(stand_in_prefix)
-    worst_last = [is_stand_in, pl.col(choice)]
+    later_first = -pl.col(RANK).cast(pl.Int64)
+    worst_last = [is_stand_in, later_first, pl.col(choice)]
     if "assumed" in frame.columns:
-        # The winner must not depend on whether the handle's id was known at the time.
-        handle = pl.col(choice).str.strip_prefix(stand_in_prefix)
-        by_handle = pl.coalesce("source_handle", pl.when(is_stand_in).then(handle))
-        worst_last = [pl.col("assumed").is_not_null(), by_handle.is_not_null(), by_handle, pl.col(choice)]
+        is_assumed = pl.col("assumed").is_not_null()
+        worst_last = [is_assumed, is_stand_in, later_first, pl.col("source_handle"), pl.col(choice)]
     is_repeated = frame[per].is_duplicated()
     best = frame.filter(is_repeated).sort(worst_last).unique(per, keep="first")
     return pl.concat([frame.filter(~is_repeated), best])
@@ -85,7 +88,7 @@ def _link_retweets_to_originals(dataset: Dataset) -> Dataset:
         .join(matches.select(target="id", original="id_original", posted_at="created_at_original"), on="target")
         .filter(is_earlier & (pl.col("original") != pl.col("source")))
         .group_by("source")
-        .agg(target=pl.col("original").sort_by("posted_at", "original").last())
+        .agg(pl.col("original").sort_by("posted_at", "original").last().alias("target"), pl.col(RANK).max())
     )
     unchanged = dataset.retweets.join(resolved, on="source", how="anti")
     return dataset.with_tables({model.RETWEETS: pl.concat([unchanged, resolved])})

@@ -1,5 +1,7 @@
 """Deciding which users are the same. A handle joins the one id that has used it, and stays apart if two ids have."""
 
+from collections.abc import Sequence
+
 import polars as pl
 
 from groundswell.graph import model
@@ -13,19 +15,22 @@ def resolve_users(dataset: Dataset) -> tuple[Dataset, pl.DataFrame]:
     """Merge the rows of each user, and point relationships that were given by handle at the handle's owner.
 
     Args:
-        dataset: Stacked data, whose repeating relationships have been through `number_repeats`.
+        dataset: Stacked data, whose interactions have been through `number_events`.
 
     Returns:
         The dataset with one row for each user and each relationship, and a table of each user known only by handle,
         as `old`, that joined an id, as `new`.
     """
-    users = combine_sightings(dataset.users, model.USER)
-    owners = _list_handle_owners(users)
+    sightings = dataset.users
+    owners = _list_handle_owners(sightings)
     is_shared = owners["old"].is_duplicated()
-    sole_owners = owners.filter(~is_shared)
-    successors = sole_owners.filter(among("old", users["id"]))
+    sole_owners = owners.filter(~is_shared & (owners["old"] != owners["new"]))
+    successors = sole_owners.filter(among("old", sightings["id"]))
     if not successors.is_empty():
-        users = combine_sightings(users.with_columns(successor("id", successors)), model.USER)
+        # A handle alone doesn't show which of an account's handles is the latest.
+        own_name = pl.when(~among("id", successors["old"])).then("screen_name")
+        sightings = sightings.with_columns(successor("id", successors), screen_name=own_name)
+    users = combine_sightings(sightings, model.USER)
 
     # A shared handle's node may have been rebuilt from relationships, which don't keep its capitals.
     # So it is always lower-cased, whatever the order of loading.
@@ -39,8 +44,11 @@ def resolve_users(dataset: Dataset) -> tuple[Dataset, pl.DataFrame]:
 
 
 def _list_handle_owners(users: pl.DataFrame) -> pl.DataFrame:
-    """Pair each `@handle`, as `old`, with each id that has used it, as `new`."""
-    owners = users.select(old="handles", new="id").explode("old").drop_nulls()
+    """Pair each `@handle`, as `old`, with each id that has used it, as `new`.
+
+    `forget` makes a handle its own owner where an erased account has used it, so that it joins no other account.
+    """
+    owners = users.select(old="handles", new="id").explode("old").drop_nulls().unique()
     return owners.with_columns(old=model.HANDLE + pl.col("old"))
 
 
@@ -54,7 +62,7 @@ def _resolve_ends(
 ) -> pl.DataFrame:
     """Keep each relationship once, with ids in place of the handles that have one owner."""
     user_ends = [end for end, node in relationship.ends.items() if node is model.USER]
-    frame = _restore_handles(frame, user_ends)
+    frame = restore_handles(frame, user_ends)
     frame = frame.unique() if relationship.repeats else combine_duplicates(frame, relationship)
     if not user_ends or owners.is_empty():
         return frame
@@ -71,8 +79,13 @@ def _resolve_ends(
     return frame if relationship.repeats else combine_duplicates(frame, relationship)
 
 
-def _restore_handles(frame: pl.DataFrame, ends: list[End]) -> pl.DataFrame:
-    """Undo `_replace_handles` from earlier merges, because a handle may have gained a second owner since."""
+def restore_handles(frame: pl.DataFrame, ends: Sequence[End]) -> pl.DataFrame:
+    """Put back the handles that an earlier merge replaced by ids, since a handle may have gained a second owner.
+
+    Args:
+        frame: Relationships.
+        ends: Those of their ends that are users.
+    """
     for end in ends:
         handle_column = f"{end}_handle"
         as_given = pl.coalesce(model.HANDLE + pl.col(handle_column), end)

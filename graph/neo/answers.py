@@ -14,6 +14,7 @@ from neo4j.time import Date, DateTime, Duration, Time
 
 from groundswell.graph.errors import QueryError
 from groundswell.graph.neo.connection import Connection, first_line
+from groundswell.graph.neo.files import FILE
 
 
 @dataclass
@@ -45,6 +46,9 @@ class Answer:
         match value:
             case str() | int() | float() | None:
                 return value
+            case Node() if FILE.label in value.labels:
+                # Its data can run to a megabyte, and means nothing to a reader.
+                return {"_labels": [FILE.label], "file": value.get("file"), "part": value.get("part")}
             case Node():
                 return self.nodes.setdefault(
                     value.element_id, {"_labels": sorted(value.labels), **self.convert(dict(value))}

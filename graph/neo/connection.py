@@ -2,7 +2,8 @@
 
 import logging
 import os
-from collections.abc import Iterator
+import threading
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
@@ -11,9 +12,15 @@ from urllib.parse import unquote, urlsplit
 import neo4j
 from neo4j.exceptions import AuthError, ConfigurationError, DriverError, Neo4jError
 
-from groundswell.graph.errors import DatabaseError, UsageError
+from groundswell.graph.errors import DatabaseError, RefusedError, UsageError
 
 SCHEMES = ("bolt", "bolt+s", "bolt+ssc", "neo4j", "neo4j+s", "neo4j+ssc")
+# The procedure that registers each kind of name, by what `db.stats.retrieve` calls it.
+_NAME_PROCEDURES = {
+    "labels": "db.createLabel",
+    "relationshipTypes": "db.createRelationshipType",
+    "propertyKeys": "db.createProperty",
+}
 logging.getLogger("neo4j").addHandler(logging.NullHandler())
 
 
@@ -63,10 +70,18 @@ class Connection:
 
     Args:
         address: The database.
+        is_local: Whether it is our own server, of which we know how it numbers transactions.
+
+    Attributes:
+        commits: On our own server, how many transactions `write` and `register_names` have committed.
     """
 
-    def __init__(self, address: Address) -> None:
+    def __init__(self, address: Address, *, is_local: bool = False) -> None:
         self.address = address
+        self.is_local = is_local
+        self.commits = 0
+        self._commits_lock = threading.Lock()
+        self._registered: dict[str, set[str]] = {kind: set() for kind in _NAME_PROCEDURES}
         self._bookmarks = neo4j.GraphDatabase.bookmark_manager()
         with self.explained():
             self.driver = neo4j.GraphDatabase.driver(
@@ -106,8 +121,48 @@ class Connection:
 
     def write(self, query: str, /, **parameters: Any) -> list[neo4j.Record]:
         """Run a query in a write transaction, with retries on transient errors, and return its records."""
+        return self.write_together([query], **parameters)
+
+    def write_together(self, queries: list[str], /, **parameters: Any) -> list[neo4j.Record]:
+        """Do as `write` does, for several queries in one transaction."""
+
+        def run(transaction: neo4j.ManagedTransaction) -> tuple[list[neo4j.Record], list[neo4j.SummaryCounters]]:
+            records: list[neo4j.Record] = []
+            counters = []
+            for query in queries:
+                result = transaction.run(query, parameters)
+                records += result
+                counters.append(result.consume().counters)
+            return records, counters
+
         with self.explained(), self.session(write=True) as session:
-            return session.execute_write(lambda tx: list(tx.run(query, parameters)))
+            records, counters = session.execute_write(run)
+        if any(each.contains_updates for each in counters):
+            with self._commits_lock:
+                # The index behind each constraint is made in a transaction of its own.
+                self.commits += 1 + sum(each.constraints_added for each in counters)
+        return records
+
+    def register_names(
+        self, *, labels: Iterable[str] = (), types: Iterable[str] = (), keys: Iterable[str] = ()
+    ) -> None:
+        """Make our own server learn the names that a write will use, so that `commits` counts that too.
+
+        Args:
+            labels: Labels of nodes.
+            types: Types of relationships.
+            keys: Names of properties.
+        """
+        wanted = dict(zip(_NAME_PROCEDURES, map(set, (labels, types, keys)), strict=True))
+        if not self.is_local or all(names <= self._registered[kind] for kind, names in wanted.items()):
+            return
+        known = self.read("CALL db.stats.retrieve('TOKENS') YIELD data RETURN data")[0].value()
+        for kind, procedure in _NAME_PROCEDURES.items():
+            self._registered[kind] = set(known[kind]) | wanted[kind]
+            if missing := sorted(wanted[kind] - set(known[kind])):
+                self.write(f"UNWIND $names AS name CALL {procedure}(name)", names=missing)
+                with self._commits_lock:
+                    self.commits += len(missing)
 
     def version(self) -> str:
         """Return a value that stays equal across reads and changes on any write, a user's own included.
@@ -116,7 +171,8 @@ class Connection:
         """
         query = "CALL db.info() YIELD id, creationDate RETURN *"
         with self.explained(), self.driver.session(database=self.address.database) as session:
-            identity = session.execute_read(lambda tx: list(tx.run(query)))[0]
+            # In a cluster only the leader is sure to have every write, and a write transaction goes to it.
+            identity = session.execute_write(lambda tx: list(tx.run(query)))[0]
             bookmarks = sorted(session.last_bookmarks().raw_values)
             return " ".join([*map(str, identity), *bookmarks])
 
@@ -131,7 +187,7 @@ class Connection:
                 f"Neo4j at {uri} refused the login. Check NEO4J_USERNAME and NEO4J_PASSWORD."
             ) from error
         except Neo4jError as error:
-            raise DatabaseError(f"Neo4j says: {first_line(error.message)}") from error
+            raise RefusedError(f"Neo4j says: {first_line(error.message)}") from error
         except ConfigurationError as error:
             raise UsageError(f"{uri} is not a usable Neo4j address: {first_line(str(error))}") from error
         except DriverError as error:

@@ -1,73 +1,124 @@
-"""Replacing a stored result so that an interruption can be undone.
+"""Replacing and removing stored results, so that an interruption can be undone from any workspace.
 
-A result is too large for one transaction. So the earlier tables are first copied into a journal in the workspace, and
-the record names that journal until the new result is whole.
+A result is too large for one transaction. So its tables are first stored as a file, and its record names that file as
+`writing` until the graph holds them all.
 """
 
-import secrets
-import shutil
+import base64
+import io
+import json
 from collections.abc import Sequence
 
 import polars as pl
 
-from groundswell.graph.neo import result_records, results
+from groundswell.graph.neo import result_records
 from groundswell.graph.neo.connection import Connection
-from groundswell.graph.neo.notes import Notes
-from groundswell.graph.neo.read import INTERNAL, InternalIds
+from groundswell.graph.neo.files import read_files, write_files
+from groundswell.graph.neo.results import OwnCells, Written, detach_layer, find_own_cells, read_layer, write_layer
+from groundswell.graph.packing import make_file_name
 from groundswell.graph.progress import log
-from groundswell.graph.schema import Layer
-from groundswell.graph.store import StoredResult
+from groundswell.graph.schema import Layer, Node
+from groundswell.graph.store import StoredResult, list_loaded_keys, make_empty_tables
 
 
-def replace_result(connection: Connection, notes: Notes, result: StoredResult, internal_ids: InternalIds) -> None:
-    """Store a result in the place of the earlier one.
+def read_written(connection: Connection, layer: Layer) -> Written:
+    """Return the stored result of an analysis as it was written. Without one, its tables are empty."""
+    files = result_records.list_files(connection).get(layer.name)
+    if files is None or not files.has_record:
+        return Written(make_empty_tables(layer))
+    # Format 1 kept no such file.
+    return _read_file(connection, layer, files.tables) or Written(read_layer(connection, layer))
 
-    Args:
-        connection: The database.
-        notes: Where the journal goes.
-        result: The new result.
-        internal_ids: Those of the loaded nodes.
-    """
+
+def replace_result(connection: Connection, result: StoredResult) -> None:
+    """Store a result in the place of the earlier one."""
     layer = result.layer
-    if layer.name in result_records.list_begun(connection):
-        before = results.read_layer(connection, layer, internal_ids)
-    else:
-        # Where the analysis has never run, a property with one of its names is a user's own.
-        before = results.make_empty_layer(layer)
-    name = secrets.token_hex(8)
-    journal = notes.locate_journal(name)
-    # Tables that someone else left half written are no state to go back to.
-    if layer.name not in result_records.read_writing(connection):
-        journal.mkdir()
-        for table, frame in before.items():
-            frame.drop(INTERNAL).write_parquet(journal / table.table, compression="lz4")
+    earlier = read_written(connection, layer)
+    present = read_layer(connection, layer)
+    wanted = Written(result.tables, find_own_cells(layer, present, [earlier]))
+    _warn_about_own_cells(wanted.own_cells)
+    name = make_file_name()
+    write_files(connection, {name: wanted.pack()})
+    _keep_file_of_format_1(connection, layer, earlier)
     result_records.mark_writing(connection, layer.name, name)
-    results.write_layer(connection, layer, before, result.tables, internal_ids)
-    result_records.finish_writing(connection, result.record, results.encode_attachments(result.attachments))
-    shutil.rmtree(journal, ignore_errors=True)
+    write_layer(connection, layer, present, [earlier], wanted)
+    result_records.finish_writing(connection, result.record, encode_attachments(result.attachments))
 
 
-def undo_interrupted(connection: Connection, notes: Notes, layers: Sequence[Layer], internal_ids: InternalIds) -> None:
-    """Put back each result whose replacement was cut short, and delete all journals.
-
-    Args:
-        connection: The database.
-        notes: Where the journals are.
-        layers: What each analysis stores.
-        internal_ids: Those of the loaded nodes.
-    """
-    writing = result_records.read_writing(connection)
-    for layer in layers:
-        if layer.name not in writing:
-            continue
-        journal = notes.locate_journal(writing[layer.name])
-        if not journal.exists():
-            continue
+def undo_interrupted(connection: Connection, layers: Sequence[Layer]) -> bool:
+    """Put back each result whose replacement or removal was cut short. Return whether there was one."""
+    all_files = result_records.list_files(connection)
+    interrupted = [layer for layer in layers if layer.name in all_files and all_files[layer.name].writing]
+    for layer in interrupted:
         log.warning("Storing the %s results was cut short. Putting back the earlier ones.", layer.name)
-        earlier = {table: pl.read_parquet(journal / table.table, glob=False) for table in layer.schemas}
-        results.write_layer(
-            connection, layer, results.read_layer(connection, layer, internal_ids), earlier, internal_ids
-        )
+        earlier = read_written(connection, layer)
+        unfinished = _read_file(connection, layer, all_files[layer.name].writing)
+        _rewrite(connection, layer, [earlier, unfinished or earlier], earlier)
         result_records.abandon_writing(connection, layer.name)
-    for journal in notes.list_journals():
-        shutil.rmtree(journal)
+    return bool(interrupted)
+
+
+def remove_results(connection: Connection, layers: Sequence[Layer]) -> None:
+    """Delete what was stored by each analysis that has run."""
+    stored = result_records.list_files(connection)
+    for layer in layers:
+        if layer.name in stored:
+            earlier = read_written(connection, layer)
+            _keep_file_of_format_1(connection, layer, earlier)
+            result_records.mark_writing(connection, layer.name, "removal")
+            _rewrite(connection, layer, [earlier], Written(make_empty_tables(layer)))
+            result_records.delete_record(connection, layer.name)
+
+
+def detach_results(connection: Connection, layers: Sequence[Layer], keys: dict[Node, pl.Series]) -> None:
+    """Take all stored results off some loaded nodes, given by their keys for each type, so that they can be deleted."""
+    stored = result_records.list_files(connection) if keys else {}
+    for layer in layers:
+        touched = {node for table in layer.schemas for node in list_loaded_keys(table).values()}
+        if layer.name in stored and touched & keys.keys():
+            detach_layer(connection, layer, read_written(connection, layer), keys)
+
+
+def encode_attachments(attachments: dict[str, pl.DataFrame]) -> str | None:
+    """Return tables as one text, for a property."""
+    encoded = {}
+    for name, frame in attachments.items():
+        file = io.BytesIO()
+        frame.write_parquet(file)
+        encoded[name] = base64.b64encode(file.getvalue()).decode()
+    return json.dumps(encoded) if encoded else None
+
+
+def decode_attachments(text: str | None) -> dict[str, pl.DataFrame]:
+    """Return the tables that `encode_attachments` was given."""
+    return {name: pl.read_parquet(base64.b64decode(file)) for name, file in json.loads(text or "{}").items()}
+
+
+def _read_file(connection: Connection, layer: Layer, name: str | None) -> Written | None:
+    content = read_files(connection, [name]).get(name) if name else None
+    return Written.unpack(content, layer) if content else None
+
+
+def _keep_file_of_format_1(connection: Connection, layer: Layer, earlier: Written) -> None:
+    """Give a result that has no file one, before the graph stops holding it whole."""
+    files = result_records.list_files(connection).get(layer.name)
+    if files and files.has_record and not files.tables:
+        name = make_file_name()
+        write_files(connection, {name: earlier.pack()})
+        result_records.name_tables(connection, layer.name, name)
+
+
+def _rewrite(connection: Connection, layer: Layer, versions: list[Written], wanted: Written) -> None:
+    present = read_layer(connection, layer)
+    write_layer(connection, layer, present, versions, Written(wanted.tables, find_own_cells(layer, present, versions)))
+
+
+def _warn_about_own_cells(own_cells: OwnCells) -> None:
+    for node, cells in own_cells.items():
+        if cells.height:
+            key, column = cells.sort("key", "column").row(0)
+            log.warning(
+                "The graph keeps your own values in the place of computed ones (%s in all), such as the %s of %s %r. "
+                "Exports have the computed ones.",
+                *(f"{cells.height:,}", column, node.label, key),
+            )

@@ -1,16 +1,10 @@
-"""Small files in the workspace about one database: the version of its data, and the journals of unfinished writes.
-
-`query` reads these, so this module imports nothing heavy.
-"""
+"""Small files in the workspace about one database. `query` reads these, so this module imports nothing heavy."""
 
 import hashlib
-from pathlib import Path
 from typing import NamedTuple
 
 from groundswell.graph.files import write_text
 from groundswell.graph.workspace import Workspace
-
-JOURNALS = "journals"
 
 
 class NotedVersions(NamedTuple):
@@ -21,12 +15,18 @@ class NotedVersions(NamedTuple):
 
 
 class Notes:
-    """The notes on the local database, or on the one at `uri`."""
+    """The notes on the local database, or on the one at `uri`.
+
+    Attributes:
+        staged_loads: The file that lists a first large load while it waits for the importer.
+    """
 
     def __init__(self, workspace: Workspace, uri: str | None) -> None:
         self._workspace = workspace
-        self._place = hashlib.sha256(uri.encode()).hexdigest()[:16] if uri else "local"
-        self._versions = workspace.path / "records" / f"data-version-{self._place}"
+        place = hashlib.sha256(uri.encode()).hexdigest()[:16] if uri else "local"
+        self._versions = workspace.path / "records" / f"data-version-{place}"
+        self._erasure = workspace.path / "records" / f"erasure-{place}"
+        self.staged_loads = workspace.path / "staged" / f"loads-{place}.json"
 
     def read_versions(self) -> NotedVersions | None:
         """Return what was last noted. It saves reading the graph to tell whether a result is out of date."""
@@ -42,13 +42,15 @@ class Notes:
             write_text(self._versions, "\n".join(versions))
 
     def drop_versions(self) -> None:
-        """Forget the versions, before a write that may change the data."""
+        """Forget the versions, before the database is replaced by one whose versions may repeat them."""
         self._versions.unlink(missing_ok=True)
 
-    def locate_journal(self, name: str) -> Path:
-        """Return the folder for the journal with this name."""
-        return self._workspace.folder(JOURNALS) / f"{self._place}-{name}"
+    def follow_erasure(self, erasure: str | None) -> None:
+        """Delete the workspace's derived files if people have been erased since they were made, from any workspace.
 
-    def list_journals(self) -> list[Path]:
-        """Return the journals that commands have left behind."""
-        return sorted((self._workspace.path / JOURNALS).glob(f"{self._place}-*"))
+        Args:
+            erasure: The value by which the graph names its last erasure.
+        """
+        if erasure and not (self._erasure.exists() and self._erasure.read_text() == erasure):
+            self._workspace.delete_derived_files()
+            write_text(self._workspace.folder("records") / self._erasure.name, erasure)

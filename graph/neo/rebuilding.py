@@ -8,6 +8,7 @@ from typing import Any
 
 from groundswell.graph.database import Database
 from groundswell.graph.neo.connection import Connection, quoted
+from groundswell.graph.neo.files import FILE, PARTS_PER_TRANSACTION
 from groundswell.graph.neo.indexes import await_indexes
 from groundswell.graph.progress import show_progress
 
@@ -37,10 +38,12 @@ def rebuild(database: Database) -> None:
 
 
 def _copy_database(source: Connection, target: Connection) -> None:
-    node_ids = source.read("MATCH (x) RETURN collect(id(x))")[0].value()
+    node_ids = source.read(f"MATCH (x:!{FILE.label}) RETURN collect(id(x))")[0].value()
+    file_ids = source.read(f"MATCH (x:{FILE.label}) RETURN collect(id(x))")[0].value()
     relationship_ids = source.read("MATCH ()-[x]->() RETURN collect(id(x))")[0].value()
-    with show_progress("Copying", len(node_ids) + len(relationship_ids)) as advance:
-        new_ids = _copy_nodes(source, target, node_ids, advance)
+    with show_progress("Copying", len(node_ids) + len(file_ids) + len(relationship_ids)) as advance:
+        new_ids = _copy_nodes(source, target, node_ids, _BATCH_SIZE, advance)
+        new_ids |= _copy_nodes(source, target, file_ids, PARTS_PER_TRANSACTION, advance)
         _copy_relationships(source, target, relationship_ids, new_ids, advance)
     for query in _SCHEMA_QUERIES:
         for (statement,) in source.read(query):
@@ -49,15 +52,15 @@ def _copy_database(source: Connection, target: Connection) -> None:
 
 
 def _copy_nodes(
-    source: Connection, target: Connection, ids: list[int], advance: Callable[[int], None]
+    source: Connection, target: Connection, ids: list[int], batch_size: int, advance: Callable[[int], None]
 ) -> dict[int, int]:
     """Copy nodes, and return each one's internal id in the target by its id in the source."""
     read_by_labels = (
         "UNWIND $ids AS id MATCH (x) WHERE id(x) = id RETURN labels(x) AS kind, collect(id), collect(properties(x))"
     )
     new_ids: dict[int, int] = {}
-    for start in range(0, len(ids), _BATCH_SIZE):
-        for labels, old_ids, rows in source.read(read_by_labels, ids=ids[start : start + _BATCH_SIZE]):
+    for start in range(0, len(ids), batch_size):
+        for labels, old_ids, rows in source.read(read_by_labels, ids=ids[start : start + batch_size]):
             label_text = "".join(f":{quoted(label)}" for label in labels)
             create = f"UNWIND $rows AS row CREATE (x{label_text}) SET x = row RETURN collect(id(x))"
             created_ids = target.write(create, rows=rows)[0].value()

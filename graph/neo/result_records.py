@@ -2,12 +2,13 @@
 
 import json
 from dataclasses import replace
+from typing import NamedTuple
 
 import msgspec
 
 from groundswell.graph.neo.connection import Connection
 from groundswell.graph.neo.format_1 import RENAMED, convert_record
-from groundswell.graph.neo.meta import FORMAT_VERSION, read_meta, write_meta
+from groundswell.graph.neo.meta import write_meta_with
 from groundswell.graph.records import ResultRecord
 from groundswell.graph.schema import Column, Node
 
@@ -18,10 +19,13 @@ RESULT = Node(
         Column("name", "text", "The analysis"),
         Column("record", "text", "Its `ResultRecord`, as JSON"),
         Column("attachments", "text", "A JSON object of Parquet files in base64"),
-        Column("writing", "text", "While a result is being replaced, the name of the journal that can undo that"),
+        Column("tables", "text", "The name of the file with what it wrote to the graph"),
+        Column("writing", "text", "While a result is being replaced, the name of the new one's file"),
+        Column("loaded_since", "flag", "Whether a load has changed the data since"),
     ),
 )
 _MATCH = f"MATCH (a:{RESULT.label} {{name: $name}})"
+MARK_LOADED_SINCE = f"MATCH (a:{RESULT.label}) SET a.loaded_since = true"
 
 
 def read_records(connection: Connection) -> dict[str, ResultRecord]:
@@ -42,15 +46,24 @@ def read_records(connection: Connection) -> dict[str, ResultRecord]:
     return records
 
 
-def list_begun(connection: Connection) -> set[str]:
-    """Return the names of the analyses that have begun to store a result, whether or not they finished."""
-    return {RENAMED.get(name, name) for (name,) in connection.read(f"MATCH (a:{RESULT.label}) RETURN a.name")}
+class ResultFiles(NamedTuple):
+    """The files of an analysis that has begun to store a result.
+
+    Attributes:
+        has_record: Whether it has ever finished.
+        tables: The name of the file with what it then wrote.
+        writing: The name of the file that it is writing to the graph.
+    """
+
+    has_record: bool
+    tables: str | None
+    writing: str | None
 
 
-def read_writing(connection: Connection) -> dict[str, str]:
-    """Return the journal's name for each analysis whose result is half written."""
-    rows = connection.read(f"MATCH (a:{RESULT.label}) WHERE a.writing IS NOT NULL RETURN a.name, a.writing")
-    return dict(record.values() for record in rows)
+def list_files(connection: Connection) -> dict[str, ResultFiles]:
+    """Return the files of each analysis, by its name."""
+    rows = connection.read(f"MATCH (a:{RESULT.label}) RETURN a.name, a.record IS NOT NULL, a.tables, a.writing")
+    return {RENAMED.get(name, name): ResultFiles(*files) for name, *files in rows}
 
 
 def read_attachments(connection: Connection, name: str) -> str | None:
@@ -59,28 +72,26 @@ def read_attachments(connection: Connection, name: str) -> str | None:
     return rows[0][0] if rows else None
 
 
-def mark_writing(connection: Connection, name: str, journal: str) -> None:
+def name_tables(connection: Connection, name: str, file: str) -> None:
+    """Give a result of format 1 the file with its tables, and its present name."""
+    names = [name, *(old for old, new in RENAMED.items() if new == name)]
+    query = f"MATCH (a:{RESULT.label}) WHERE a.name IN $names SET a.name = $name, a.tables = $file"
+    connection.write(query, names=names, name=name, file=file)
+
+
+def mark_writing(connection: Connection, name: str, file: str) -> None:
     """Note that an analysis's result is about to change. Its record stays as it is."""
-    if read_meta(connection).get("format") != FORMAT_VERSION:
-        write_meta(connection)
-    former_names = [old for old, new in RENAMED.items() if new == name]
-    connection.write(
-        f"OPTIONAL MATCH (old:{RESULT.label}) WHERE old.name IN $former SET old.name = $name "
-        f"WITH count(*) AS renamed MERGE (a:{RESULT.label} {{name: $name}}) SET a.writing = $journal",
-        name=name,
-        former=former_names,
-        journal=journal,
-    )
-
-
-def mark_loaded_since(connection: Connection) -> None:
-    """Note on every record that a load is changing the data."""
-    connection.write(f"MATCH (a:{RESULT.label}) SET a.loaded_since = true")
+    connection.register_names(labels=[RESULT.label], keys=RESULT.schema)
+    query = f"MERGE (a:{RESULT.label} {{name: $name}}) SET a.writing = $file"
+    write_meta_with(connection, {}, [query], name=name, file=file)
 
 
 def finish_writing(connection: Connection, record: ResultRecord, attachments: str | None) -> None:
     """Put the new record in the place of the old one, in one transaction."""
-    query = f"{_MATCH} SET a.record = $record, a.attachments = $attachments REMOVE a.writing, a.loaded_since"
+    query = (
+        f"{_MATCH} SET a.record = $record, a.attachments = $attachments, a.tables = a.writing "
+        "REMOVE a.writing, a.loaded_since"
+    )
     connection.write(query, name=record.name, record=encode_record(record), attachments=attachments)
 
 

@@ -1,141 +1,153 @@
-"""Reading and writing an analysis's tables. A write changes only what differs, and only what that analysis stored."""
+"""Writing an analysis's tables to the graph. A value that the analysis didn't write is a user's own, and stays."""
 
-import base64
-import io
-import json
+from dataclasses import dataclass, field
+from typing import Self
 
 import polars as pl
 
-from groundswell.graph.changes import node_change, relationship_change
-from groundswell.graph.dataset import Dataset, among
+from groundswell.graph.changes import NodeChange, RelationshipChange, subtract_rows
+from groundswell.graph.dataset import among
 from groundswell.graph.dtypes import conform
-from groundswell.graph.neo import batches
-from groundswell.graph.neo.connection import Connection, quoted
-from groundswell.graph.neo.read import INTERNAL, InternalIds, internal_ids_of, read_nodes, read_relationships
-from groundswell.graph.neo.result_records import RESULT, encode_record
-from groundswell.graph.neo.write import write_nodes
-from groundswell.graph.schema import GraphTable, Layer, Node, Relationship
-from groundswell.graph.store import StoredResult
+from groundswell.graph.edits import keep_cells
+from groundswell.graph.neo import nodes
+from groundswell.graph.neo.connection import Connection
+from groundswell.graph.neo.read import MARK, Marks, read_nodes, read_relationships
+from groundswell.graph.neo.relationships import write_relationships
+from groundswell.graph.packing import pack_tables, unpack_tables
+from groundswell.graph.schema import ENDS, GraphTable, Layer, Node, Relationship
+from groundswell.graph.store import list_loaded_keys
 
-# Set on the nodes that a layer makes, and on its relationships between loaded nodes, to tell them from a user's own.
-MARK = "analysis"
 LayerTables = dict[GraphTable, pl.DataFrame]
+# For each type of node, the `key` and `column` of each value that is a user's own.
+OwnCells = dict[Node, pl.DataFrame]
 
 
-def read_table(connection: Connection, layer: Layer, table: GraphTable, internal_ids: InternalIds) -> pl.DataFrame:
-    """Return what a layer stored in one of its tables, with each row's internal id.
+@dataclass(frozen=True)
+class Written:
+    """What an analysis wrote to the graph. It is kept as a file, by which its values are told from a user's.
+
+    Attributes:
+        tables: Its tables.
+        own_cells: The places where it found a user's value, and left that.
+    """
+
+    tables: LayerTables
+    own_cells: OwnCells = field(default_factory=dict)
+
+    @classmethod
+    def unpack(cls, content: bytes, layer: Layer) -> Self:
+        """Return what `pack` was called on, with the tables and columns that the layer has now."""
+        frames = unpack_tables(content)
+        tables = {
+            table: conform(frames.get(table.table), schema).select(*schema) for table, schema in layer.schemas.items()
+        }
+        cells = {node: frames.get(f"own/{node.table}") for node in _list_nodes(layer)}
+        return cls(tables, {node: frame for node, frame in cells.items() if frame is not None})
+
+    def pack(self) -> bytes:
+        """Return the file's content."""
+        cells = {f"own/{node.table}": frame for node, frame in self.own_cells.items()}
+        return pack_tables({table.table: frame for table, frame in self.tables.items()} | cells)
+
+
+def read_layer(connection: Connection, layer: Layer) -> LayerTables:
+    """Return what the graph holds under an analysis's labels, types and property names."""
+    marks = list_marks(layer)
+    tables: LayerTables = {
+        node: read_nodes(connection, node, layer.schemas[node], marks) for node in _list_nodes(layer)
+    }
+    return tables | {rel: read_relationships(connection, rel, marks) for rel in layer.relationships}
+
+
+def find_own_cells(layer: Layer, present: LayerTables, versions: list[Written]) -> OwnCells:
+    """Find the values that a user set under the names of an analysis's properties.
 
     Args:
-        connection: The database.
         layer: What the analysis stores.
-        table: One of the layer's tables.
-        internal_ids: Those of the loaded nodes.
+        present: What the graph holds, from `read_layer`.
+        versions: What the analysis may have written of that.
     """
-    if isinstance(table, Relationship):
-        own_ids = {
-            node: internal_ids_of(read_table(connection, layer, node, internal_ids), node)
-            for node in layer.nodes
-            if node in table.ends.values()
-        }
-        is_ours = f"r.{MARK} = '{layer.name}'" if _needs_mark(layer, table) else "true"
-        return read_relationships(connection, table, internal_ids | own_ids, where=is_ours, with_ids=True)
-    if table in layer.nodes:
-        return read_nodes(connection, table, table.schema, f"n.{MARK} = '{layer.name}'")
-    has_any = " OR ".join(f"n.{quoted(column.name)} IS NOT NULL" for column in layer.properties_of(table))
-    return read_nodes(connection, table, layer.schemas[table], has_any)
-
-
-def read_layer(connection: Connection, layer: Layer, internal_ids: InternalIds) -> LayerTables:
-    """Return all that a layer stored, as `read_table` does."""
-    return {table: read_table(connection, layer, table, internal_ids) for table in layer.schemas}
-
-
-def make_empty_layer(layer: Layer) -> LayerTables:
-    """Return the layer's tables with no rows, as they are before the analysis first runs."""
-    return {table: conform(None, schema | {INTERNAL: pl.Int64()}) for table, schema in layer.schemas.items()}
+    own_cells = {}
+    for node in _list_nodes(layer):
+        frame = present[node]
+        differing = [NodeChange.between(node, each.tables[node], frame).list_changed_cells() for each in versions]
+        cells = pl.concat(differing).filter(pl.len().over("key", "column") == len(versions))
+        cells = pl.concat([cells, *(each.own_cells[node] for each in versions if node in each.own_cells)]).unique()
+        filled = NodeChange(node, frame.clear(), frame.filter(among(node.key, cells["key"]))).list_changed_cells()
+        own_cells[node] = cells.join(filled, on=["key", "column"], how="semi")
+    return own_cells
 
 
 def write_layer(
-    connection: Connection, layer: Layer, before: LayerTables, after: LayerTables, internal_ids: InternalIds
+    connection: Connection, layer: Layer, present: LayerTables, versions: list[Written], wanted: Written
 ) -> None:
-    """Change a layer from one state to another.
+    """Make the graph hold a result.
 
     Args:
         connection: The database.
         layer: What the analysis stores.
-        before: What is stored now, from `read_layer`.
-        after: What is to be stored.
-        internal_ids: Those of the loaded nodes.
+        present: What the graph holds, from `read_layer`.
+        versions: What the analysis may have written of that.
+        wanted: The result, with the cells to leave as they are.
     """
-    changes = {rel: relationship_change(before[rel], after[rel], rel) for rel in layer.relationships}
-    # Relationships go first: Neo4j may give the id of one that went with its node to a new one.
-    for rel, change in changes.items():
-        batches.delete_relationships(connection, rel, change.removed[INTERNAL])
-    for node, _ in layer.properties:
-        _write_properties(connection, node, before[node], after[node], internal_ids[node])
-    own_ids = {node: _write_own_nodes(connection, layer, node, before[node], after[node]) for node in layer.nodes}
-    for rel, change in changes.items():
-        batches.create_relationships(connection, rel, _add_mark(layer, rel, change.new), internal_ids | own_ids)
+    marks = list_marks(layer)
+    changes = [_compare_nodes(layer, node, present[node], wanted) for node in _list_nodes(layer)]
+    for change in changes:
+        nodes.create_nodes(connection, change.node, change.new)
+    for rel in layer.relationships:
+        own = present[rel]
+        for version in versions:
+            own = subtract_rows(own, version.tables[rel], rel)
+        ours = (rows.join(own, on=list(ENDS), how="anti") for rows in (present[rel], wanted.tables[rel]))
+        write_relationships(connection, RelationshipChange.between(rel, *ours), marks, {})
+    # A node may lose its mark here, by which its relationships were found.
+    for change in changes:
+        nodes.update_nodes(connection, change, marks)
+        nodes.delete_nodes(connection, change.node, change.removed, marks)
 
 
-def tabulate_for_import(dataset: Dataset, results: list[StoredResult]) -> LayerTables:
-    """Return every table of the data and the results, with their records, as the importer is to write them."""
-    graph = dataset.tables()
-    for result in results:
-        for node, _ in result.layer.properties:
-            graph[node] = graph[node].join(result.tables[node], on=node.key, how="left")
-        graph |= {table: _add_mark(result.layer, table, result.tables[table]) for table in result.layer.tables}
-    records = [
-        (result.record.name, encode_record(result.record), encode_attachments(result.attachments), None)
-        for result in results
-    ]
-    return graph | {RESULT: pl.DataFrame(records, RESULT.schema, orient="row")}
+def detach_layer(connection: Connection, layer: Layer, written: Written, keys: dict[Node, pl.Series]) -> None:
+    """Take what an analysis wrote off some loaded nodes, so that they can be deleted.
+
+    Args:
+        connection: The database.
+        layer: What the analysis stores.
+        written: What it wrote.
+        keys: The keys of the nodes, by their type.
+    """
+    for table, frame in written.tables.items():
+        conditions = [among(column, keys[node]) for column, node in list_loaded_keys(table).items() if node in keys]
+        rows = frame.filter(pl.any_horizontal(False, *conditions))
+        if isinstance(table, Relationship):
+            write_relationships(connection, RelationshipChange(table, rows, rows.clear()), list_marks(layer), {})
+        elif rows.height:
+            remaining = _keep_own_cells(rows.select(table.key), table, written, rows)
+            nodes.update_nodes(connection, NodeChange.between(table, rows, remaining), {})
 
 
-def encode_attachments(attachments: dict[str, pl.DataFrame]) -> str | None:
-    """Return tables as one text, for a property."""
-    encoded = {}
-    for name, frame in attachments.items():
-        file = io.BytesIO()
-        frame.write_parquet(file)
-        encoded[name] = base64.b64encode(file.getvalue()).decode()
-    return json.dumps(encoded) if encoded else None
+def list_marks(layer: Layer) -> Marks:
+    """Return the tables whose rows carry the analysis's name. A relationship to one of its nodes needs none."""
+    between_loaded = [rel for rel in layer.relationships if not {rel.source, rel.target} & set(layer.nodes)]
+    return dict.fromkeys([*layer.nodes, *between_loaded], layer.name)
 
 
-def decode_attachments(text: str | None) -> dict[str, pl.DataFrame]:
-    """Return the tables that `encode_attachments` was given."""
-    return {name: pl.read_parquet(base64.b64decode(file)) for name, file in json.loads(text or "{}").items()}
+def _list_nodes(layer: Layer) -> list[Node]:
+    return [table for table in layer.schemas if isinstance(table, Node)]
 
 
-def _write_properties(
-    connection: Connection, node: Node, before: pl.DataFrame, after: pl.DataFrame, internal_ids: pl.DataFrame
-) -> None:
-    """Set the values that differ, and remove those of nodes that the new result leaves out."""
-    names = [name for name in after.columns if name != node.key]
-    new = after.join(internal_ids.rename({"key": node.key}), on=node.key).drop(node.key)
-    both = new.join(before.drop(node.key), on=INTERNAL, how="full", coalesce=True, suffix=" before")
-    differs = both.select(pl.col(name).ne_missing(pl.col(f"{name} before")) for name in names)
-    changed_names = [column.name for column in differs if column.any()]
-    changed_rows = both.filter(differs.select(pl.any_horizontal(names)).to_series())
-    batches.set_properties(connection, node, changed_rows.select(INTERNAL, *changed_names))
+def _compare_nodes(layer: Layer, node: Node, present: pl.DataFrame, wanted: Written) -> NodeChange:
+    after = wanted.tables[node]
+    if node in layer.nodes:
+        mark = pl.lit(layer.name).alias(MARK)
+        after = _keep_own_cells(after.with_columns(mark), node, wanted, present)
+        return NodeChange.between(node, present.with_columns(mark), after)
+    # Loaded nodes are neither created nor deleted here, so both states have all of them.
+    keys = pl.concat([present.select(node.key), after.select(node.key)]).unique()
+    after = _keep_own_cells(after, node, wanted, present)
+    return NodeChange.between(node, *(keys.join(rows, on=node.key, how="left") for rows in (present, after)))
 
 
-def _write_own_nodes(
-    connection: Connection, layer: Layer, node: Node, before: pl.DataFrame, after: pl.DataFrame
-) -> pl.DataFrame:
-    """Create, update and delete a layer's nodes, and return the internal ids of those that remain."""
-    change = node_change(_add_mark(layer, node, before.drop(INTERNAL)), _add_mark(layer, node, after), node)
-    internal_ids = write_nodes(connection, node, change, internal_ids_of(before, node))
-    is_removed = among("key", change.removed[node.key])
-    batches.delete_nodes(connection, node, internal_ids.filter(is_removed)[INTERNAL])
-    return internal_ids.filter(~is_removed)
-
-
-def _needs_mark(layer: Layer, table: GraphTable) -> bool:
-    """Say whether a table's rows carry the analysis's name. A relationship to one of the layer's nodes needs none."""
-    return isinstance(table, Node) or not {table.source, table.target} & set(layer.nodes)
-
-
-def _add_mark(layer: Layer, table: GraphTable, frame: pl.DataFrame) -> pl.DataFrame:
-    """Add the analysis's name to the rows, if the table needs it."""
-    return frame.with_columns(pl.lit(layer.name).alias(MARK)) if _needs_mark(layer, table) else frame
+def _keep_own_cells(frame: pl.DataFrame, node: Node, written: Written, present: pl.DataFrame) -> pl.DataFrame:
+    if node not in written.own_cells:
+        return frame
+    return keep_cells(frame, node, written.own_cells[node].with_columns(origin="key"), present)

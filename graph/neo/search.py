@@ -7,14 +7,23 @@ from groundswell.graph.user_index import HANDLE, UserIndex, normalise_handle
 TEXT_INDEX = "groundswell_tweet_text"
 # On a larger graph the text index would be a third of a load's time, so it waits for the first search.
 INDEXED_AT_LOAD_UP_TO = 200_000
+_UNUSED_PROPERTY = "groundswell_unused"
 
 
 def ensure_text_index(connection: Connection) -> None:
     """Build the index of tweets' text, unless it is there."""
-    if not connection.read("SHOW FULLTEXT INDEXES WHERE name = $name AND state = 'ONLINE'", name=TEXT_INDEX):
-        with stage("index", "Indexing the tweets' text, once"):
-            connection.write(f"CREATE FULLTEXT INDEX {TEXT_INDEX} IF NOT EXISTS FOR (n:Tweet) ON EACH [n.text]")
-            connection.read("CALL db.awaitIndex($name, 86400)", name=TEXT_INDEX)
+    existing = connection.read("SHOW FULLTEXT INDEXES YIELD name, state, labelsOrTypes, properties")
+    if any(name == TEXT_INDEX and state == "ONLINE" for name, state, *_ in existing):
+        return
+    properties = ["text"]
+    # Neo4j allows one index on the same properties, and our queries need theirs by name.
+    if any(labels == ["Tweet"] and indexed == properties for _, _, labels, indexed in existing):
+        properties.append(_UNUSED_PROPERTY)
+    with stage("index", "Indexing the tweets' text, once"):
+        connection.register_names(labels=["Tweet"], keys=properties)
+        each = ", ".join(f"n.{name}" for name in properties)
+        connection.write(f"CREATE FULLTEXT INDEX {TEXT_INDEX} IF NOT EXISTS FOR (n:Tweet) ON EACH [{each}]")
+        connection.read("CALL db.awaitIndex($name, 86400)", name=TEXT_INDEX)
 
 
 def find_user(connection: Connection, name: str) -> str | None:

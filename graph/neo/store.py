@@ -1,46 +1,47 @@
-"""A dataset and its results, kept in Neo4j."""
+"""A dataset, its loads and its results, kept in Neo4j."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
-import msgspec
 import polars as pl
 
-from groundswell.graph import model
+from groundswell.graph import forgotten
 from groundswell.graph.database import Database
 from groundswell.graph.dataset import Dataset
 from groundswell.graph.errors import GroundswellError
-from groundswell.graph.files import explain_full_disk, write_text
+from groundswell.graph.files import explain_full_disk
 from groundswell.graph.local import bulk
 from groundswell.graph.local.warmup import install
-from groundswell.graph.neo import journal, records, result_records, results
-from groundswell.graph.neo.cache import GraphCache
+from groundswell.graph.neo import journal, load_records, result_records, updating
+from groundswell.graph.neo.cache import GraphCopy
+from groundswell.graph.neo.connection import Connection
+from groundswell.graph.neo.files import read_files
+from groundswell.graph.neo.importing import StagedLoads, tabulate_for_import
 from groundswell.graph.neo.indexes import PREFIX, ensure_indexes, index_names
-from groundswell.graph.neo.notes import NotedVersions, Notes
-from groundswell.graph.neo.read import INTERNAL, StoredGraph, read_graph
-from groundswell.graph.neo.write import write_changes
-from groundswell.graph.progress import stage
+from groundswell.graph.neo.lock import DatabaseLock
+from groundswell.graph.neo.meta import ERASURE, PENDING, read_meta
+from groundswell.graph.neo.migration import migrate_loads, needs_migration
+from groundswell.graph.neo.notes import Notes
+from groundswell.graph.neo.read import read_nodes
+from groundswell.graph.packing import unpack_dataset
+from groundswell.graph.progress import log, stage
 from groundswell.graph.records import Load, ResultRecord
-from groundswell.graph.schema import GraphTable, Layer
-from groundswell.graph.store import MemoryStore, Store, StoredResult, Update, plan_merge
-
-_JUST_IMPORTED = "just imported"
-_NO_IDS = pl.DataFrame(schema={"key": pl.String, INTERNAL: pl.Int64})
-_BLANK = StoredGraph(Dataset.of(), dict.fromkeys(model.NODES, _NO_IDS))
-
-
-@dataclass
-class _Turn:
-    """What has happened since the store was locked."""
-
-    checked_copy: bool = False
-    wrote: bool = False
-    wrote_data: bool = False
+from groundswell.graph.revision import Revision
+from groundswell.graph.schema import GraphTable, Layer, Node
+from groundswell.graph.store import (
+    History,
+    MemoryStore,
+    Store,
+    StoredResult,
+    Update,
+    drop_absent_nodes,
+    make_empty_tables,
+)
 
 
 class Neo4jStore(Store):
-    """The store in a database. It keeps a copy of the graph for as long as the database reports no other write.
+    """The store in a database. Commands take turns on it, and each first finishes what a killed one left.
 
     Args:
         database: The database.
@@ -49,194 +50,201 @@ class Neo4jStore(Store):
 
     def __init__(self, database: Database, layers: Sequence[Layer]) -> None:
         self.database = database
-        self.cache = GraphCache(database.workspace)
         self._layers = layers
         self._notes = Notes(database.workspace, database.uri)
-        # An import that is cut short leaves no database to record that in.
-        self._importing = database.workspace.path / "neo4j" / "importing.json"
-        self._copy: StoredGraph | None = None
-        # The database's version when the copy was last known to match it.
-        self._copy_version = ""
-        self._turn: _Turn | None = None
+        self._copy = GraphCopy(database.workspace, self._notes)
+        self._staged = StagedLoads(database.workspace, self._notes)
+        self._has_turn = False
+        self._lock: DatabaseLock | None = None
 
     @contextmanager
     def locked(self) -> Iterator[None]:
-        with self._take_turn():
-            yield
+        workspace = self.database.workspace
+        with workspace.exclusive():
+            # A turn that is taken within another is the same turn.
+            if self._has_turn:
+                yield
+                return
+            self._has_turn = True
+            try:
+                with explain_full_disk(workspace.path):
+                    if not self.database.is_uninitialised():
+                        self.connect()
+                    if self._staged:
+                        self._finish_staged()
+                    yield
+                    self._copy.finish_turn()
+            except BaseException:
+                self._copy.replace(None)
+                raise
+            finally:
+                self._has_turn = False
+                self._unlock()
+
+    def connect(self) -> Connection:
+        """Return the connection. In a turn, this takes the database's lock if that hasn't been done."""
+        connection = self.database.connect()
+        if self._has_turn and not (self._lock and self._lock.connection is connection):
+            self._unlock()
+            self._lock = DatabaseLock(connection)
+            self._finish_earlier_work(connection)
+        return connection
 
     def read_dataset(self) -> Dataset:
-        return _BLANK.dataset if self.database.is_uninitialised() else self._get_graph().dataset
+        with self.locked():
+            return Dataset.of() if self.database.is_uninitialised() else self._copy.get(self.connect())
+
+    def read_own_properties(self, node: Node, schema: dict[str, pl.DataType]) -> pl.DataFrame:
+        return read_nodes(self.connect(), node, schema, {})
 
     def read_loads(self) -> list[Load]:
-        stored = [] if self.database.is_uninitialised() else records.read_loads(self.database.connect())
-        if not self._importing.exists():
-            return stored
-        digests = {load.digest for load in stored}
-        cut_short = msgspec.json.decode(self._importing.read_bytes(), type=list[Load])
-        return stored + [load for load in cut_short if load.digest not in digests]
+        return [] if self.database.is_uninitialised() else load_records.read_loads(self.connect())
 
-    def write_update(self, update: Update, loads: list[Load]) -> None:
-        with self._take_turn() as turn:
-            before = self._get_graph()
-            connection = self.database.connect()
-            turn.wrote = True
-            turn.wrote_data = True
-            self._notes.drop_versions()
-            # If the write fails, the copy matches nothing.
-            self._copy = None
+    def read_rows(self, names: Collection[str]) -> dict[str, Dataset]:
+        files = read_files(self.connect(), names) if names else {}
+        if len(files) < len(names):
+            log.warning("Some GroundswellFile nodes were deleted, so what their loads brought now counts as your own.")
+        return {name: unpack_dataset(files.pop(name)) if name in files else Dataset.of() for name in names}
+
+    def read_history(self) -> History:
+        return History() if self.database.is_uninitialised() else load_records.read_history(self.connect())
+
+    def write_update(self, update: Update) -> None:
+        with self.locked():
+            connection = self.connect()
+            self._copy.get(connection)
+            assert self._lock
             with stage("write", "Writing to Neo4j"):
-                if update.changes_anything:
-                    result_records.mark_loaded_since(connection)
-                records.note_found(connection, before.dataset, update.merged.dataset)
-                records.write_loads(connection, [replace(load, finished=False) for load in loads])
-                records.write_extras(connection, update.merged.dataset)
-                # On a blank database, indexes are cheaper to build afterwards than to keep up.
-                if before.dataset.rows:
-                    ensure_indexes(connection)
-                self._copy = write_changes(connection, before, update.merged, update.changes, self._layers)
-                ensure_indexes(connection)
-                records.write_loads(connection, [replace(load, finished=True) for load in loads])
+                self._copy.replace(None)
+                if updating.write_update(connection, update, self._layers, self._lock.check):
+                    self._copy.replace(update.dataset)
+                forgotten.Forgotten(self.database.workspace, connection).save()
 
     def read_records(self) -> dict[str, ResultRecord]:
-        return {} if self.database.is_uninitialised() else result_records.read_records(self.database.connect())
+        return {} if self.database.is_uninitialised() else result_records.read_records(self.connect())
 
-    def read_table(self, layer: Layer, table: GraphTable) -> pl.DataFrame:
-        if self.database.is_uninitialised():
-            return results.make_empty_layer(layer)[table].drop(INTERNAL)
-        internal_ids = self._get_graph().internal_ids
-        return results.read_table(self.database.connect(), layer, table, internal_ids).drop(INTERNAL)
+    def read_tables(self, layer: Layer) -> dict[GraphTable, pl.DataFrame]:
+        with self.locked():
+            if self.database.is_uninitialised():
+                return make_empty_tables(layer)
+            return drop_absent_nodes(journal.read_written(self.connect(), layer).tables, self.read_dataset())
 
     def read_attachments(self, name: str) -> dict[str, pl.DataFrame]:
         if self.database.is_uninitialised():
             return {}
-        return results.decode_attachments(result_records.read_attachments(self.database.connect(), name))
+        return journal.decode_attachments(result_records.read_attachments(self.connect(), name))
 
     def save_result(self, result: StoredResult) -> None:
-        with self._take_turn() as turn, stage("store", f"Storing the {result.layer.name} results in Neo4j"):
-            internal_ids = self._get_graph().internal_ids
-            turn.wrote = True
+        with self.locked(), stage("store", f"Storing the {result.layer.name} results in Neo4j"):
+            connection = self.connect()
+            assert self._lock
+            self._lock.check()
+            ensure_indexes(connection)
             try:
-                journal.replace_result(self.database.connect(), self._notes, result, internal_ids)
+                journal.replace_result(connection, result)
             except KeyboardInterrupt:
                 # If this fails or is interrupted too, the next command does it.
                 with suppress(GroundswellError):
-                    self.undo_interrupted()
+                    journal.undo_interrupted(connection, self._layers)
                 raise
+            updating.delete_unused_files(connection)
 
-    def undo_interrupted(self) -> None:
-        """Put back each result whose replacement was cut short."""
-        with self._take_turn() as turn:
-            internal_ids = self._get_graph().internal_ids
-            turn.wrote = True
-            journal.undo_interrupted(self.database.connect(), self._notes, self._layers, internal_ids)
+    def write_or_stage(self, update: Update) -> MemoryStore | None:
+        """Write an update, unless it is a first load that Neo4j's importer can write, and is large enough for that.
 
-    def is_worth_importing(self, dataset: Dataset) -> bool:
-        """Say whether Neo4j's importer could write this first load, and would be quicker than Bolt."""
-        return dataset.rows >= bulk.WORTHWHILE_ROWS and self._can_import()
+        Returns:
+            For such a load, a store in memory that holds it. The caller adds its results and calls `import_from`.
+            If it never does, the next command imports the load.
+        """
+        if update.dataset.rows < bulk.WORTHWHILE_ROWS or not self._can_import():
+            self.write_update(update)
+            return None
+        self._staged.write(update.loads, update.rows)
+        memory = MemoryStore()
+        memory.write_update(replace(update, rows={}))
+        return memory
 
     def import_from(self, memory: MemoryStore) -> None:
-        """Write a first load and its results in one pass of Neo4j's importer, which is many times faster than Bolt."""
-        dataset = memory.read_dataset()
-        loads = memory.read_loads()
-        stored_results = list(memory.results.values())
-        with self._take_turn() as turn:
-            if not self._can_import():
-                # Someone has connected or written since the load began.
-                turn.checked_copy = False
-                self.write_update(plan_merge(self.read_dataset(), [dataset]), loads)
-                for result in stored_results:
-                    self.save_result(result)
+        """Write a staged load and its results in one pass of the importer, which is many times faster than Bolt."""
+        with self.locked():
+            if self._run_importer(memory):
                 return
-            self._notes.drop_versions()
-            self._copy = self._run_importer(dataset, loads, stored_results)
-            self.database.launch()
-            # The cache is written while the server starts. It gets its true key when the turn ends.
-            self._copy_version = _JUST_IMPORTED
-            self.cache.put(self._copy_version, self._copy)
-            connection = self.database.connect()
-            with stage("index", "Building indexes"):
-                ensure_indexes(connection)
-                records.write_loads(connection, loads)
-            self._importing.unlink()
-            turn.checked_copy = True
-            turn.wrote = True
+            # Someone has connected or written since the load began.
+            self._copy.replace(None)
+            self.write_update(self._plan_staged())
+            self._staged.clear()
+            for result in memory.results.values():
+                self.save_result(result)
 
-    def _run_importer(self, dataset: Dataset, loads: list[Load], stored_results: list[StoredResult]) -> StoredGraph:
-        self.database.workspace.folder("neo4j")
-        write_text(self._importing, msgspec.json.encode([replace(load, finished=False) for load in loads]).decode())
+    def _run_importer(self, memory: MemoryStore) -> bool:
+        """Import a store's content, or return False if the database is no longer free for that."""
         with stage("write", "Importing into Neo4j"):
-            self.database.disconnect()
             install()
-            tables = results.tabulate_for_import(dataset, stored_results) | records.tabulate_for_import(dataset, loads)
-            internal_ids = bulk.import_graph(self.database.local("An import"), tables)
-        return StoredGraph(dataset, {node: internal_ids[node] for node in model.NODES})
+            tables = tabulate_for_import(memory, self._staged)
+            if not self._can_import():
+                return False
+            self._unlock()
+            self.database.disconnect()
+            self._notes.drop_versions()
+            bulk.import_graph(self.database.local("An import"), tables)
+        self.database.launch()
+        self._copy.save_import(memory.read_dataset())
+        connection = self.connect()
+        self._copy.confirm_import(connection)
+        with stage("index", "Building indexes"):
+            ensure_indexes(connection)
+        forgotten.Forgotten(self.database.workspace, connection).save()
+        self._staged.clear()
+        return True
 
-    @contextmanager
-    def _take_turn(self) -> Iterator[_Turn]:
-        """Lock the workspace. A turn that is taken within another is the same turn."""
-        workspace = self.database.workspace
-        with workspace.exclusive():
-            if self._turn:
-                yield self._turn
-                return
-            self._turn = _Turn()
-            try:
-                with explain_full_disk(workspace.path):
-                    yield self._turn
-                    self._remember_graph(self._turn)
-            except BaseException:
-                self._copy = None
-                raise
-            finally:
-                self._turn = None
+    def _finish_staged(self) -> None:
+        stored = {load.digest for load in self.read_loads()}
+        if all(load.digest in stored for load in self._staged.read_loads()):
+            ensure_indexes(self.connect())
+        else:
+            log.warning("Storing the load of a command that was cut short")
+            if memory := self.write_or_stage(self._plan_staged()):
+                self.import_from(memory)
+        self._staged.clear()
 
-    def _get_graph(self) -> StoredGraph:
-        with self._take_turn() as turn:
-            if self._copy and turn.checked_copy:
-                return self._copy
-            version = self.database.connect().version()
-            if self._copy is None or version != self._copy_version:
-                self._copy = self.cache.get(version) or self._read_graph(version)
-            self._copy_version = version
-            turn.checked_copy = True
-            return self._copy
+    def _plan_staged(self) -> Update:
+        revision = Revision(self)
+        for load in self._staged.read_loads():
+            revision.add(load, unpack_dataset(self._staged.read_file(load)))
+        return revision.plan()
 
-    def _read_graph(self, version: str) -> StoredGraph:
-        if self._is_blank():
-            return _BLANK
-        connection = self.database.connect()
-        with stage("read", "Reading the graph"):
-            graph = read_graph(connection, records.read_extras(connection))
-            self.cache.put(version, graph)
-        return graph
+    def _finish_earlier_work(self, connection: Connection) -> None:
+        """Bring a graph of format 1 up to date, and finish or undo what a killed command left."""
+        meta = read_meta(connection)
+        self._notes.follow_erasure(meta.get(ERASURE))
+        if PENDING in meta:
+            self._copy.replace(None)
+            updating.finish_pending(connection, self._layers)
+        if journal.undo_interrupted(connection, self._layers):
+            updating.delete_unused_files(connection)
+        if needs_migration(meta):
+            graph = self._copy.get(connection)
+            with stage("migrate", "Bringing the graph up to format 2, once"):
+                migrate_loads(connection, graph)
+                updating.delete_unused_files(connection)
+        if forgotten.FORMAT_1_PROPERTY in meta:
+            forgotten.Forgotten(self.database.workspace, connection).save()
 
-    def _remember_graph(self, turn: _Turn) -> None:
-        """Note the data's version. Keep the copy for the next command, unless someone else could have written too."""
-        if self._copy is None or not turn.checked_copy:
-            return
-        connection = self.database.connect()
-        version = connection.version() if turn.wrote else self._copy_version
-        if result_records.list_begun(connection):
-            self._notes.write_versions(NotedVersions(version, self._copy.dataset.fingerprint))
-        if not turn.wrote:
-            return
-        server = self.database.server
-        if server is None or not server.is_private():
-            self._copy = None
-            return
-        if turn.wrote_data or not self.cache.rekey(self._copy_version, version):
-            self.cache.put(version, self._copy)
-        self._copy_version = version
-
-    def _is_blank(self) -> bool:
-        return self.database.connect().read("MATCH (n) RETURN count(n)")[0][0] == 0
+    def _unlock(self) -> None:
+        if self._lock:
+            self._lock.release()
+            self._lock = None
 
     def _can_import(self) -> bool:
         server = self.database.server
         if server is None:
             return False
         if self.database.is_uninitialised():
-            return True
-        if server.count_other_commands() or not self._is_blank():
+            return not (server.home.exists() and server.count_other_commands())
+        connection = self.connect()
+        # This query and the lock are two.
+        has_other_transactions = len(connection.read("SHOW TRANSACTIONS YIELD transactionId")) > 2
+        if has_other_transactions or server.count_other_commands():
             return False
-        return all(name.startswith(PREFIX) for name in index_names(self.database.connect()))
+        is_blank = connection.read("MATCH (n) RETURN count(n)")[0].value() == 0
+        return is_blank and all(name.startswith(PREFIX) for name in index_names(connection))

@@ -32,7 +32,7 @@ def _compute(inputs: "Inputs") -> Result:
 
     earlier_members = inputs.store.read_attachments(ANALYSIS.name).get(_WHOLE_DATA_MEMBERS)
     if earlier_members is None:
-        earlier_members = inputs.store.read_table(ANALYSIS.layer, columns.MEMBER_OF)
+        earlier_members = inputs.store.read_tables(ANALYSIS.layer)[columns.MEMBER_OF]
     setup = inputs.setup
     horizon = setup.get(Horizon).horizon
     result = analyze_network(inputs.data.activity, setup.get(NetworkSettings), horizon, setup.seed, earlier_members)

@@ -32,7 +32,7 @@ class Groundswell(CommandMethods):
         """List what has been loaded.
 
         Returns:
-            A row for each file: `file`, `format`, `records`, `skipped`, `loaded_at` and `finished`.
+            A row for each file: `number`, `file`, `format`, `records`, `skipped`, `loaded_at` and `finished`.
 
         Example:
             >>> bool(g.loads()["finished"].all())
@@ -41,6 +41,25 @@ class Groundswell(CommandMethods):
         from groundswell.api.listings import LOAD_COLUMNS, list_loads
 
         return _to_frame(list_loads(self.session), LOAD_COLUMNS)
+
+    def unload(self, *loads: str | Path | int) -> dict[str, Any]:
+        """Take loads back, as if they had never been made. What you added with Cypher stays.
+
+        Args:
+            *loads: Numbers from `loads`, or the paths of loaded files or of their folders.
+
+        Returns:
+            The loads that were `unloaded`, the counts of `nodes` and `edges`, and the number of `changed_values`.
+
+        Example:
+            >>> import pandas as pd
+            >>> _ = g.load(pd.DataFrame({"source": ["a"], "target": ["b"]}))
+            >>> g.unload(g.loads()["number"].max())["nodes"]["User"]["removed"]
+            2
+        """
+        from groundswell.api.unloading import unload
+
+        return unload(self.session, loads)
 
     def results(self) -> "pd.DataFrame":
         """List the stored results, and say which are out of date.

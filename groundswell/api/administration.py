@@ -16,8 +16,6 @@ def start(session: Session) -> dict[str, Any]:
     server = session.database.local("db start")
     recover(session)
     session.database.connect()
-    # From here on, anyone may write without our knowing.
-    session.notes.drop_versions()
     server.hold()
     return get_status(session)
 
@@ -26,8 +24,6 @@ def stop(session: Session) -> dict[str, Any]:
     """Let go of the local server, which stops once no other command uses it."""
     server = session.database.local("db stop")
     if server.home.exists():
-        # Someone may have written through Neo4j Browser since the versions were noted.
-        session.notes.drop_versions()
         session.database.close()
         server.process.hold_marker.unlink(missing_ok=True)
         server.process.stop_if_unneeded()
@@ -75,12 +71,13 @@ def browse(session: Session) -> dict[str, Any]:
 
 
 def reset(session: Session) -> dict[str, Any]:
-    """Delete all that Groundswell stored."""
-    from groundswell.graph.neo.removal import remove_ours
+    """Delete all that Groundswell stored, and nothing that a user added."""
+    from groundswell.graph.neo.resetting import remove_ours
 
     with session.workspace.exclusive(), stage("reset", "Deleting"):
-        session.notes.drop_versions()
-        removed = 0 if session.database.is_uninitialised() else remove_ours(session.database, LAYERS)
+        session.notes.staged_loads.unlink(missing_ok=True)
+        removed = 0 if session.database.is_uninitialised() else remove_ours(session.neo4j_store, LAYERS)
         session.delete_derived_files()
-        (session.workspace.path / "neo4j" / "importing.json").unlink(missing_ok=True)
+        if session.database.server:
+            session.workspace.empty("staged")
     return {"removed_nodes": removed}

@@ -72,7 +72,7 @@ class DatabaseMethods:
         return stop(self.session)
 
     def backup(self, file: str | Path | None = None) -> dict[str, Any]:
-        """Save the whole database, the models and the pseudonym key in one file.
+        """Save the whole database, the models and the keys in one file.
 
         Args:
             file: A file that doesn't exist yet. Default: groundswell-backup-DATE.zip.
@@ -95,7 +95,8 @@ class DatabaseMethods:
             file: A file that `backup` wrote.
 
         Returns:
-            The file's name as `restored`, and as `forgotten_again` how many forgotten users it held.
+            The file's name as `restored`, and as `forgotten_again` how many forgotten users it held. If it has
+            another pseudonym key, `former_pseudonym_key` is the file in which the workspace's own is kept.
 
         Example:
             >>> g.db.restore("before.zip")["restored"]
@@ -106,9 +107,7 @@ class DatabaseMethods:
         return restore(self.session, file)
 
     def reset(self) -> dict[str, Any]:
-        """Delete all that Groundswell stored, with any User, Tweet or Petition added since its first load.
-
-        Other things in the database stay.
+        """Take back every load, and delete all results and models. What you added with Cypher stays.
 
         Returns:
             The number of `removed_nodes`.

@@ -70,12 +70,11 @@ def read_posts(path_or_frame: Any, options: LoadOptions) -> PostsToScore:
         with ExitStack() as cleanup:
             readings = [read_source(source, options) for source in find_sources(path_or_frame, cleanup)]
     else:
-        _, reading = read_frame(path_or_frame, options)
-        readings = [reading]
+        readings = [read_frame(path_or_frame, options)]
     for reading in readings:
         if reading.ledger.first_fault:
             raise InputError(reading.ledger.first_fault)
-    activity = Activity(merge(*(part for reading in readings for part in reading.parts)).dataset)
+    activity = Activity(merge(*(reading.rows for reading in readings)).dataset)
     contents = build_post_table(activity, with_copied=True)
     if contents.is_empty():
         raise InputError("--posts holds no post with text.")

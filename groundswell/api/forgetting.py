@@ -1,22 +1,27 @@
 """Erasing people."""
 
-from dataclasses import replace
+import secrets
 from typing import Any
 
 import polars as pl
 
 from groundswell.analyses.registry import LAYERS
+from groundswell.api.recovery import take_turn
 from groundswell.api.session import Session
-from groundswell.graph.dataset import Dataset
-from groundswell.graph.erasure import Traces, erase, find_traces
+from groundswell.graph import model
+from groundswell.graph.dataset import Dataset, among
+from groundswell.graph.erasure import Traces, find_traces
 from groundswell.graph.errors import NotEnoughDataError, UsageError
 from groundswell.graph.files import write_text
 from groundswell.graph.forgotten import Forgotten
+from groundswell.graph.merge import Merged
+from groundswell.graph.neo.indexes import ensure_key_indexes
+from groundswell.graph.neo.journal import remove_results
+from groundswell.graph.neo.load_records import HAS_DROPPED_LOADS
+from groundswell.graph.neo.meta import ERASURE, read_meta, write_meta
 from groundswell.graph.neo.rebuilding import rebuild
-from groundswell.graph.neo.records import write_loads
-from groundswell.graph.neo.removal import remove_results
 from groundswell.graph.progress import log, stage
-from groundswell.graph.store import plan_replacement
+from groundswell.graph.revision import Revision
 from groundswell.graph.user_index import HANDLE, list_handles, normalise_handle
 
 # What the marker holds once the graph has begun to change.
@@ -27,36 +32,40 @@ def forget(session: Session, names: tuple[str, ...]) -> dict[str, Any]:
     """Erase the people whom ids or handles name, and return what was done and what could not be cleaned."""
     if not names or not all(name.strip() for name in names):
         raise UsageError("Name the users to forget, by id or handle.")
-    if session.database.is_uninitialised():
+    if session.database.is_uninitialised() and not session.notes.staged_loads.exists():
         raise NotEnoughDataError(f"{session.place} has no database to erase anyone from. Check --workspace.")
     server = session.database.server
     if server:
         server.require_sole_use()
-    if session.forgetting_marker.exists():
-        finish_forgetting(session)
     with session.workspace.exclusive():
-        dataset = session.store.read_dataset()
-        forgotten = Forgotten(session.workspace, session.database.connect())
-        ids_by_name = {name: _find_ids(name.strip(), dataset) for name in names}
-        traces = find_traces(dataset, pl.Series([each for ids in ids_by_name.values() for each in ids]))
-        is_in_graph = erase(dataset, traces) != dataset
-        session.mark_forgetting()
-        forgotten.add(traces)
-        if is_in_graph:
-            _erase_everywhere(session, traces, forgotten)
-        session.forgetting_marker.unlink(missing_ok=True)
+        with take_turn(session):
+            revision = Revision(session.store)
+            known = _combine_loads_and_graph(session, revision)
+            forgotten = Forgotten(session.workspace, session.neo4j_store.connect())
+            ids_by_name = {name: _find_ids(name.strip(), known.dataset) for name in names}
+            traces = find_traces(known, pl.Series([each for ids in ids_by_name.values() for each in ids]))
+            session.mark_forgetting()
+            forgotten.add(traces)
+            # Results and store files may still hold someone whose load was taken back.
+            has_erased = _erase(session, revision, traces, forgotten, always=_has_dropped_loads(session))
+        _clean_files(session, has_erased)
 
-    not_cleaned = ["exports and reports made earlier", "the files that were loaded", *session.workspace.list_backups()]
+    not_cleaned = [
+        "exports and reports made earlier",
+        "the files that were loaded",
+        "what you added with Cypher to other nodes",
+        *session.workspace.list_backups(),
+    ]
     if server is None:
         not_cleaned.append(f"the store files, transaction logs and backups of {session.place}, which keep deleted text")
     next_step = "Nothing was there to erase. They will be kept out of later loads."
-    if is_in_graph:
+    if has_erased:
         next_step = "All results and models were removed: analyse again."
-    known = set(dataset.users["id"])
+    known_ids = set(known.dataset.users["id"])
     return {
-        "users": len(known.intersection(traces.users)),
-        "tweets": len(traces.tweets),
-        "not_in_the_graph": [name for name, ids in ids_by_name.items() if known.isdisjoint(ids)],
+        "users": len(known_ids.intersection(traces.user_keys)),
+        "tweets": known.dataset.tweets.filter(among("id", traces.tweets)).height,
+        "not_in_the_graph": [name for name, ids in ids_by_name.items() if known_ids.isdisjoint(ids)],
         "not_cleaned": not_cleaned,
         "next": next_step,
     }
@@ -72,19 +81,31 @@ def forget_again(session: Session) -> int:
     """Erase those who are back, as after a restore, or whose erasure was cut short. Return how many were there."""
     marker = session.forgetting_marker
     with session.workspace.exclusive():
-        forgotten = Forgotten(session.workspace, session.database.connect())
-        if not forgotten:
-            marker.unlink(missing_ok=True)
-            return 0
-        dataset = session.store.read_dataset()
-        traces = forgotten.find_traces(dataset)
-        forgotten.add(traces)
-        # Once the graph is clean, only the marker tells that its files may not be.
-        had_begun = marker.exists() and marker.read_text() == _BEGUN
-        if had_begun or erase(dataset, traces) != dataset:
-            _erase_everywhere(session, traces, forgotten)
-        marker.unlink(missing_ok=True)
-    return int(dataset.users["id"].is_in(traces.users.implode()).sum())
+        with session.store.locked():
+            forgotten = Forgotten(session.workspace, session.neo4j_store.connect())
+            if not forgotten:
+                marker.unlink(missing_ok=True)
+                return 0
+            revision = Revision(session.store)
+            known = _combine_loads_and_graph(session, revision)
+            traces = forgotten.find_traces(known, [session.store.read_dataset(), *revision.rows.values()])
+            forgotten.add(traces)
+            # Once the graph is clean, only the marker tells that its files may not be.
+            had_begun = marker.exists() and marker.read_text() == _BEGUN
+            has_erased = _erase(session, revision, traces, forgotten, always=had_begun)
+        _clean_files(session, has_erased)
+    return known.dataset.users.filter(among("id", traces.user_keys)).height
+
+
+def _combine_loads_and_graph(session: Session, revision: Revision) -> Merged:
+    """Return who wrote what according to the loads or the graph. A user may have added to it, or deleted from it."""
+    merged = revision.merge()
+    graph = session.store.read_dataset()
+    tables = {
+        table: pl.concat([graph[table], merged.dataset[table]], how="diagonal_relaxed").unique(keys, keep="first")
+        for table, keys in ((model.USER, "id"), (model.TWEET, "id"), (model.POSTS, None), (model.RETWEETS, None))
+    }
+    return Merged(graph.with_tables(tables), merged.successors)
 
 
 def _find_ids(name: str, dataset: Dataset) -> list[str]:
@@ -105,18 +126,36 @@ def _find_ids(name: str, dataset: Dataset) -> list[str]:
     return [HANDLE + handle, name] if could_be_id else [HANDLE + handle]
 
 
-def _erase_everywhere(session: Session, traces: Traces, forgotten: Forgotten) -> None:
-    database = session.database
-    store = session.store
+def _has_dropped_loads(session: Session) -> bool:
+    return HAS_DROPPED_LOADS in read_meta(session.neo4j_store.connect())
+
+
+def _erase(session: Session, revision: Revision, traces: Traces, forgotten: Forgotten, *, always: bool) -> bool:
+    """Erase people from the loads and the graph, and remove all results. Return False if there was no need to."""
+    store = session.neo4j_store
+    revision.erase(traces, with_edits=True)
+    revision.loads = [forgotten.blank_load(load) for load in revision.loads]
+    update = revision.plan()
+    if not always and update.patch.is_empty and update.loads == store.read_loads():
+        return False
     write_text(session.forgetting_marker, _BEGUN)
+    connection = store.connect()
     with stage("forget", "Erasing them, and all results"):
+        # By this, other workspaces know to delete their models.
+        write_meta(connection, **{ERASURE: secrets.token_hex(8), HAS_DROPPED_LOADS: None})
         # Every result was computed with them in it.
-        remove_results(database.connect(), LAYERS)
-        before = store.read_dataset()
-        store.write_update(plan_replacement(before, erase(before, traces)), [])
-        loads = [replace(load, file=forgotten.blank_names(load.file)) for load in store.read_loads()]
-        write_loads(database.connect(), loads)
-    if database.server:
-        with stage("rebuild", "Rebuilding the store, since Neo4j keeps deleted text in its files"):
-            rebuild(database)
-    session.delete_derived_files()
+        ensure_key_indexes(connection)
+        remove_results(connection, LAYERS)
+        store.write_update(update)
+    return True
+
+
+def _clean_files(session: Session, has_erased: bool) -> None:
+    """Rebuild the local store and delete the derived files, and then note that the erasure is finished."""
+    if has_erased:
+        session.notes.follow_erasure(read_meta(session.database.connect()).get(ERASURE))
+        if session.database.server:
+            with stage("rebuild", "Rebuilding the store, since Neo4j keeps deleted text in its files"):
+                rebuild(session.database)
+        session.delete_derived_files()
+    session.forgetting_marker.unlink(missing_ok=True)

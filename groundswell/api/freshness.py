@@ -50,15 +50,18 @@ def make_notice(analysis: Analysis, record: ResultRecord | None, reason: OutOfDa
 def read_data_version(session: Session) -> str | None:
     """Return the fingerprint of the data, or None if another command is changing the graph."""
     noted = None if session.no_db else session.notes.read_versions()
-    if noted:
-        server = session.database.server
-        # Nobody can have written to a local server that only our own commands have run.
-        is_untouched = server is not None and not server.process.find() and not server.process.hold_marker.exists()
-        if is_untouched or noted.database == session.database.connect().version():
-            return noted.data
+    if noted and (is_untouched(session) or noted.database == session.database.connect().version()):
+        return noted.data
     if not session.no_db and session.workspace.is_busy():
         return None
     return session.store.read_dataset().fingerprint
+
+
+def is_untouched(session: Session) -> bool:
+    """Say whether the local server is known, without starting it, to hold just what the last command left."""
+    server = None if session.no_db else session.database.server
+    noted = session.notes.read_versions() if server else None
+    return server is not None and noted is not None and noted.database == server.read_last_version()
 
 
 def find_analyses_read(cypher: str, returned_names: Iterable[str]) -> list[str]:

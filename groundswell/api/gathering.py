@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass, field
 
-import polars as pl
-
 from groundswell.analyses import network
 from groundswell.analyses.declaration import Analysis, Tables
 from groundswell.analyses.registry import ANALYSES
@@ -11,7 +9,7 @@ from groundswell.api.freshness import Notice, list_out_of_date
 from groundswell.api.runner import Runner
 from groundswell.graph.dtypes import conform
 from groundswell.graph.records import ResultRecord
-from groundswell.graph.schema import ENDS, GraphTable, Relationship
+from groundswell.graph.schema import ENDS
 from groundswell.graph.store import Store
 from groundswell.report.freshness import describe_other_window
 
@@ -67,9 +65,7 @@ def gather_results(runner: Runner) -> Gathered:
         if name in runner.computed:
             gathered.tables[name] = runner.computed[name].result.tables
         else:
-            gathered.tables[name] = {
-                table.table: read_stored(runner.store, analysis, table) for table in analysis.layer.schemas
-            }
+            gathered.tables[name] = read_stored(runner.store, analysis)
     return gathered
 
 
@@ -78,10 +74,12 @@ def select_declared(analysis: Analysis, tables: Tables) -> Tables:
     return {table.name: tables[table.name] for table in analysis.tables if table.name in tables}
 
 
-def read_stored(store: Store, analysis: Analysis, table: GraphTable) -> pl.DataFrame:
-    """Read one stored table, with the columns named as results name them."""
-    frame = store.read_table(analysis.layer, table)
-    return frame.rename(dict(zip(ENDS, table.names, strict=True))) if isinstance(table, Relationship) else frame
+def read_stored(store: Store, analysis: Analysis) -> Tables:
+    """Read the tables that an analysis stored, with the columns named as results name them."""
+    tables = {table.table: frame for table, frame in store.read_tables(analysis.layer).items()}
+    for rel in analysis.relationships:
+        tables[rel.table] = tables[rel.table].rename(dict(zip(ENDS, rel.names, strict=True)))
+    return tables
 
 
 def add_stored_tables(tables: Tables, analysis: Analysis, own: Tables) -> Tables:

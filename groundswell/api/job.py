@@ -13,7 +13,7 @@ from groundswell.api.loading import load_files
 from groundswell.api.options import Cluster, Output
 from groundswell.api.outcome import Outcome
 from groundswell.api.presenting import Presenter
-from groundswell.api.recovery import recover
+from groundswell.api.recovery import take_turn
 from groundswell.api.request import Request
 from groundswell.api.runner import Runner
 from groundswell.api.session import Session
@@ -67,8 +67,7 @@ def run_job(session: Session, request: Request, work: Callable[[Job], Tables], *
     """
     if session.no_db and needs_files and not request.files and not session.store.read_loads():
         raise UsageError("--no-db works on the files that you name, and there are none.")
-    with collect_timings() as seconds, use_scheduler(request.get(Cluster).scheduler), session.store.locked():
-        recover(session)
+    with collect_timings() as seconds, use_scheduler(request.get(Cluster).scheduler), take_turn(session):
         job = Job(session, request, session.store)
         awaiting_import = None
         if request.files:

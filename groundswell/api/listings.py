@@ -8,7 +8,7 @@ from groundswell.api.recovery import recover
 from groundswell.api.session import Session
 from groundswell.graph.records import find_out_of_date
 
-LOAD_COLUMNS = ["file", "format", "records", "skipped", "loaded_at", "finished"]
+LOAD_COLUMNS = ["number", "file", "format", "records", "skipped", "loaded_at", "finished"]
 RESULT_COLUMNS = ["analysis", "computed_at", "out_of_date", "reason", "since", "as_of", "settings"]
 
 

@@ -49,6 +49,7 @@ class EngagementMethods:
         undirected: bool | None = None,
         strict: bool | None = None,
         reload: bool | None = None,
+        replace: bool | None = None,
         since: str | date | None = None,
         as_of: str | date | None = None,
         horizon: str | timedelta | None = None,
@@ -71,10 +72,11 @@ class EngagementMethods:
             date_order: How to read 01/02/2024: day or month first. One of dmy, mdy.
             decimal: The decimal mark in weights like 1,234. One of ., ,.
             encoding: The files' text encoding, such as cp1252 or utf-16. Default: utf-8-sig.
-            namespace: A prefix that keeps the ids of an edge list or of petitions apart from others'.
+            namespace: A prefix that keeps a table's ids apart from those of other files.
             undirected: Count each row of an edge list both ways.
             strict: Stop at the first record that can't be read.
-            reload: Load files again even if they were loaded before.
+            reload: Load files again even if they were loaded before, and bring back what you deleted.
+            replace: Take back the earlier loads of these files and folders.
             since: Leave out what happened before this date or time.
             as_of: Leave out what happened at or after this date or time.
             horizon: The silence that counts as leaving, such as 28d. Default: chosen from the gaps between users'
@@ -114,6 +116,7 @@ class EngagementMethods:
         undirected: bool | None = None,
         strict: bool | None = None,
         reload: bool | None = None,
+        replace: bool | None = None,
         since: str | date | None = None,
         as_of: str | date | None = None,
         horizon: str | timedelta | None = None,
@@ -136,10 +139,11 @@ class EngagementMethods:
             date_order: How to read 01/02/2024: day or month first. One of dmy, mdy.
             decimal: The decimal mark in weights like 1,234. One of ., ,.
             encoding: The files' text encoding, such as cp1252 or utf-16. Default: utf-8-sig.
-            namespace: A prefix that keeps the ids of an edge list or of petitions apart from others'.
+            namespace: A prefix that keeps a table's ids apart from those of other files.
             undirected: Count each row of an edge list both ways.
             strict: Stop at the first record that can't be read.
-            reload: Load files again even if they were loaded before.
+            reload: Load files again even if they were loaded before, and bring back what you deleted.
+            replace: Take back the earlier loads of these files and folders.
             since: Leave out what happened before this date or time.
             as_of: Leave out what happened at or after this date or time.
             horizon: The silence that counts as leaving, such as 28d. Default: chosen from the gaps between users'
@@ -186,6 +190,7 @@ class EngagementMethods:
         undirected: bool | None = None,
         strict: bool | None = None,
         reload: bool | None = None,
+        replace: bool | None = None,
         since: str | date | None = None,
         as_of: str | date | None = None,
         horizon: str | timedelta | None = None,
@@ -214,10 +219,11 @@ class EngagementMethods:
             date_order: How to read 01/02/2024: day or month first. One of dmy, mdy.
             decimal: The decimal mark in weights like 1,234. One of ., ,.
             encoding: The files' text encoding, such as cp1252 or utf-16. Default: utf-8-sig.
-            namespace: A prefix that keeps the ids of an edge list or of petitions apart from others'.
+            namespace: A prefix that keeps a table's ids apart from those of other files.
             undirected: Count each row of an edge list both ways.
             strict: Stop at the first record that can't be read.
-            reload: Load files again even if they were loaded before.
+            reload: Load files again even if they were loaded before, and bring back what you deleted.
+            replace: Take back the earlier loads of these files and folders.
             since: Leave out what happened before this date or time.
             as_of: Leave out what happened at or after this date or time.
             horizon: The silence that counts as leaving, such as 28d. Default: chosen from the gaps between users'
@@ -267,6 +273,7 @@ class PetitionsMethods:
         undirected: bool | None = None,
         strict: bool | None = None,
         reload: bool | None = None,
+        replace: bool | None = None,
         since: str | date | None = None,
         as_of: str | date | None = None,
         horizon: str | timedelta | None = None,
@@ -291,10 +298,11 @@ class PetitionsMethods:
             date_order: How to read 01/02/2024: day or month first. One of dmy, mdy.
             decimal: The decimal mark in weights like 1,234. One of ., ,.
             encoding: The files' text encoding, such as cp1252 or utf-16. Default: utf-8-sig.
-            namespace: A prefix that keeps the ids of an edge list or of petitions apart from others'.
+            namespace: A prefix that keeps a table's ids apart from those of other files.
             undirected: Count each row of an edge list both ways.
             strict: Stop at the first record that can't be read.
-            reload: Load files again even if they were loaded before.
+            reload: Load files again even if they were loaded before, and bring back what you deleted.
+            replace: Take back the earlier loads of these files and folders.
             since: Leave out what happened before this date or time.
             as_of: Leave out what happened at or after this date or time.
             horizon: The silence that counts as leaving, such as 28d. Default: chosen from the gaps between users'
@@ -343,6 +351,7 @@ class PetitionsMethods:
         undirected: bool | None = None,
         strict: bool | None = None,
         reload: bool | None = None,
+        replace: bool | None = None,
         since: str | date | None = None,
         as_of: str | date | None = None,
         horizon: str | timedelta | None = None,
@@ -374,10 +383,11 @@ class PetitionsMethods:
             date_order: How to read 01/02/2024: day or month first. One of dmy, mdy.
             decimal: The decimal mark in weights like 1,234. One of ., ,.
             encoding: The files' text encoding, such as cp1252 or utf-16. Default: utf-8-sig.
-            namespace: A prefix that keeps the ids of an edge list or of petitions apart from others'.
+            namespace: A prefix that keeps a table's ids apart from those of other files.
             undirected: Count each row of an edge list both ways.
             strict: Stop at the first record that can't be read.
-            reload: Load files again even if they were loaded before.
+            reload: Load files again even if they were loaded before, and bring back what you deleted.
+            replace: Take back the earlier loads of these files and folders.
             since: Leave out what happened before this date or time.
             as_of: Leave out what happened at or after this date or time.
             horizon: The silence that counts as leaving, such as 28d. Default: chosen from the gaps between users'
@@ -423,6 +433,7 @@ class EventsMethods:
         undirected: bool | None = None,
         strict: bool | None = None,
         reload: bool | None = None,
+        replace: bool | None = None,
         since: str | date | None = None,
         as_of: str | date | None = None,
         horizon: str | timedelta | None = None,
@@ -443,10 +454,11 @@ class EventsMethods:
             date_order: How to read 01/02/2024: day or month first. One of dmy, mdy.
             decimal: The decimal mark in weights like 1,234. One of ., ,.
             encoding: The files' text encoding, such as cp1252 or utf-16. Default: utf-8-sig.
-            namespace: A prefix that keeps the ids of an edge list or of petitions apart from others'.
+            namespace: A prefix that keeps a table's ids apart from those of other files.
             undirected: Count each row of an edge list both ways.
             strict: Stop at the first record that can't be read.
-            reload: Load files again even if they were loaded before.
+            reload: Load files again even if they were loaded before, and bring back what you deleted.
+            replace: Take back the earlier loads of these files and folders.
             since: Leave out what happened before this date or time.
             as_of: Leave out what happened at or after this date or time.
             horizon: The silence that counts as leaving, such as 28d. Default: chosen from the gaps between users'
@@ -488,6 +500,7 @@ class EventsMethods:
         undirected: bool | None = None,
         strict: bool | None = None,
         reload: bool | None = None,
+        replace: bool | None = None,
         since: str | date | None = None,
         as_of: str | date | None = None,
         horizon: str | timedelta | None = None,
@@ -511,10 +524,11 @@ class EventsMethods:
             date_order: How to read 01/02/2024: day or month first. One of dmy, mdy.
             decimal: The decimal mark in weights like 1,234. One of ., ,.
             encoding: The files' text encoding, such as cp1252 or utf-16. Default: utf-8-sig.
-            namespace: A prefix that keeps the ids of an edge list or of petitions apart from others'.
+            namespace: A prefix that keeps a table's ids apart from those of other files.
             undirected: Count each row of an edge list both ways.
             strict: Stop at the first record that can't be read.
-            reload: Load files again even if they were loaded before.
+            reload: Load files again even if they were loaded before, and bring back what you deleted.
+            replace: Take back the earlier loads of these files and folders.
             since: Leave out what happened before this date or time.
             as_of: Leave out what happened at or after this date or time.
             horizon: The silence that counts as leaving, such as 28d. Default: chosen from the gaps between users'
@@ -556,6 +570,7 @@ class EventsMethods:
         undirected: bool | None = None,
         strict: bool | None = None,
         reload: bool | None = None,
+        replace: bool | None = None,
         since: str | date | None = None,
         as_of: str | date | None = None,
         horizon: str | timedelta | None = None,
@@ -579,10 +594,11 @@ class EventsMethods:
             date_order: How to read 01/02/2024: day or month first. One of dmy, mdy.
             decimal: The decimal mark in weights like 1,234. One of ., ,.
             encoding: The files' text encoding, such as cp1252 or utf-16. Default: utf-8-sig.
-            namespace: A prefix that keeps the ids of an edge list or of petitions apart from others'.
+            namespace: A prefix that keeps a table's ids apart from those of other files.
             undirected: Count each row of an edge list both ways.
             strict: Stop at the first record that can't be read.
-            reload: Load files again even if they were loaded before.
+            reload: Load files again even if they were loaded before, and bring back what you deleted.
+            replace: Take back the earlier loads of these files and folders.
             since: Leave out what happened before this date or time.
             as_of: Leave out what happened at or after this date or time.
             horizon: The silence that counts as leaving, such as 28d. Default: chosen from the gaps between users'
@@ -625,6 +641,7 @@ class EventsMethods:
         undirected: bool | None = None,
         strict: bool | None = None,
         reload: bool | None = None,
+        replace: bool | None = None,
         since: str | date | None = None,
         as_of: str | date | None = None,
         horizon: str | timedelta | None = None,
@@ -649,10 +666,11 @@ class EventsMethods:
             date_order: How to read 01/02/2024: day or month first. One of dmy, mdy.
             decimal: The decimal mark in weights like 1,234. One of ., ,.
             encoding: The files' text encoding, such as cp1252 or utf-16. Default: utf-8-sig.
-            namespace: A prefix that keeps the ids of an edge list or of petitions apart from others'.
+            namespace: A prefix that keeps a table's ids apart from those of other files.
             undirected: Count each row of an edge list both ways.
             strict: Stop at the first record that can't be read.
-            reload: Load files again even if they were loaded before.
+            reload: Load files again even if they were loaded before, and bring back what you deleted.
+            replace: Take back the earlier loads of these files and folders.
             since: Leave out what happened before this date or time.
             as_of: Leave out what happened at or after this date or time.
             horizon: The silence that counts as leaving, such as 28d. Default: chosen from the gaps between users'
@@ -743,6 +761,7 @@ class CommandMethods:
         undirected: bool | None = None,
         strict: bool | None = None,
         reload: bool | None = None,
+        replace: bool | None = None,
         since: str | date | None = None,
         as_of: str | date | None = None,
         horizon: str | timedelta | None = None,
@@ -794,10 +813,11 @@ class CommandMethods:
             date_order: How to read 01/02/2024: day or month first. One of dmy, mdy.
             decimal: The decimal mark in weights like 1,234. One of ., ,.
             encoding: The files' text encoding, such as cp1252 or utf-16. Default: utf-8-sig.
-            namespace: A prefix that keeps the ids of an edge list or of petitions apart from others'.
+            namespace: A prefix that keeps a table's ids apart from those of other files.
             undirected: Count each row of an edge list both ways.
             strict: Stop at the first record that can't be read.
-            reload: Load files again even if they were loaded before.
+            reload: Load files again even if they were loaded before, and bring back what you deleted.
+            replace: Take back the earlier loads of these files and folders.
             since: Leave out what happened before this date or time.
             as_of: Leave out what happened at or after this date or time.
             horizon: The silence that counts as leaving, such as 28d. Default: chosen from the gaps between users'
@@ -872,6 +892,7 @@ class CommandMethods:
         undirected: bool | None = None,
         strict: bool | None = None,
         reload: bool | None = None,
+        replace: bool | None = None,
         dry_run: bool | None = None,
         scheduler: str | None = None,
     ) -> Outcome:
@@ -885,10 +906,11 @@ class CommandMethods:
             date_order: How to read 01/02/2024: day or month first. One of dmy, mdy.
             decimal: The decimal mark in weights like 1,234. One of ., ,.
             encoding: The files' text encoding, such as cp1252 or utf-16. Default: utf-8-sig.
-            namespace: A prefix that keeps the ids of an edge list or of petitions apart from others'.
+            namespace: A prefix that keeps a table's ids apart from those of other files.
             undirected: Count each row of an edge list both ways.
             strict: Stop at the first record that can't be read.
-            reload: Load files again even if they were loaded before.
+            reload: Load files again even if they were loaded before, and bring back what you deleted.
+            replace: Take back the earlier loads of these files and folders.
             dry_run: Show the format and columns recognised, and write nothing.
             scheduler: A Dask scheduler's address. Parsing, path searches, backtests and panels run on its workers.
 
@@ -918,6 +940,7 @@ class CommandMethods:
         undirected: bool | None = None,
         strict: bool | None = None,
         reload: bool | None = None,
+        replace: bool | None = None,
         since: str | date | None = None,
         as_of: str | date | None = None,
         horizon: str | timedelta | None = None,
@@ -943,10 +966,11 @@ class CommandMethods:
             date_order: How to read 01/02/2024: day or month first. One of dmy, mdy.
             decimal: The decimal mark in weights like 1,234. One of ., ,.
             encoding: The files' text encoding, such as cp1252 or utf-16. Default: utf-8-sig.
-            namespace: A prefix that keeps the ids of an edge list or of petitions apart from others'.
+            namespace: A prefix that keeps a table's ids apart from those of other files.
             undirected: Count each row of an edge list both ways.
             strict: Stop at the first record that can't be read.
-            reload: Load files again even if they were loaded before.
+            reload: Load files again even if they were loaded before, and bring back what you deleted.
+            replace: Take back the earlier loads of these files and folders.
             since: Leave out what happened before this date or time.
             as_of: Leave out what happened at or after this date or time.
             horizon: The silence that counts as leaving, such as 28d. Default: chosen from the gaps between users'
@@ -991,6 +1015,7 @@ class CommandMethods:
         undirected: bool | None = None,
         strict: bool | None = None,
         reload: bool | None = None,
+        replace: bool | None = None,
         since: str | date | None = None,
         as_of: str | date | None = None,
         horizon: str | timedelta | None = None,
@@ -1015,10 +1040,11 @@ class CommandMethods:
             date_order: How to read 01/02/2024: day or month first. One of dmy, mdy.
             decimal: The decimal mark in weights like 1,234. One of ., ,.
             encoding: The files' text encoding, such as cp1252 or utf-16. Default: utf-8-sig.
-            namespace: A prefix that keeps the ids of an edge list or of petitions apart from others'.
+            namespace: A prefix that keeps a table's ids apart from those of other files.
             undirected: Count each row of an edge list both ways.
             strict: Stop at the first record that can't be read.
-            reload: Load files again even if they were loaded before.
+            reload: Load files again even if they were loaded before, and bring back what you deleted.
+            replace: Take back the earlier loads of these files and folders.
             since: Leave out what happened before this date or time.
             as_of: Leave out what happened at or after this date or time.
             horizon: The silence that counts as leaving, such as 28d. Default: chosen from the gaps between users'
@@ -1069,6 +1095,7 @@ class CommandMethods:
         undirected: bool | None = None,
         strict: bool | None = None,
         reload: bool | None = None,
+        replace: bool | None = None,
         since: str | date | None = None,
         as_of: str | date | None = None,
         out: str | Path | None = None,
@@ -1095,10 +1122,11 @@ class CommandMethods:
             date_order: How to read 01/02/2024: day or month first. One of dmy, mdy.
             decimal: The decimal mark in weights like 1,234. One of ., ,.
             encoding: The files' text encoding, such as cp1252 or utf-16. Default: utf-8-sig.
-            namespace: A prefix that keeps the ids of an edge list or of petitions apart from others'.
+            namespace: A prefix that keeps a table's ids apart from those of other files.
             undirected: Count each row of an edge list both ways.
             strict: Stop at the first record that can't be read.
-            reload: Load files again even if they were loaded before.
+            reload: Load files again even if they were loaded before, and bring back what you deleted.
+            replace: Take back the earlier loads of these files and folders.
             since: Leave out what happened before this date or time.
             as_of: Leave out what happened at or after this date or time.
             out: The folder for results. Without it, only demo, run, export and report write files.
@@ -1146,6 +1174,7 @@ class CommandMethods:
         undirected: bool | None = None,
         strict: bool | None = None,
         reload: bool | None = None,
+        replace: bool | None = None,
         since: str | date | None = None,
         as_of: str | date | None = None,
         out: str | Path | None = None,
@@ -1178,10 +1207,11 @@ class CommandMethods:
             date_order: How to read 01/02/2024: day or month first. One of dmy, mdy.
             decimal: The decimal mark in weights like 1,234. One of ., ,.
             encoding: The files' text encoding, such as cp1252 or utf-16. Default: utf-8-sig.
-            namespace: A prefix that keeps the ids of an edge list or of petitions apart from others'.
+            namespace: A prefix that keeps a table's ids apart from those of other files.
             undirected: Count each row of an edge list both ways.
             strict: Stop at the first record that can't be read.
-            reload: Load files again even if they were loaded before.
+            reload: Load files again even if they were loaded before, and bring back what you deleted.
+            replace: Take back the earlier loads of these files and folders.
             since: Leave out what happened before this date or time.
             as_of: Leave out what happened at or after this date or time.
             out: The folder for results. Without it, only demo, run, export and report write files.
@@ -1217,6 +1247,7 @@ class CommandMethods:
         undirected: bool | None = None,
         strict: bool | None = None,
         reload: bool | None = None,
+        replace: bool | None = None,
         since: str | date | None = None,
         as_of: str | date | None = None,
         horizon: str | timedelta | None = None,
@@ -1241,10 +1272,11 @@ class CommandMethods:
             date_order: How to read 01/02/2024: day or month first. One of dmy, mdy.
             decimal: The decimal mark in weights like 1,234. One of ., ,.
             encoding: The files' text encoding, such as cp1252 or utf-16. Default: utf-8-sig.
-            namespace: A prefix that keeps the ids of an edge list or of petitions apart from others'.
+            namespace: A prefix that keeps a table's ids apart from those of other files.
             undirected: Count each row of an edge list both ways.
             strict: Stop at the first record that can't be read.
-            reload: Load files again even if they were loaded before.
+            reload: Load files again even if they were loaded before, and bring back what you deleted.
+            replace: Take back the earlier loads of these files and folders.
             since: Leave out what happened before this date or time.
             as_of: Leave out what happened at or after this date or time.
             horizon: The silence that counts as leaving, such as 28d. Default: chosen from the gaps between users'
@@ -1289,6 +1321,7 @@ class CommandMethods:
         undirected: bool | None = None,
         strict: bool | None = None,
         reload: bool | None = None,
+        replace: bool | None = None,
         since: str | date | None = None,
         as_of: str | date | None = None,
         horizon: str | timedelta | None = None,
@@ -1313,10 +1346,11 @@ class CommandMethods:
             date_order: How to read 01/02/2024: day or month first. One of dmy, mdy.
             decimal: The decimal mark in weights like 1,234. One of ., ,.
             encoding: The files' text encoding, such as cp1252 or utf-16. Default: utf-8-sig.
-            namespace: A prefix that keeps the ids of an edge list or of petitions apart from others'.
+            namespace: A prefix that keeps a table's ids apart from those of other files.
             undirected: Count each row of an edge list both ways.
             strict: Stop at the first record that can't be read.
-            reload: Load files again even if they were loaded before.
+            reload: Load files again even if they were loaded before, and bring back what you deleted.
+            replace: Take back the earlier loads of these files and folders.
             since: Leave out what happened before this date or time.
             as_of: Leave out what happened at or after this date or time.
             horizon: The silence that counts as leaving, such as 28d. Default: chosen from the gaps between users'

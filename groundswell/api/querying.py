@@ -46,7 +46,9 @@ def query(
         ensure_text_index(connection)
     if write:
         with session.workspace.exclusive():
-            session.notes.drop_versions()
+            # The command that held the workspace until now may have been killed.
+            recover(session)
+            connection = session.database.connect()
             return run_query(connection, cypher, parameters, write=True, timeout=timeout), []
     answer = run_query(connection, cypher, parameters, write=False, timeout=timeout)
     names = find_analyses_read(cypher, answer.list_graph_names())

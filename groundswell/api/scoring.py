@@ -14,12 +14,13 @@ from groundswell.analytics.settings import Window
 from groundswell.analytics.timeline import MIN_TIME
 from groundswell.api.analysing import add_summaries, run_analysis, store_result
 from groundswell.api.drafts import PostsToScore, build_draft, read_posts
-from groundswell.api.freshness import Notice, make_notice, read_data_version
+from groundswell.api.freshness import Notice, is_untouched, make_notice, read_data_version
 from groundswell.api.job import Job, run_job
 from groundswell.api.models import SavedModel, load_model
 from groundswell.api.options import Drafts, Output
 from groundswell.api.outcome import Outcome
 from groundswell.api.publishing import write_own_results
+from groundswell.api.recovery import recover
 from groundswell.api.request import Request
 from groundswell.api.runner import Runner
 from groundswell.api.session import Session
@@ -38,6 +39,9 @@ def score(session: Session, request: Request) -> Outcome:
         return run_analysis(session, request, ANALYSIS)
     request.get(Output).require_tables()
     posts = None if drafts.posts is None else read_posts(drafts.posts, request.get(LoadOptions))
+    if not is_untouched(session):
+        # The model may hold someone who has been forgotten from another workspace.
+        recover(session)
     saved = load_model(session, ANALYSIS.name)
     has_own_settings = request.gives_any(Window, *ANALYSIS.all_options)
     if saved and not request.files and not has_own_settings and _is_current(session, saved):

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from groundswell.analyses.registry import LAYERS
 from groundswell.graph.errors import UsageError
-from groundswell.graph.neo.notes import JOURNALS, Notes
+from groundswell.graph.neo.notes import Notes
 from groundswell.graph.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -72,7 +72,7 @@ class Session:
 
     def delete_derived_files(self) -> None:
         """Delete what the workspace derived from the graph."""
-        self.workspace.empty("cache", "models", "rejects", JOURNALS)
+        self.workspace.delete_derived_files()
         self.notes.drop_versions()
         self.models.clear()
 

@@ -63,6 +63,31 @@ def loads(workspace: Workspace = None, uri: Uri = None, json: Json = False) -> N
 
 
 @app.command()
+def unload(
+    names: Annotated[
+        list[str], typer.Argument(metavar="FILE-or-NUMBER...", help="Loaded files or folders, or numbers from `loads`.")
+    ],
+    yes: Yes = False,
+    workspace: Workspace = None,
+    uri: Uri = None,
+    json: Json = False,
+) -> None:
+    """Take loads back, as if they had never been made. What you added with Cypher stays."""
+    from groundswell.api.load_summary import name_loads
+    from groundswell.api.unloading import find_loads
+    from groundswell.cli.summaries import describe_loads, print_unload
+
+    with groundswell.open(workspace=workspace, uri=uri) as opened:
+        found = find_loads(opened.session, names)
+        confirm(f"Take back {describe_loads(name_loads(found))} from {opened.session.place}?", yes)
+        summary = opened.unload(*(load.number for load in found))
+    if json:
+        printing.print_json(summary)
+    else:
+        print_unload(summary)
+
+
+@app.command()
 def results(workspace: Workspace = None, uri: Uri = None, json: Json = False) -> None:
     """List the stored results with their settings, and say which are out of date."""
     from groundswell.api.listings import list_results

@@ -63,7 +63,7 @@ def backup(
     workspace: Workspace = None,
     json: Json = False,
 ) -> None:
-    """Save the whole database, the models and the pseudonym key in one file."""
+    """Save the whole database, the models and the keys in one file."""
     with groundswell.open(workspace=workspace) as opened:
         print_facts(opened.db.backup(file), as_json=json)
 
@@ -78,7 +78,7 @@ def restore(file: Path, yes: Yes = False, workspace: Workspace = None, json: Jso
 
 @app.command()
 def reset(yes: Yes = False, workspace: Workspace = None, uri: Uri = None, json: Json = False) -> None:
-    """Delete all that Groundswell stored, with any User, Tweet or Petition added since its first load."""
+    """Take back every load, and delete all results and models. What you added with Cypher stays."""
     with groundswell.open(workspace=workspace, uri=uri) as opened:
-        confirm(f"Delete all users, tweets, petitions, results and models in {opened.session.place}?", yes)
+        confirm(f"Delete all that was loaded, and all results and models, in {opened.session.place}?", yes)
         print_facts(opened.db.reset(), as_json=json)

@@ -14,6 +14,7 @@ from groundswell.report.freshness import describe_not_computed
 _FILES_LISTED = 12
 _WRITTEN_FILES_LISTED = 4
 _ROWS_SHOWN = 10
+_CHARACTERS_QUOTED = 50
 _COUNTED = ("users", "tweets", "hashtags", "follows", "interactions", "petitions", "signatures")
 
 
@@ -54,10 +55,44 @@ def _print_load(load: dict[str, Any]) -> None:
         print_line(f"Skipped {count:,}: {reason}")
     if load["rejects"]:
         print_line(f"Their files and lines are in {load['rejects']}")
-    changes = load["nodes"] | load["edges"]
+    if load["replaced"]:
+        print_line(f"This replaces {describe_loads(load['replaced'])}.")
+    if known := load["known_users"]:
+        print_line("1 user was already known." if known == 1 else f"{known:,} users were already known.")
+    _print_changes(load, dry_run=load["dry_run"])
+
+
+def print_unload(summary: dict[str, Any]) -> None:
+    """Print which loads were taken back, and what that changed."""
+    print_line(f"Took back {describe_loads(summary['unloaded'])}.")
+    _print_changes(summary, dry_run=False)
+
+
+def describe_loads(loads: list[dict[str, Any]]) -> str:
+    """Name some loads by their `number` and `file`."""
+    listed = _list_some([f"{load['number']} ({load['file']})" for load in loads])
+    return f"load {listed}" if len(loads) == 1 else f"loads {listed}"
+
+
+def _print_changes(summary: dict[str, Any], *, dry_run: bool) -> None:
+    changes = summary["nodes"] | summary["edges"]
     for kind in ("new", "updated", "removed"):
         if counts := [f"{each[kind]:,} {name}" for name, each in changes.items() if each[kind]]:
-            print_line(f"{'Would load' if load['dry_run'] else kind.capitalize()}: {', '.join(counts)}")
+            print_line(f"{'Would load' if dry_run else kind.capitalize()}: {', '.join(counts)}")
+    if count := summary["changed_values"]:
+        values = "1 value" if count == 1 else f"{count:,} values"
+        print_line(f"{values} changed{', such as' if count > len(summary['examples']) else ''}:")
+    for example in summary["examples"]:
+        before, after = (_quote(example[state]) for state in ("before", "after"))
+        print_line(f"  {example['label']} {example['id']}, {example['property']}: {before} to {after}")
+
+
+def _quote(value: Any) -> str:
+    if value is None:
+        return "nothing"
+    if isinstance(value, str) and len(value) > _CHARACTERS_QUOTED:
+        value = value[:_CHARACTERS_QUOTED] + "…"
+    return repr(value)
 
 
 def _print_scope(summary: dict[str, Any]) -> None:

@@ -1,18 +1,16 @@
 """The service's one way to the graph. Work that reads or writes it whole runs on one thread, a piece at a time."""
 
-import tempfile
 import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from pathlib import Path
 from typing import Any, TypeVar
 
 import polars as pl
 
 from groundswell.analyses.declaration import Analysis, Tables
 from groundswell.api import Groundswell
-from groundswell.api.analysing import make_whole_report, view_network
+from groundswell.api.analysing import load, make_whole_report, view_network
 from groundswell.api.freshness import list_notices, read_data_version
 from groundswell.api.job import Job, run_job
 from groundswell.api.request import Request
@@ -20,6 +18,7 @@ from groundswell.graph.errors import GroundswellError
 from groundswell.graph.neo.search import ensure_text_index
 from groundswell.graph.progress import log
 from groundswell.graph.schema import GraphTable
+from groundswell.loaders.sources import Source
 from groundswell.service.stored import read_table, read_view
 
 Done = TypeVar("Done")
@@ -35,7 +34,6 @@ class Backend:
     """
 
     def __init__(self, opened: Groundswell, *, pseudonymise: bool) -> None:
-        self.opened = opened
         self.session = opened.session
         self.pseudonymise = pseudonymise
         self._worker = ThreadPoolExecutor(1)
@@ -96,16 +94,15 @@ class Backend:
                 log.warning("%s", error)
 
     def _make_report(self) -> str:
-        if self._report_version != self._read_version():
+        version = self._read_version()
+        if self._report_version != version:
             self._report = self._in_job(lambda job: make_whole_report(job, view_network(job)))
-            self._report_version = self._read_version()
+            self._report_version = version
         return self._report
 
     def _load(self, content: bytes) -> dict[str, Any]:
-        with tempfile.TemporaryDirectory(dir=self.session.workspace.folder("incoming")) as folder:
-            path = Path(folder, "posts")
-            path.write_bytes(content)
-            summary = self.opened.load(path, kind="tweets").summary["load"]
+        request = Request((Source.from_bytes("POST /posts", content),), {"kind": "tweets"})
+        summary = load(self.session, request).summary["load"]
         # The view follows within seconds, but the very next answer must not pass for current.
         if records := self.session.store.read_records():
             self.view.notices = list_notices(records, read_data_version(self.session))

@@ -24,6 +24,8 @@ _HELD_IN_MEMORY = (COMMUNITY, CLOSE_TO, RECOMMENDED, EVENT)
 def read_view(job: Job) -> View:
     """Read what look-ups need. If the network has never been analysed, that is done first."""
     store = job.store
+    # This comes first, so that a write which is made while the view is read leads to another reading.
+    version = job.session.database.connect().version()
     dataset = store.read_dataset()
     if dataset.rows and network.ANALYSIS.name not in store.read_records():
         view_network(job)
@@ -37,11 +39,12 @@ def read_view(job: Job) -> View:
             continue
         summary = job.presenter.present_summary(analysis, record)
         results[analysis.name] = job.presenter.present_record(analysis, record) | {"summary": summary}
+        stored = read_stored(store, analysis)
         if USER in analysis.properties:
-            users = users.join(read_stored(store, analysis, USER), on="id", how="left", maintain_order="left")
-        tables |= {
-            table.table: read_table(job, analysis, table) for table in analysis.layer.tables if table in _HELD_IN_MEMORY
-        }
+            users = users.join(stored[USER.table], on="id", how="left", maintain_order="left")
+        for table in analysis.layer.tables:
+            if table in _HELD_IN_MEMORY:
+                tables[table.table] = _present(job, table, stored[table.table])
     tables |= job.presenter.present_tables({USER.table: users})
     if job.presenter.pseudonyms:
         # A real name must find nobody.
@@ -51,11 +54,14 @@ def read_view(job: Job) -> View:
     else:
         index = UserIndex.from_table(dataset.users)
     notices = list_notices(records, dataset.fingerprint)
-    return View(tables, index, results, notices, job.session.database.connect().version())
+    return View(tables, index, results, notices, version)
 
 
 def read_table(job: Job, analysis: Analysis, table: GraphTable) -> pl.DataFrame:
     """Read one of an analysis's stored tables, in a fixed order, as it may leave the program."""
+    return _present(job, table, read_stored(job.store, analysis)[table.table])
+
+
+def _present(job: Job, table: GraphTable, frame: pl.DataFrame) -> pl.DataFrame:
     declared = TABLES.get(table.table) or Table.from_graph(table)
-    frame = read_stored(job.store, analysis, table)
     return job.presenter.present_table(declared, frame.sort(declared.order_by or frame.columns[:2]))

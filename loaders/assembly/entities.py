@@ -16,7 +16,7 @@ _HASH_SIGN = "[#＃]"
 _AT_SIGN = "[@＠]"
 
 
-def build_entities(posts: pl.DataFrame) -> Dataset:
+def build_entities(posts: pl.DataFrame, namespace: str | None) -> Dataset:
     """Build the edges from posts to their hashtags, mentioned users and links.
 
     Args:
@@ -27,12 +27,13 @@ def build_entities(posts: pl.DataFrame) -> Dataset:
             - `text_is_copy`: whether the text is a retweet's copy, which may be cut off.
             - `retweeted_handle`: for a retweet, the handle of its original's author, in lower case.
             - `seen_at`: when the row was true.
+        namespace: A prefix for the ids of mentioned users.
 
     Returns:
         The tables `tags`, `mentions` and `contains`, and the mentioned `users`.
     """
     posts = _split_off_cut_word(posts)
-    mentions = _find_mentions(posts)
+    mentions = _find_mentions(posts, namespace)
     return Dataset.of(
         users=people.list_named_users(mentions, "target", "item", pl.col("seen_at")),
         mentions=mentions.filter("in_content").select("target", "leading", source="content_id"),
@@ -92,7 +93,7 @@ def _find_links(posts: pl.DataFrame) -> pl.DataFrame:
     return links.select(source="content_id", target=ids.node_key(pl.col("item").str.strip_chars())).drop_nulls()
 
 
-def _find_mentions(posts: pl.DataFrame) -> pl.DataFrame:
+def _find_mentions(posts: pl.DataFrame, namespace: str | None) -> pl.DataFrame:
     """Return a row for each mention, with the handle in `item` and the user's key in `target`.
 
     `leading` says that the handle only opens the text. `in_content` is false where it is only a retweet's `RT @handle`.
@@ -102,7 +103,7 @@ def _find_mentions(posts: pl.DataFrame) -> pl.DataFrame:
     mentions = mentions.with_columns(user_id=ids.exact_or_null(pl.lit(user_ids)))
     # Twitter gives -1 for the id of an account that is gone.
     mentions = mentions.with_columns(pl.col("user_id").replace("-1", None))
-    mentions = people.add_user_key(mentions, "target", "user_id", "item")
+    mentions = people.add_user_key(mentions, "target", "user_id", "item", namespace)
 
     handle = pl.col("item").str.to_lowercase()
     is_retweeted_author = (handle == pl.col("retweeted_handle")).fill_null(False)

@@ -66,20 +66,21 @@ def add_user_key(
     id_is_handle = pl.col(id_column).str.starts_with(model.HANDLE)
     frame = frame.with_columns(pl.coalesce(name_column, pl.when(id_is_handle).then(id_column)))
     frame = frame.with_columns(ids.parse_screen_names(frame[name_column]))
-    user_id = pl.when(id_is_handle).then(id_column).otherwise(ids.add_namespace(pl.col(id_column), namespace))
+    user_id = ids.add_namespace(pl.col(id_column), namespace)
     return frame.with_columns(ids.user_key(user_id, pl.col(name_column)).alias(key_column))
 
 
-def build_profiles(frame: pl.DataFrame, ledger: Ledger) -> Dataset:
+def build_profiles(frame: pl.DataFrame, ledger: Ledger, namespace: str | None = None) -> Dataset:
     """Build users from the profiles that came with posts.
 
     Args:
         frame: Rows with the fields of `rows.UserRow`. One with no id or handle is dropped without being rejected,
             because its post still loads.
         ledger: Records the values that can't be read.
+        namespace: A prefix for the ids.
     """
     frame = fields.parse_id_columns(frame, ["user_id"]).with_columns(ids.exact_or_null(pl.col("user_id")))
-    frame = add_user_key(frame, "id", "user_id", "screen_name")
+    frame = add_user_key(frame, "id", "user_id", "screen_name", namespace)
     return _parse_profile_fields(frame.drop_nulls("id"), ledger)
 
 

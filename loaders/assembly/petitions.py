@@ -7,6 +7,7 @@ import polars as pl
 from groundswell.graph import model, urls
 from groundswell.graph.dataset import Dataset
 from groundswell.loaders.assembly import fields, people
+from groundswell.loaders.assembly.clashing_ids import reject_clashing_rows
 from groundswell.loaders.ledger import Ledger
 from groundswell.loaders.values import ids
 from groundswell.loaders.values.cells import parse_flag, strip_or_null
@@ -61,6 +62,15 @@ def build_petitions(frame: pl.DataFrame, ledger: Ledger) -> Dataset:
     frame = _parse_html_columns(frame, ["title", "text"])
     is_empty = pl.all_horizontal(pl.col("petition", "title", "text").is_null())
     frame = ledger.reject_rows(frame, is_empty, "the petition has no id, address, title or text")
+    frame = reject_clashing_rows(
+        frame,
+        model.PETITION,
+        ledger,
+        id=pl.col("petition"),
+        title=pl.col("title"),
+        text=pl.col("text"),
+        url=pl.col("url"),
+    )
 
     tags = pl.col("tags").list.eval(ids.node_key(tidy(pl.element())).drop_nulls()).list.unique().list.sort()
     outcome = pl.col("successful").str.strip_chars().str.to_lowercase().replace_strict(_OUTCOMES, default=None)

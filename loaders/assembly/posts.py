@@ -4,8 +4,12 @@ import polars as pl
 
 from groundswell.graph import model
 from groundswell.graph.dataset import Dataset
+from groundswell.graph.dtypes import TEXTS
+from groundswell.graph.merge.sightings import RANK
+from groundswell.graph.merge.texts import PART, find_superseded
 from groundswell.graph.schema import ENDS
 from groundswell.loaders.assembly import fields, people, petitions
+from groundswell.loaders.assembly.clashing_ids import reject_clashing_rows
 from groundswell.loaders.assembly.entities import build_entities
 from groundswell.loaders.ledger import Ledger
 from groundswell.loaders.values import ids
@@ -26,7 +30,7 @@ _STATUS_URL = r"(?:twitter|x)\.com/(?:i/web|i|(\w+))/status(?:es)?/(\d+)"
 _ROUNDING_ERROR = 1e-5
 
 
-def build_posts(frame: pl.DataFrame, ledger: Ledger) -> Dataset:
+def build_posts(frame: pl.DataFrame, ledger: Ledger, namespace: str | None = None) -> Dataset:
     """Build tweets, their edges, and the users and petitions that they name.
 
     A retweet's text, hashtags, mentions and links are stored on its original.
@@ -34,20 +38,24 @@ def build_posts(frame: pl.DataFrame, ledger: Ledger) -> Dataset:
     Args:
         frame: Rows with the fields of `rows.PostRow`.
         ledger: Records the values and rows that can't be read.
+        namespace: A prefix for the ids of posts and users.
     """
     frame = _parse_fields(frame, ledger)
+    frame = frame.with_columns(ids.add_namespace(pl.col(name), namespace) for name in _ID_FIELDS)
     frame = _add_author_and_id(frame, ledger)
+    frame = _reject_clashes(frame, ledger)
     frame = _classify_responses(frame)
     for kind in _RESPONSE_KINDS:
         frame = _resolve_response_target(frame, kind)
 
+    frame = _blank_superseded_texts(frame.with_columns(content_id=pl.coalesce("retweet_id", "id")))
+
     is_retweet = pl.col("retweet_id").is_not_null()
     content = frame.with_columns(
-        content_id=pl.coalesce("retweet_id", "id"),
         text_is_copy=is_retweet,
         retweeted_handle=pl.when(is_retweet).then(pl.col("retweet_screen_name").str.to_lowercase()),
     )
-    entities = build_entities(content)
+    entities = build_entities(content, namespace)
     shares = content.drop_nulls("petition")
     authors = [
         people.list_named_users(frame, f"{prefix}author", f"{prefix}screen_name", pl.col("seen_at"))
@@ -68,6 +76,27 @@ def build_posts(frame: pl.DataFrame, ledger: Ledger) -> Dataset:
         petitions=petitions.list_named_petitions(shares),
         shares=shares.select(source="content_id", target="petition"),
     )
+
+
+def _reject_clashes(frame: pl.DataFrame, ledger: Ledger) -> pl.DataFrame:
+    compared = {name: pl.col(name) for name in ("id", "text", "created_at", "author")}
+    return reject_clashing_rows(frame, model.TWEET, ledger, **compared, handle=pl.col("screen_name").str.to_lowercase())
+
+
+def _blank_superseded_texts(frame: pl.DataFrame) -> pl.DataFrame:
+    """Where rows give a tweet different texts, blank those that lose, with their hashtags, mentions and links."""
+    sightings = frame.select(
+        "text",
+        pl.lit(0).alias(RANK),
+        id="content_id",
+        observed_at=pl.when(pl.col("retweet_id").is_null()).then("observed_at").otherwise("seen_at"),
+        field_times=pl.lit(None, TEXTS),
+    )
+    superseded = find_superseded(sightings.with_row_index(PART))[PART]
+    if superseded.is_empty():
+        return frame
+    is_current = ~pl.int_range(pl.len(), dtype=pl.UInt32).is_in(superseded.implode())
+    return frame.with_columns(pl.when(is_current).then(pl.col("text", "hashtags", "mentions", "mention_ids", "urls")))
 
 
 def _select_tweets(frame: pl.DataFrame) -> pl.DataFrame:

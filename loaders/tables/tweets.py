@@ -64,7 +64,7 @@ def load_tweets(frame: pl.DataFrame, collector: str | None, ledger: Ledger) -> l
     for kind in _EMBEDDED_KINDS:
         parts.append(_build_author_profiles(frame, f"{kind}.user.", f"{kind}_", ledger))
         parts += _build_embedded_posts(frame, kind, ledger)
-    parts.append(build_posts(frame.select(list(rows.build_schema(rows.PostRow))), ledger))
+    parts.append(build_posts(frame.select(list(rows.build_schema(rows.PostRow))), ledger, ledger.options.namespace))
     return parts
 
 
@@ -76,7 +76,7 @@ def _build_author_profiles(frame: pl.DataFrame, profile_prefix: str, id_prefix: 
     profiles = frame.select(
         LINE, user_id=f"{id_prefix}user_id", screen_name=f"{id_prefix}screen_name", observed_at="seen_at", **columns
     )
-    return build_profiles(rows.add_missing_columns(profiles, rows.UserRow), ledger)
+    return build_profiles(rows.add_missing_columns(profiles, rows.UserRow), ledger, ledger.options.namespace)
 
 
 def _build_embedded_posts(frame: pl.DataFrame, kind: str, ledger: Ledger) -> list[Dataset]:
@@ -98,7 +98,7 @@ def _build_embedded_posts(frame: pl.DataFrame, kind: str, ledger: Ledger) -> lis
     embedded = rows.add_missing_columns(embedded, rows.PostRow)
     # Parsed here so that an unreadable time becomes null, where `build_posts` would reject the row.
     embedded = fields.parse_time_columns(embedded, ["created_at"], ledger)
-    return [build_posts(embedded, ledger)]
+    return [build_posts(embedded, ledger, ledger.options.namespace)]
 
 
 def _exact_ids(cells: pl.Series) -> pl.Expr:

@@ -152,8 +152,10 @@ def user_key(user_id: pl.Expr, screen_name: pl.Expr) -> pl.Expr:
 
 
 def add_namespace(ids: pl.Expr, namespace: str | None) -> pl.Expr:
-    """Put `namespace:` before each id, if there is a namespace."""
-    return pl.lit(f"{namespace}:") + ids if namespace else ids
+    """Put `namespace:` before each id, if there is a namespace. A `@handle` is the same everywhere, and gets none."""
+    if not namespace:
+        return ids
+    return pl.when(ids.str.starts_with("@")).then(ids).otherwise(pl.lit(f"{namespace}:") + ids)
 
 
 def derive_ids(frame: pl.DataFrame, needs_id: pl.Expr, prefix: str, *content: pl.Expr) -> pl.Series:

@@ -1,51 +1,74 @@
-"""Keeping forgotten people out of data that is loaded later."""
+"""Erasing people from loads, and keeping them out of data that is loaded later."""
 
 import polars as pl
+import pytest
 
-from groundswell.graph.erasure import erase, find_traces
+import groundswell
+from groundswell.graph.erasure import find_traces
 from groundswell.graph.forgotten import Forgotten
+from groundswell.graph.merge import merge
 from groundswell.graph.workspace import Workspace
 
-from samples import from_frames
+from samples import from_frames, pairs
 
 
-def forget(dataset, *ids):
-    """Put some users of a dataset on the workspace's list of the forgotten."""
-    Forgotten(Workspace()).add(find_traces(dataset, pl.Series(ids)))
+def tabulate(*posts):
+    """Return a table of posts, each given as its id, its author's id and handle, and its text."""
+    return pl.DataFrame(posts, ["id", "user_id", "screen_name", "text"], orient="row")
 
 
-def erase_forgotten(dataset):
-    """Return a dataset without the people on the workspace's list, as a later load would leave it."""
-    return erase(dataset, Forgotten(Workspace()).find_traces(dataset))
+def forget(posts, *ids):
+    """Put some of the authors of a table of posts on the workspace's list of the forgotten."""
+    Forgotten(Workspace()).add(find_traces(merge(from_frames(posts)), pl.Series(ids)))
 
 
-def make_dataset(*posts):
-    """Return a dataset of posts, each given as its id, its author's id and handle, and its text."""
-    columns = ("id", "user_id", "screen_name", "text")
-    return from_frames([dict(zip(columns, post, strict=True)) for post in posts])
+def load(*frames):
+    """Return the data after loading each table in turn, in the workspace that has the list."""
+    opened = groundswell.open(no_db=True)
+    for frame in frames:
+        opened.load(frame)
+    return opened.session.store.read_dataset()
 
 
 def test_someone_else_who_has_used_the_handle_stays():
     theirs = ("1", "7", "shared", "mine")
-    someone_elses = ("2", "8", "shared", "also mine")
-    both = make_dataset(theirs, someone_elses)
-    for known_when_forgetting in (make_dataset(theirs), both):
+    both = tabulate(theirs, ("2", "8", "shared", "also mine"))
+    for known_when_forgetting in (tabulate(theirs), both):
         forget(known_when_forgetting, "7")
-        assert erase_forgotten(both).tweets["text"].to_list() == ["also mine"]
+        assert load(both).tweets["text"].to_list() == ["also mine"]
+
+
+def test_a_post_by_their_handle_never_passes_to_its_other_owner():
+    forget(tabulate(("1", "7", "shared", "mine")), "7")
+    dataset = load(tabulate(("2", "8", "shared", "the new owner")), tabulate(("3", None, "shared", "whose?")))
+    assert pairs(dataset.posts) == {("8", "2"), ("@shared", "3")}
 
 
 def test_one_who_was_known_only_by_handle_is_kept_out_under_their_id():
-    forget(make_dataset(("1", None, "ann", "hello")), "@ann")
-    later = make_dataset(("2", "7", "Ann", "again"), ("3", "8", "bob", "hi"))
-    assert erase_forgotten(later).users["id"].to_list() == ["8"]
+    forget(tabulate(("1", None, "ann", "hello")), "@ann")
+    assert load(tabulate(("2", "7", "Ann", "again"), ("3", "8", "bob", "hi"))).users["id"].to_list() == ["8"]
 
 
-def test_later_files_lose_their_profile_links_on_every_platform():
-    known = make_dataset(("1", "7", "ann", "a"), ("2", "8", "bob.bsky.social", "b"), ("3", "9", "cai@host.org", "c"))
-    forget(known, "7", "8", "9")
-    text = (
-        "https://x.com/Ann/status/1 https://bsky.app/profile/bob.bsky.social https://host.org/@cai https://x.com/anna"
-    )
-    remaining = erase_forgotten(make_dataset(("4", "10", "dee", text)))
-    assert remaining.tweets["text"].to_list() == ["@[forgotten] " * 3 + "https://x.com/anna"]
-    assert remaining.links["url"].to_list() == ["https://x.com/anna"]
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("https://x.com/Ann/status/1 https://x.com/anna", "@[forgotten] https://x.com/anna"),
+        ("https://bsky.app/profile/bob.bsky.social https://host.org/@cai", "@[forgotten] @[forgotten]"),
+        (
+            "Ask @ann. Or @ANN, @ann's @ann.Thanks @annさん",
+            "Ask X. Or X, X's X.Thanks Xさん".replace("X", "@[forgotten]"),
+        ),
+        ("@bob.bsky.social and @cai@host.org!", "@[forgotten] and @[forgotten]!"),
+        ("#Ann and Dee_9 at https://example.org/dee_9", "[forgotten] and [forgotten] at @[forgotten]"),
+        ("So true RT @ann: her words", "So true RT @[forgotten]"),
+        ("@ann.bsky.social @ann@host.org @ann-marie.bsky.social @anna @ann_x", None),
+        ("Ann writes to ann@host.org and bob@ann.org about #annual https://bsky.app/profile/ann.bsky.social", None),
+    ],
+)
+def test_their_handles_go_from_what_others_wrote_and_other_peoples_stay(text, expected):
+    handles = ["ann", "bob.bsky.social", "cai@host.org", "dee_9"]
+    forget(tabulate(*((str(id_), str(id_), handle, "a") for id_, handle in enumerate(handles, 1))), "1", "2", "3", "4")
+    dataset = load(tabulate(("50", "60", "eli", text)))
+    assert dataset.tweets["text"].to_list() == [expected or text]
+    assert all(url in (expected or text) for url in dataset.links["url"])
+    assert "ann" not in dataset.hashtags["name"]

@@ -1,10 +1,13 @@
 """The rules by which datasets are merged."""
 
+import polars as pl
 import pytest
 from hypothesis import given
+from hypothesis import strategies as st
 
-from groundswell.graph.merge import merge
-from groundswell.graph.model import TWEET
+from groundswell.graph.dataset import Dataset
+from groundswell.graph.merge import compact, merge, merge_in_order
+from groundswell.graph.model import INTERACTED, TWEET
 
 from samples import day, from_frames, pairs, read, retweet, row, tweet, user, write
 from strategies import datasets
@@ -21,9 +24,32 @@ def test_order_and_grouping_change_nothing(a, b, c):
 
 
 @given(datasets(), datasets())
-def test_loading_again_changes_nothing(a, b):
-    loaded = merged(a, b)
-    assert merged(loaded, a) == loaded
+def test_merging_a_file_in_twice_changes_only_the_interactions_without_a_time(a, b):
+    timed = a.with_tables({INTERACTED: a.interactions.drop_nulls("at")})
+    assert merged(a, b, timed) == merged(a, b)
+
+
+@given(datasets(), datasets())
+def test_compacting_the_parts_of_a_file_changes_no_merge(a, b):
+    parts = [each.with_tables({INTERACTED: each.interactions.clear()}) for each in (a, b)]
+    assert merged(compact(parts)) == merged(*parts)
+
+
+@given(st.lists(st.tuples(st.none() | st.integers(0, 2), st.none() | st.integers(0, 9)), min_size=1, max_size=6))
+def test_a_value_follows_the_rule_from_each_load_to_the_next(sightings):
+    expected = expected_time = None
+    for time, value in sightings:
+        if value is not None and (time is None or expected_time is None or time >= expected_time):
+            expected, expected_time = value, time
+    commands = [
+        [
+            Dataset.of(
+                users=pl.DataFrame({"id": "1", "followers": value, "observed_at": None if time is None else day(time)})
+            )
+        ]
+        for time, value in sightings
+    ]
+    assert merge_in_order(commands).dataset.users["followers"].to_list() == [expected]
 
 
 def test_the_later_sighting_wins_and_a_null_never_does():
@@ -62,9 +88,9 @@ def test_a_handle_that_two_ids_used_joins_neither_even_after_it_had_joined_one()
     assert pairs(dataset.posts) == {("@shared", "1"), ("7", "7"), ("8", "8")}
 
 
-def test_repeated_edges_count_but_loading_them_again_adds_none():
-    edges = read(write("edges.txt", "1 2\n1 2\n2 3\n"))
-    assert merged(edges, edges).interactions.height == 3
+def test_a_row_with_a_time_is_one_event_in_all_files_and_rows_without_one_add_up():
+    edges = read(write("edges.csv", "source,target,date\n1,2,2024-01-01\n1,2,2024-01-01\n2,3,\n"))
+    assert sorted(merged(edges, edges).interactions["source"]) == ["1", "1", "2", "2"]
 
 
 def test_a_retweet_is_a_tweet_whose_content_is_on_the_original():

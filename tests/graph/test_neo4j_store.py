@@ -8,43 +8,12 @@ from polars.testing import assert_frame_equal
 
 import groundswell
 from groundswell.graph.local import bulk
-from groundswell.graph.merge import merge
+from groundswell.graph.merge import merge_in_order
 from groundswell.graph.neo import batches
-from groundswell.graph.neo.read import read_graph
-from groundswell.graph.neo.records import read_extras
 
+from dumps import dump_graph, read_stored
 from samples import add_dataset, day, tweet, user, village, write
 from strategies import datasets
-
-
-def read_stored(opened):
-    """Return the dataset as it is read from Neo4j, past any cache."""
-    connection = opened.session.database.connect()
-    return read_graph(connection, read_extras(connection)).dataset
-
-
-def dump_graph(opened):
-    """Return every node and relationship with all its properties, read without the product's reader."""
-    nodes = opened.query(
-        "MATCH (n) WHERE NOT n:GroundswellLoad RETURN labels(n) AS labels, "
-        # Two computations differ in their time, and in nothing else.
-        "CASE WHEN n:GroundswellAnalysis THEN n {.name, version: split(n.record, 'computed_at')[0]} "
-        "ELSE properties(n) END AS properties"
-    )
-    edges = opened.query(
-        "MATCH (a)-[r]->(b) RETURN coalesce(a.id, a.name) AS a, type(r) AS type, properties(r) AS properties, "
-        "coalesce(b.id, b.name, b.url) AS b"
-    )
-    return {"nodes": to_sorted_lines(nodes), "edges": to_sorted_lines(edges)}
-
-
-def to_sorted_lines(frame):
-    """Return a frame's rows as texts that depend neither on the order of rows nor on that of properties."""
-    lines = []
-    for row in frame.itertuples(index=False):
-        values = [sorted(value.items()) if isinstance(value, dict) else value for value in row]
-        lines.append(repr(values))
-    return sorted(lines)
 
 
 @settings(max_examples=10)
@@ -54,7 +23,7 @@ def test_what_is_written_in_two_loads_reads_back_as_their_merge(graph, first, se
     add_dataset(graph, first)
     assert read_stored(graph) == first
     add_dataset(graph, second)
-    assert read_stored(graph) == merge(first, second).dataset
+    assert read_stored(graph) == merge_in_order([[first], [second]]).dataset
 
 
 def test_the_importer_and_bolt_write_the_same_graph(graph, monkeypatch):
@@ -72,12 +41,13 @@ def test_the_importer_and_bolt_write_the_same_graph(graph, monkeypatch):
     with groundswell.open("another workspace") as imported:
         assert "index" in imported.analyze(files, horizon="7d").summary["seconds"]
         assert dump_graph(imported) == dump_graph(graph)
-        assert imported.loads()["finished"].all()
-        # The importer's ids are the ones that the next load uses.
+        assert imported.loads()["number"].tolist() == graph.loads()["number"].tolist()
+        assert "read" not in imported.export().summary["seconds"]
         later = write("later.jsonl", [tweet(200, user(2, "bob"), "hi @cai", day(21), mentions=[user(3, "cai")])])
         for each in (imported, graph):
             each.load(later)
-        assert read_stored(imported) == read_stored(graph)
+            each.unload(awkward)
+        assert dump_graph(imported) == dump_graph(graph)
     with groundswell.open("another workspace") as reopened:
         assert "read" not in reopened.export().summary["seconds"]
 
@@ -137,19 +107,6 @@ def test_community_ids_survive_more_data(graph):
     assert after["20"] not in set(before)
 
 
-def test_notes_on_a_handle_move_to_the_id_that_it_joins(graph):
-    graph.load(pl.DataFrame({"id": ["1"], "screen_name": ["zoe"], "text": ["hi"]}))
-    graph.query(
-        "MATCH (u:User)-[p:POSTS]->() SET u:Volunteer, u.phone = '555', p.checked = true CREATE (u)-[:LEADS]->(:Team)",
-        write=True,
-    )
-    graph.load(write("a.jsonl", [tweet(2, user(7, "zoe"))]))
-    found = graph.query(
-        "MATCH (:Team)<-[:LEADS]-(u:Volunteer)-[p:POSTS {checked: true}]->(t) RETURN u.id, u.phone, t.id"
-    )
-    assert found.values.tolist() == [["7", "555", "1"]]
-
-
 def test_a_newer_format_is_refused_untouched(graph, server):
     graph.load(village())
     graph.query("MATCH (m:GroundswellMeta) SET m.format = 99", write=True)
@@ -160,20 +117,6 @@ def test_a_newer_format_is_refused_untouched(graph, server):
     ):
         newer.load(write("edges.txt", "8 9\n"))
     assert dump_graph(server) == before
-
-
-def test_reset_removes_only_what_is_ours(graph):
-    graph.query("CREATE (:User {id: 'theirs', name: 'here first'})", write=True)
-    graph.analyze(village())
-    graph.query(
-        "MATCH (u:User {id: '1'}) CREATE (:Invoice {total: 5})-[:FOR]->(u), (:User {email: 'other app'})", write=True
-    )
-    graph.db.reset()
-    remaining = graph.query("MATCH (n) RETURN properties(n) AS properties")["properties"].tolist()
-    # User 1 keeps its id, because the invoice points to it.
-    added_after_loading = [{"id": "1"}, {"total": 5}, {"email": "other app"}]
-    assert [node["name"] for node in remaining if node not in added_after_loading] == ["here first"]
-    assert len(remaining) == 4
 
 
 def test_another_server_is_reached_by_its_address(graph, monkeypatch):
@@ -192,7 +135,7 @@ def make_random_edges():
 
 def test_batches_of_edges_that_are_written_in_parallel_share_no_node():
     edges = make_random_edges()
-    for one, other in batches._rounds(edges):
+    for one, other in batches.split_relationships(edges):
         assert min(one.height, other.height) > 0
         assert not set(one.to_numpy().ravel()) & set(other.to_numpy().ravel())
 

@@ -67,9 +67,10 @@ def recompute(name, records, loaded, files_by_name):
 
 def read_comparable(store, layer, table):
     """Read a stored table in a fixed order. Community ids depend on history, so first members stand for them."""
-    frame = store.read_table(layer, table)
+    tables = store.read_tables(layer)
+    frame = tables[table]
     if layer.name == "network":
-        members = store.read_table(layer, layer.relationships[0]).group_by("target").agg(pl.col("source").min())
+        members = tables[layer.relationships[0]].group_by("target").agg(pl.col("source").min())
         column = {"users": "community", "members": "target", "communities": "id"}.get(table.table)
         if column:
             frame = frame.with_columns(pl.col(column).replace_strict(members["target"], members["source"]))

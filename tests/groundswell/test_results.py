@@ -7,8 +7,9 @@ import polars as pl
 import pytest
 
 import groundswell
-from groundswell.graph.neo import batches
+from groundswell.graph.neo import results as stored_results
 
+from dumps import fetch
 from samples import command, day, village, write
 
 MEMBERSHIPS = (
@@ -212,18 +213,21 @@ def test_an_interrupted_store_leaves_the_earlier_result_whole(graph, monkeypatch
     memberships = graph.query(MEMBERSHIPS)
     results = graph.results()
 
-    create_relationships = batches.create_relationships
+    write_relationships = stored_results.write_relationships
 
-    def fail(*_):
+    def fail(*arguments):
+        write_relationships(*arguments)
         half_written = [record.values() for record in graph.session.database.connect().read(MEMBERSHIPS)]
         assert half_written != memberships.values.tolist()
-        monkeypatch.setattr(batches, "create_relationships", create_relationships)
+        monkeypatch.setattr(stored_results, "write_relationships", write_relationships)
         raise failure
 
-    monkeypatch.setattr(batches, "create_relationships", fail)
+    monkeypatch.setattr(stored_results, "write_relationships", fail)
     with pytest.raises(failure):
         graph.analyze(resolution=50)
-    assert bool(graph.session.notes.list_journals()) == (failure is SystemExit)
+    assert bool(fetch(graph, "MATCH (a:GroundswellAnalysis) WHERE a.writing IS NOT NULL RETURN a")) == (
+        failure is SystemExit
+    )
     assert graph.query(MEMBERSHIPS).equals(memberships)
     assert graph.results().equals(results)
     assert len(graph.export().communities) == 2

@@ -10,7 +10,6 @@ import polars as pl
 import pytest
 
 from groundswell import InputError
-from groundswell.api.loading import rename_clashing_columns
 from groundswell.loaders.option_tables import read_events
 from groundswell.loaders.options import LoadOptions
 
@@ -210,9 +209,10 @@ def test_map_names_columns_that_are_not_recognised():
     assert dataset.posts["source"].to_list() == ["@ann"]
 
 
-def test_extra_columns_of_users_are_kept_with_their_types():
+def test_extra_columns_of_users_are_kept_with_their_types(memory):
     file = write("users.csv", "user_id,Home town,age,pagerank,zip\n1,Leeds,40,0.5,01234\n")
-    person = row(rename_clashing_columns(read(file)).users, id="1")
+    memory.load(file)
+    person = row(memory.session.store.read_dataset().users, id="1")
     assert person["Home_town"] == "Leeds"
     assert person["age"] == 40
     assert person["imported_pagerank"] == 0.5

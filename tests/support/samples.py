@@ -14,7 +14,8 @@ import polars as pl
 from groundswell.analytics.activity import Activity
 from groundswell.api.querying import query
 from groundswell.graph.merge import merge
-from groundswell.graph.store import plan_merge
+from groundswell.graph.records import Load
+from groundswell.graph.revision import Revision
 from groundswell.loaders.options import LoadOptions
 from groundswell.loaders.read import read_frame, read_source
 from groundswell.loaders.sources import find_sources
@@ -43,13 +44,11 @@ def readings(*paths, **options):
 
 
 def read(*paths, **options):
-    return merge(*(part for reading in readings(*paths, **options) for part in reading.parts)).dataset
+    return merge(*(reading.rows for reading in readings(*paths, **options))).dataset
 
 
 def from_frames(*frames, **options):
-    return merge(
-        *(part for frame in frames for part in read_frame(pl.DataFrame(frame), LoadOptions(**options))[1].parts)
-    ).dataset
+    return merge(*(read_frame(pl.DataFrame(frame), LoadOptions(**options)).rows for frame in frames)).dataset
 
 
 def activity_of(*frames, as_of=None):
@@ -155,7 +154,9 @@ def add_dataset(opened, dataset):
     """Merge a dataset into a session's store, as a load would."""
     store = opened.session.store
     with store.locked():
-        store.write_update(plan_merge(store.read_dataset(), [dataset]), [])
+        revision = Revision(store)
+        revision.add(Load(dataset.fingerprint, "dataset", "dataset", dataset.rows, 0, START, content=""), dataset)
+        store.write_update(revision.plan())
 
 
 def fetch_answer(opened, text, **parameters):

@@ -1,0 +1,129 @@
+"""Finding ids that two sources give to different things, as two files do whose ids are row numbers."""
+
+from collections.abc import Sequence
+
+import polars as pl
+
+from groundswell.graph import model
+from groundswell.graph.dataset import Dataset, among
+from groundswell.graph.merge.texts import is_copy_of
+from groundswell.graph.schema import Node
+
+# The column that puts the rows to compare in order.
+SOURCE = "_source"
+# With fewer shared ids than this, new words and times under the same author may well be corrections.
+_LEAST_SUSPECTS = 3
+
+
+def find_clashes(rows: pl.DataFrame, node: Node) -> pl.DataFrame:
+    """Compare each row with the one before it that has its id.
+
+    Args:
+        rows: Posts with `id`, `text`, `created_at`, `author` and `handle`, or petitions with `id`, `title`, `text` and
+            `url`. `SOURCE` gives their order.
+        node: Which of the two they are.
+
+    Returns:
+        The `id` and `SOURCE` of each row that has such a forerunner, the forerunner's `earlier_source`, and two flags.
+        `clashes` says that the row is another thing. `is_suspect` says that it has other words, and no equal time.
+    """
+    rows = rows.filter(pl.col("id").is_duplicated()).sort("id", SOURCE)
+    pairs = rows.with_columns(pl.all().shift().name.prefix("earlier_"), earlier_source=pl.col(SOURCE).shift())
+    pairs = pairs.filter(pl.col("id") == pl.col("earlier_id"))
+    if node is model.TWEET:
+        is_other_time = _differs("created_at")
+        is_other_context = pl.all_horizontal(is_other_time.fill_null(True), _is_other_author().fill_null(True))
+        has_context = is_other_time.is_not_null() | _is_other_author().is_not_null()
+        clashes = _is_other_text("text") & is_other_context & has_context
+        is_suspect = _shares_few_words("text") & is_other_time.fill_null(True)
+    else:
+        lacks_address = pl.col("url").is_null() | pl.col("earlier_url").is_null()
+        clashes = lacks_address & _is_other_text("title") & _is_other_text("text")
+        is_suspect = lacks_address & _shares_few_words("title") & _is_other_text("text").fill_null(True)
+    return pairs.select(
+        "id", SOURCE, "earlier_source", clashes=clashes.fill_null(False), is_suspect=is_suspect.fill_null(False)
+    )
+
+
+def mostly_clash(compared: pl.DataFrame) -> bool:
+    """Say whether most shared ids stand for different things, so that the sources must number things apart.
+
+    Args:
+        compared: Rows from `find_clashes`.
+    """
+    clashes = compared["clashes"].sum()
+    suspects = (compared["clashes"] | compared["is_suspect"]).sum()
+    half = compared.height / 2
+    return clashes > half or (suspects > half and suspects >= _LEAST_SUSPECTS)
+
+
+def compare_files(earlier: Sequence[Dataset], new: Sequence[Dataset], node: Node) -> pl.DataFrame:
+    """Do as `find_clashes` does, for the posts or petitions of new files.
+
+    Args:
+        earlier: The rows of the files that are loaded already, in order.
+        new: The rows of the new files, which are also compared with each other.
+        node: The type of node to compare.
+
+    Returns:
+        The comparisons of the new files' rows. A `SOURCE` is a position among the earlier and new files together.
+    """
+    files = [*earlier, *new]
+    ids = pl.concat(file[node].select("id").unique() for file in files)["id"]
+    shared_ids = ids.filter(ids.is_duplicated())
+    describe = _describe_posts if node is model.TWEET else _describe_petitions
+    described = [
+        describe(file, shared_ids).with_columns(pl.lit(position).alias(SOURCE))
+        for position, file in enumerate(files)
+        if position == 0 or file[node].height
+    ]
+    return find_clashes(pl.concat(described), node).filter(pl.col(SOURCE) >= len(earlier))
+
+
+def _describe_posts(file: Dataset, ids: pl.Series) -> pl.DataFrame:
+    """Return what tells the file's posts with these ids apart. A retweet has its original's text."""
+    is_stand_in = pl.col("id").str.starts_with(model.DERIVED) | pl.col("id").str.starts_with(model.PLACEHOLDER)
+    posts = file.tweets.select("id", "text", "created_at").filter(among("id", ids), ~is_stand_in)
+    copied = file.retweets.join(file.tweets.select(target="id", copied_text="text"), on="target")
+    authors = file.posts.filter(pl.col("assumed").is_null()).select(id="target", author="source")
+    handles = file.users.select(author="id", handle=pl.col("screen_name").str.to_lowercase())
+    return (
+        posts.join(copied.select("copied_text", id="source"), on="id", how="left")
+        .join(authors, on="id", how="left")
+        .join(handles, on="author", how="left")
+        .select("id", "created_at", "author", "handle", text=pl.coalesce("text", "copied_text"))
+        .drop_nulls("text")
+        .sort("author", "text")
+        .unique("id", keep="first")
+    )
+
+
+def _describe_petitions(file: Dataset, ids: pl.Series) -> pl.DataFrame:
+    petitions = file.petitions.filter(among("id", ids)).drop_nulls("title")
+    return petitions.group_by("id").agg(pl.col("title", "text", "url").max())
+
+
+def _differs(column: str) -> pl.Expr:
+    """Say whether a value differs from its forerunner's. Null means that either is missing."""
+    return pl.col(column) != pl.col(f"earlier_{column}")
+
+
+def _is_other_author() -> pl.Expr:
+    is_handle = pl.col("author", "earlier_author").str.starts_with(model.HANDLE)
+    return pl.when(pl.any_horizontal(is_handle)).then(_differs("handle")).otherwise(_differs("author"))
+
+
+def _is_other_text(column: str) -> pl.Expr:
+    text = pl.col(column)
+    earlier = pl.col(f"earlier_{column}")
+    return ~is_copy_of(text, earlier) & ~is_copy_of(earlier, text)
+
+
+def _shares_few_words(column: str) -> pl.Expr:
+    """Say whether the shorter of two different texts has at most half of its words in common with the other."""
+    words, earlier = (
+        pl.when(_differs(column)).then(name).str.to_lowercase().str.extract_all(r"\w+").list.unique()
+        for name in (column, f"earlier_{column}")
+    )
+    shared = words.list.set_intersection(earlier).list.len()
+    return _is_other_text(column) & (2 * shared <= pl.min_horizontal(words.list.len(), earlier.list.len()))

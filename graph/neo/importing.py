@@ -1,0 +1,94 @@
+"""A first large load, which waits in the workspace while it is analysed, and is then imported with its results."""
+
+from dataclasses import asdict
+
+import msgspec
+import polars as pl
+
+from groundswell.graph.dataset import Dataset
+from groundswell.graph.dtypes import TIME
+from groundswell.graph.files import write_atomically
+from groundswell.graph.neo import load_records
+from groundswell.graph.neo.files import FILE, tabulate_files
+from groundswell.graph.neo.journal import encode_attachments
+from groundswell.graph.neo.meta import FORMAT_VERSION, META
+from groundswell.graph.neo.notes import Notes
+from groundswell.graph.neo.read import MARK
+from groundswell.graph.neo.result_records import RESULT, encode_record
+from groundswell.graph.neo.results import Written, list_marks
+from groundswell.graph.packing import make_file_name, pack_dataset
+from groundswell.graph.records import Load
+from groundswell.graph.schema import Column, GraphTable, Node
+from groundswell.graph.store import MemoryStore
+from groundswell.graph.workspace import Workspace
+
+_META = Node("groundswell_meta", META, (Column("format", "integer", "The version of the stored format"),))
+
+
+class StagedLoads:
+    """The files that keep such a load safe until Neo4j has it.
+
+    Args:
+        workspace: The workspace.
+        notes: Names the file that lists the loads.
+    """
+
+    def __init__(self, workspace: Workspace, notes: Notes) -> None:
+        self._workspace = workspace
+        self._listing = notes.staged_loads
+
+    def __bool__(self) -> bool:
+        return self._listing.exists()
+
+    def write(self, loads: list[Load], rows: dict[str, Dataset]) -> None:
+        """Keep loads with their rows. They count as staged once all is written."""
+        folder = self._workspace.folder(self._listing.parent.name)
+        for name, dataset in rows.items():
+            (folder / name).write_bytes(pack_dataset(dataset))
+        with write_atomically(self._listing) as scratch:
+            scratch.write_bytes(msgspec.json.encode(loads))
+
+    def read_loads(self) -> list[Load]:
+        """Return the loads."""
+        return msgspec.json.decode(self._listing.read_bytes(), type=list[Load])
+
+    def read_file(self, load: Load) -> bytes:
+        """Return a load's packed rows."""
+        return (self._listing.parent / load.rows).read_bytes()
+
+    def clear(self) -> None:
+        """Delete all of it."""
+        self._listing.unlink(missing_ok=True)
+        self._workspace.empty(self._listing.parent.name)
+
+
+def tabulate_for_import(memory: MemoryStore, staged: StagedLoads) -> dict[GraphTable, pl.DataFrame]:
+    """Return every table of the data and the results, with their records and files, for the importer."""
+    graph = memory.read_dataset().tables()
+    loads = memory.read_loads()
+    meta, files = load_records.encode_history(memory.read_history(), memory.read_dataset())
+    files |= {load.rows: staged.read_file(load) for load in loads}
+    records = []
+    for result in memory.results.values():
+        for node, _ in result.layer.properties:
+            graph[node] = graph[node].join(result.tables[node], on=node.key, how="left")
+        graph |= {table: result.tables[table] for table in result.layer.tables}
+        for table, mark in list_marks(result.layer).items():
+            graph[table] = graph[table].with_columns(pl.lit(mark).alias(MARK))
+        name = make_file_name()
+        files[name] = Written(result.tables).pack()
+        records.append(
+            {
+                "name": result.record.name,
+                "record": encode_record(result.record),
+                "attachments": encode_attachments(result.attachments),
+                "tables": name,
+            }
+        )
+    load_table = pl.DataFrame(list(map(asdict, loads)), infer_schema_length=None)
+    return graph | {
+        _META: pl.DataFrame([meta | {"format": FORMAT_VERSION}]),
+        load_records.LOAD: load_table.with_columns(pl.col("loaded_at").cast(TIME)),
+        RESULT: pl.DataFrame(records, RESULT.schema),
+        FILE: tabulate_files(files),
+    }

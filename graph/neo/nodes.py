@@ -1,0 +1,139 @@
+"""Creating, updating and deleting nodes, without touching what a user has made of them."""
+
+import polars as pl
+
+from groundswell.graph.changes import BEFORE, NodeChange
+from groundswell.graph.dtypes import NUMBER, TIME
+from groundswell.graph.neo.batches import (
+    UNWIND_ROWS,
+    format_map,
+    format_match,
+    format_parameter,
+    format_value,
+    send_batches,
+    split_nodes,
+    without_empty_columns,
+)
+from groundswell.graph.neo.connection import Connection, quoted
+from groundswell.graph.neo.read import Marks
+from groundswell.graph.schema import Node
+
+_MOVE_PROPERTIES_AND_LABELS = """
+FOREACH (entry IN [key IN keys(old) WHERE NOT key IN $ours AND coalesce(new[key] = old[key], true) | [key, old[key]]] |
+  SET old[entry[0]] = null SET new[entry[0]] = entry[1])
+FOREACH (label IN [label IN labels(old) WHERE label <> $label] | REMOVE old:$(label) SET new:$(label))
+"""
+_MOVE_OUTGOING = "MATCH (old)-[r]->(other) CREATE (new)-[moved:$(type(r))]->(other) SET moved = properties(r) DELETE r"
+_MOVE_INCOMING = "MATCH (old)<-[r]-(other) CREATE (new)<-[moved:$(type(r))]-(other) SET moved = properties(r) DELETE r"
+
+
+def create_nodes(connection: Connection, node: Node, frame: pl.DataFrame) -> None:
+    """Create a node for each row.
+
+    Args:
+        connection: The database.
+        node: The type of node.
+        frame: The key and other properties of each.
+    """
+    if frame.is_empty():
+        return
+    frame = without_empty_columns(frame).sort(node.key)
+    connection.register_names(labels=[node.label], keys=frame.columns)
+    properties = format_map({name: format_value(frame, name) for name in frame.columns})
+    query = f"{UNWIND_ROWS} CREATE (:{node.label} {properties})"
+    send_batches(connection, query, f"{node.label} nodes", split_nodes(frame))
+
+
+def create_missing_nodes(connection: Connection, node: Node, frame: pl.DataFrame) -> None:
+    """Do as `create_nodes` does, where some of the nodes may be there already."""
+    keys = frame.select(node.key)
+    query = f"{UNWIND_ROWS} MERGE (:{node.label} {{{node.key}: $c0[i]}})"
+    send_batches(connection, query, f"{node.label} nodes", split_nodes(keys))
+    update_nodes(connection, NodeChange.between(node, keys, frame), {})
+
+
+def update_nodes(connection: Connection, change: NodeChange, marks: Marks) -> None:
+    """Set the values that a change alters, except where someone has set another since its earlier state was read.
+
+    Args:
+        connection: The database.
+        change: The change.
+        marks: The tables whose rows carry an analysis's name.
+    """
+    node = change.node
+    for group in change.group_updates():
+        names = [name for name in group.columns if name + BEFORE in group.columns]
+        frame = without_empty_columns(group).sort(node.key)
+        connection.register_names(keys=names)
+        query = f"{UNWIND_ROWS} {format_match('n', node, '$c0[i]', marks)} {_format_update(frame, names)}"
+        send_batches(connection, query, f"{node.label} properties", split_nodes(frame))
+
+
+def delete_nodes(connection: Connection, node: Node, frame: pl.DataFrame, marks: Marks) -> bool:
+    """Take our values off some nodes, and delete those that have nothing left but their key.
+
+    Args:
+        connection: The database.
+        node: The type of node.
+        frame: The key and our values of each.
+        marks: The tables whose rows carry an analysis's name.
+
+    Returns:
+        Whether all were deleted.
+    """
+    frame = without_empty_columns(frame)
+    names = [name for name in frame.columns if name != node.key]
+    frame = frame.select(node.key, *names).rename({name: name + BEFORE for name in names})
+    query = (
+        f"{UNWIND_ROWS} {format_match('n', node, '$c0[i]', marks)} {_format_update(frame, names)} "
+        "WITH n, size(keys(n)) = 1 AND size(labels(n)) = 1 AND NOT EXISTS { (n)--() } AS is_bare "
+        "CALL (n, is_bare) { WITH * WHERE is_bare DELETE n } "
+        "RETURN count(CASE WHEN NOT is_bare THEN 1 END)"
+    )
+    records = send_batches(connection, query, f"Old {node.label} nodes", split_nodes(frame))
+    return not any(record.value() for record in records)
+
+
+def erase_nodes(connection: Connection, node: Node, keys: pl.Series) -> None:
+    """Delete the nodes with these keys, with all that a user has added to them."""
+    query = f"{UNWIND_ROWS} {format_match('n', node, '$c0[i]', {})} DETACH DELETE n"
+    send_batches(connection, query, f"Old {node.label} nodes", [[keys.to_frame()]])
+
+
+def move_additions(connection: Connection, node: Node, successors: pl.DataFrame, our_properties: list[str]) -> None:
+    """Move a user's own properties, labels and relationships to the nodes that take others' places.
+
+    Args:
+        connection: The database.
+        node: The type of node.
+        successors: Each `old` key with its `new` one. Our own relationships are gone from the old nodes.
+        our_properties: The names of the properties that stay.
+    """
+    match = f"{UNWIND_ROWS} {format_match('old', node, '$c0[i]', {})} {format_match('new', node, '$c1[i]', {})}"
+    pairs = [[successors.select("old", "new")]]
+    for move in (_MOVE_PROPERTIES_AND_LABELS, _MOVE_OUTGOING, _MOVE_INCOMING):
+        send_batches(connection, f"{match} {move}", "Your additions", pairs, ours=our_properties, label=node.label)
+
+
+def _format_update(frame: pl.DataFrame, names: list[str]) -> str:
+    """Return the clause that sets properties of `n` from a frame in which a missing column stands for nulls."""
+    values = {}
+    for name in names:
+        new_value = format_value(frame, name) if name in frame.columns else "null"
+        values[name] = f"CASE WHEN {_format_is_unchanged(frame, name)} THEN {new_value} ELSE n.{quoted(name)} END"
+    return f"SET n += {format_map(values)}"
+
+
+def _format_is_unchanged(frame: pl.DataFrame, name: str) -> str:
+    """Return the condition that a property of `n` is null, or has the value that was read."""
+    stored = f"n.{quoted(name)}"
+    condition = f"{stored} IS NULL"
+    if name + BEFORE not in frame.columns:
+        return condition
+    column = frame[name + BEFORE]
+    earlier = format_parameter(frame, column.name)
+    if column.dtype == TIME:
+        return f"{condition} OR CASE WHEN {stored} IS :: ZONED DATETIME THEN {stored}.epochMillis END = {earlier}"
+    if column.dtype == NUMBER and column.is_nan().any():
+        condition += f" OR ({stored} <> {stored} AND {earlier} <> {earlier})"
+    return f"{condition} OR {stored} = {earlier}"

@@ -1,0 +1,81 @@
+"""Finding and blanking people's handles in what others wrote."""
+
+import re
+
+import polars as pl
+
+# What replaces a handle. A mention, or a link to a profile, keeps its @.
+BLANK = "[forgotten]"
+_PROFILE_URL_PREFIX = r"https?://(?:\w+\.)?(?:(?:twitter|x)\.com|bsky\.app/profile)/"
+_COMMON_DOMAINS = "com|org|net|dev|io|app|social|blog|info|xyz|eu|uk|de|fr|nl|ca|jp"
+# A handle doesn't end where a word goes on, or where a server's name follows: that is another account, or an e-mail.
+_HANDLE_END = (
+    r"(?![a-z0-9_])"
+    r"(?!@[\w-]+\.\w)"
+    rf"(?!(?:-[a-z0-9-]+)?(?:\.[a-z0-9-]+)*\.(?-i:{_COMMON_DOMAINS})\b)"
+)
+# Ordinary words and names have no digit, underscore or dot, and no capital after a small letter.
+_UNLIKE_A_WORD = r"[_.]|\d[A-Za-z]|[A-Za-z]\d|[a-z][A-Z]"
+
+
+def list_written_handles(texts: pl.Series) -> pl.Series:
+    """Return whatever `HandleBlanker` could take for a handle in some texts, in lower case, with repeats and nulls."""
+    pieces = texts.str.extract_all(r"\S+").explode().unique()
+    may_hold_handle = pieces.str.contains(f"[@＠#＃]|{_UNLIKE_A_WORD}")
+    pieces = pieces.filter(may_hold_handle).str.to_lowercase()
+    # On Mastodon, https://host/@name is name@host.
+    pieces = pieces.str.replace(r"https?://([^/]+)/@(\w+)", "$2@$1")
+    patterns = (r"\w+", r"[a-z0-9_]+", r"[a-z0-9_][\w.@-]*[a-z0-9_]")
+    return pl.concat(pieces.str.extract_all(pattern).explode() for pattern in patterns)
+
+
+class HandleBlanker:
+    """Blanks handles as mentions, as hashtags, in links, and as bare words if they don't look like ordinary ones.
+
+    Args:
+        handles: The handles, in lower case and without `@`.
+    """
+
+    def __init__(self, handles: list[str]) -> None:
+        # A Mastodon handle's name also stands alone, in the link to its profile.
+        self._clues = [handle.partition("@")[0] for handle in handles]
+        any_handle = "(?:{})".format("|".join(map(re.escape, sorted(handles, key=len, reverse=True))))
+        profiles = [rf"{_PROFILE_URL_PREFIX}{any_handle}{_HANDLE_END}"]
+        for name, _, host in (handle.partition("@") for handle in handles if "@" in handle):
+            profiles.append("https?://" + re.escape(f"{host}/@{name}") + r"\b")
+        self._profile_link = re.compile("|".join(profiles), re.IGNORECASE)
+        self._word = re.compile(rf"(?<![a-z0-9_]){any_handle}{_HANDLE_END}", re.IGNORECASE)
+        self._reference = re.compile(
+            r"(?P<link>https?://\S+)"
+            rf"|(?P<copied_post>\bRT @{any_handle}{_HANDLE_END}:.*)"
+            rf"|(?P<email>[a-z0-9_]@[a-z0-9-]+\.(?-i:{_COMMON_DOMAINS})\b)"
+            rf"|(?P<mention>[@＠]{any_handle}{_HANDLE_END})"
+            rf"|(?P<hashtag>[#＃]{any_handle}(?!\w))"
+            rf"|(?P<word>{self._word.pattern})",
+            re.IGNORECASE | re.DOTALL,
+        )
+
+    def blank_column(self, texts: pl.Series) -> pl.Series:
+        """Return the texts with the handles blanked."""
+        is_suspect = texts.str.to_lowercase().str.contains_any(self._clues)
+        suspects = texts.filter(is_suspect).unique()
+        return texts.replace(suspects, [self._reference.sub(self._blank, text) for text in suspects])
+
+    def _blank(self, match: re.Match[str]) -> str:
+        text = match[0]
+        match match.lastgroup:
+            case "link" if self._profile_link.match(text) or any(map(_is_unlike_a_word, self._word.findall(text))):
+                return f"@{BLANK}"
+            case "copied_post":
+                return f"RT @{BLANK}"
+            case "mention":
+                return f"@{BLANK}"
+            case "hashtag":
+                return BLANK
+            case "word" if _is_unlike_a_word(text):
+                return BLANK
+        return text
+
+
+def _is_unlike_a_word(text: str) -> bool:
+    return re.search(_UNLIKE_A_WORD, text) is not None
