@@ -8,6 +8,7 @@ from functools import cached_property
 
 import polars as pl
 
+from groundswell.analytics.strays import count_late_strays
 from groundswell.graph import model
 from groundswell.graph.dataset import Dataset, among
 from groundswell.graph.schema import ENDS
@@ -189,7 +190,10 @@ class Activity:
         """The interactions that were loaded from edge lists, not from tweets. An undirected one appears both ways."""
         edges = self.with_user_numbers(self.dataset.interactions.select(*ENDS, "at", "kind", "weight"), *ENDS)
         reverse = edges.filter(pl.col("kind") == model.UNDIRECTED).with_columns(source="target", target="source")
-        return pl.concat([edges, reverse]).with_columns(pl.col("weight").fill_null(1.0), kind=pl.lit("interaction"))
+        # A user's own Cypher may have set any weight.
+        weight = pl.col("weight").fill_nan(None).fill_null(1.0)
+        weight = pl.when(weight > 0).then(weight.clip(1 / model.LARGEST_WEIGHT, model.LARGEST_WEIGHT)).otherwise(weight)
+        return pl.concat([edges, reverse]).with_columns(weight=weight, kind=pl.lit("interaction"))
 
     @cached_property
     def interactions(self) -> pl.DataFrame:
@@ -204,35 +208,59 @@ class Activity:
         return interactions.filter(pl.col("source") != pl.col("target"), pl.col("weight") > 0)
 
     @cached_property
-    def actions(self) -> pl.DataFrame:
-        """Each time `at` which a `user` posted, interacted or signed, in order of time."""
+    def _timed_actions(self) -> pl.DataFrame:
+        """The time `at` of each post, listed interaction and signature, in order, with its `user` and `post` id."""
         frames = [
-            self.posts.select("user", "at"),
+            self.posts.select("user", "at", post="id"),
             self.listed_interactions.select(user="source", at="at"),
             self.signatures.select("user", "at"),
         ]
-        return pl.concat(frames).drop_nulls().sort("at", "user")
+        return pl.concat(frames, how="diagonal").drop_nulls("at").sort("at", "user")
+
+    @cached_property
+    def actions(self) -> pl.DataFrame:
+        """Each time `at` which a `user` posted, interacted or signed, in order of time, up to the `end`."""
+        actions = self._timed_actions
+        return actions.head(actions.height - self.late_strays.height).select("user", "at").drop_nulls()
+
+    @cached_property
+    def late_strays(self) -> pl.DataFrame:
+        """The time `at`, and any `post` id, of the few actions that are dated long after the collection ended."""
+        actions = self._timed_actions
+        count = 0 if self.dataset.as_of else count_late_strays(actions["at"].dt.epoch("ms").to_numpy())
+        return actions.tail(count).select("at", "post")
 
     @cached_property
     def end(self) -> datetime | None:
-        """The dataset's `as_of`, or else just after the last thing that happened. None if nothing has a time."""
+        """The dataset's `as_of`, or else just after the last action that is no stray. None if nothing has a time."""
         if self.dataset.as_of:
             return self.dataset.as_of
-        last = pl.concat([self.actions["at"], self.posts["at"]]).max()
-        return last + TICK if isinstance(last, datetime) else None
+        times = self._timed_actions["at"]
+        return times[-1 - self.late_strays.height] + TICK if len(times) else None
+
+    @cached_property
+    def _collected_actions(self) -> pl.DataFrame:
+        """The actions without the posts that got a response: one that came along with that may be years older."""
+        actions = self._timed_actions
+        answered = self.tweets["id"].gather(self.responses["parent"].unique())
+        unanswered = actions.filter(~among("post", answered).fill_null(False))
+        # If that would pass over most posts, this is a collection of threads, and they do belong to it.
+        first = unanswered["at"].min()
+        if first is None or (self.posts["at"] < first).sum() > self.posts["at"].count() / 2:
+            return actions
+        return unanswered
+
+    @cached_property
+    def early_strays(self) -> pl.DataFrame:
+        """The same as `late_strays`, for those that are dated long before the collection began."""
+        actions = self._collected_actions
+        return actions.head(count_late_strays(-actions["at"].dt.epoch("ms").to_numpy()[::-1])).select("at", "post")
 
     @cached_property
     def start(self) -> datetime | None:
-        """When the collection began. None if nothing has a time.
-
-        Posts that got a response are passed over, because one that came along with its response may be years older.
-        """
-        without_response = self.posts.filter(~among("tweet", self.responses["parent"]))
-        first = pl.concat([without_response["at"], self.listed_interactions["at"], self.signatures["at"]]).min()
-        # If that would pass over most posts, this is a collection of threads, and they do belong to it.
-        if first is None or (self.posts["at"] < first).sum() > self.posts["at"].count() / 2:
-            first = self.posts["at"].min()
-        return first if isinstance(first, datetime) else None
+        """When the collection began. None if nothing has a time."""
+        times = self._collected_actions["at"]
+        return times[self.early_strays.height] if len(times) else None
 
 
 def _replace_ids(frame: pl.DataFrame, column: str, numbers: pl.DataFrame) -> pl.DataFrame:

@@ -1,5 +1,6 @@
 """Writing files atomically, recognising a full disk, and telling Groundswell's own output from a user's files."""
 
+import hashlib
 import json
 import secrets
 import shutil
@@ -60,8 +61,14 @@ def explain_full_disk(folder: Path) -> Iterator[None]:
         raise
 
 
-def list_own_outputs(folder: Path) -> dict[str, dict[str, Any]]:
-    """Find the files that Groundswell wrote in a folder. One whose size has changed since then counts as the user's.
+def hash_file(path: Path) -> str:
+    """Return the SHA-256 of a file's content."""
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def list_outputs(folder: Path) -> dict[str, dict[str, Any]]:
+    """Find the files that Groundswell wrote in a folder, whether or not someone has changed them since.
 
     Args:
         folder: Any folder.
@@ -73,11 +80,22 @@ def list_own_outputs(folder: Path) -> dict[str, dict[str, Any]]:
         listing = json.loads((folder / OUTPUT_LISTING).read_bytes())
     except (OSError, ValueError):
         return {}
-    return {
-        path.name: listing[path.name]
-        for path in folder.iterdir()
-        if path.name in listing and path.stat().st_size == listing[path.name]["size"]
-    }
+    return {path.name: listing[path.name] for path in folder.iterdir() if path.name in listing}
+
+
+def is_as_written(path: Path, entry: dict[str, Any]) -> bool:
+    """Say whether a file from `list_outputs` is unchanged. A changed one is the user's.
+
+    Args:
+        path: The file.
+        entry: Its entry in the listing.
+    """
+    if not path.is_file() or path.stat().st_size != entry["size"]:
+        return False
+    if "sha256" in entry:
+        return hash_file(path) == entry["sha256"]
+    # Version 0.1 noted no hash, but it wrote the listing after the files.
+    return path.stat().st_mtime_ns <= path.with_name(OUTPUT_LISTING).stat().st_mtime_ns
 
 
 def write_text(path: Path, text: str, *, private: bool = False) -> None:

@@ -132,7 +132,7 @@ class Forgotten:
             if key is None:
                 raise UsageError(
                     "People were forgotten in this graph from another workspace, and its key is needed to keep them "
-                    f"out. Copy its file {entry['file']} to {self._path}-{key_name}."
+                    f"out. Copy its file {entry['file']} to {self._workspace.folder('secrets') / FILE_NAME}-{key_name}."
                 )
             self._hashes.setdefault(key, set()).update(entry["hashes"])
             self._in_graph[key] = set(entry["hashes"])

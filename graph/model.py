@@ -8,6 +8,10 @@ PLACEHOLDER = "unknown:"
 DERIVED = "derived:"
 # The kind of an interaction that counts both ways.
 UNDIRECTED = "undirected"
+# Sums and products of larger weights would overflow.
+LARGEST_WEIGHT = 1e30
+# The pairs of a post's hashtags grow with the square of their number.
+MOST_HASHTAGS = 200
 
 OBSERVED_AT = Column(
     "observed_at", "time", "When the counts were read: the collection time, else the enclosing tweet's", collected=True
@@ -89,7 +93,7 @@ PETITION = Node(
             holds="public",
         ),
         Column("url", "text", "Address"),
-        Column("title", "text", "Title", holds="words"),
+        Column("title", "text", "Title", holds="title"),
         Column("text", "text", "Body, as plain text"),
         Column("tags", "list of text", "Issues or categories given by the platform", holds="public"),
         Column("created_at", "time", "When it opened"),

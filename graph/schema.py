@@ -12,10 +12,11 @@ if TYPE_CHECKING:
 ColumnType = Literal["text", "integer", "number", "flag", "time", "list of text"]
 # What a column's values are, which decides what `--pseudonymise` does to them:
 #   user, post, handle: users' ids, posts' ids or handles. They are replaced by keyed hashes.
-#   words: public words such as hashtags. A word that is someone's handle is replaced.
+#   words: public words such as hashtags. A word that is someone's handle or name is replaced by a keyed hash.
+#   title: a public sentence. Such a word in it is blanked.
 #   public: values that identify nobody. They are kept.
 #   private: values that can identify someone. The column is left out.
-Content = Literal["user", "post", "handle", "words", "public", "private"]
+Content = Literal["user", "post", "handle", "words", "title", "public", "private"]
 End = Literal["source", "target"]
 ENDS: tuple[End, End] = ("source", "target")
 

@@ -19,7 +19,7 @@ from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
 from groundswell.graph.errors import InputError
-from groundswell.graph.files import list_own_outputs
+from groundswell.graph.files import is_as_written, list_outputs
 from groundswell.loaders import limits
 
 ZIP_MAGIC = b"PK\x03\x04"
@@ -190,7 +190,8 @@ def _list_folder(folder: Path) -> list[Source]:
         path for path in sorted(folder.rglob("*")) if path.is_file() and _may_be_data(path.relative_to(folder).parts)
     ]
     parents = {path.parent for path in paths}
-    results = {parent / name for parent in parents for name in list_own_outputs(parent)}
+    outputs = {parent / name: entry for parent in parents for name, entry in list_outputs(parent).items()}
+    results = {path for path, entry in outputs.items() if is_as_written(path, entry)}
     return _apply_archive_rules([_make_source(path, incidental=True) for path in paths if path not in results])
 
 

@@ -67,6 +67,10 @@ class GroupScore(TypedDict):
     average_precision: float
 
 
+# The groups whose features are named by words from the data.
+SUBJECT_GROUPS = ("topic", "soft_cluster", "hard_cluster")
+
+
 class FeatureWeight(TypedDict):
     """A row of the table `weights`."""
 

@@ -25,7 +25,7 @@ _MAX_BINS = 200_000
 
 
 class Stream:
-    """The posts since the collection began, in order of time.
+    """The posts from the start of the collection to its end, in order of time.
 
     Retweets are left out, so that the spread of one tweet is not taken for a burst of its words.
 
@@ -44,8 +44,9 @@ class Stream:
 
     def __init__(self, activity: Activity) -> None:
         self.activity = activity
-        if activity.start:
-            self.posts = activity.posts.filter(pl.col("at") >= activity.start).drop_nulls("text")
+        if activity.start and activity.end:
+            is_collected = pl.col("at").is_between(activity.start, activity.end, "left")
+            self.posts = activity.posts.filter(is_collected).drop_nulls("text")
         else:
             self.posts = activity.posts.clear()
         if self.posts.is_empty():

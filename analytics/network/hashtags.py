@@ -8,6 +8,7 @@ from groundswell.analytics.network.kernels.communities import detect_communities
 from groundswell.analytics.network.kernels.csr import Adjacency, Graph
 from groundswell.analytics.network.kernels.link_analysis import compute_pagerank
 from groundswell.analytics.settings import NetworkSettings
+from groundswell.graph.model import MOST_HASHTAGS
 
 
 def build_cooccurrence_graph(uses: pl.DataFrame, hashtag_count: int) -> Graph:
@@ -22,6 +23,8 @@ def build_cooccurrence_graph(uses: pl.DataFrame, hashtag_count: int) -> Graph:
         >>> build_cooccurrence_graph(uses, 3).outgoing.strengths().tolist()
         [2.0, 2.0, 0.0]
     """
+    # A load rejects a post with more, but version 0.1 or a user's own Cypher may have stored one.
+    uses = uses.filter(pl.len().over("tweet") <= MOST_HASHTAGS)
     if uses.is_empty():
         return Graph(hashtag_count, np.empty(0), np.empty(0))
     from scipy.sparse import csr_array

@@ -1,7 +1,6 @@
 """The synthetic campaign, from its files to its report."""
 
 from contextlib import closing
-from pathlib import Path
 
 from groundswell.analytics.settings import Seed
 from groundswell.api.analysing import run_everything
@@ -20,7 +19,7 @@ def run_demo(session: Session, request: Request) -> Outcome:
     """Invent a campaign, and either write its files or run everything on it in a workspace of its own."""
     options = request.get(Demo)
     seed = request.get(Seed).seed
-    out = request.get(Output).out or Path(DEMO_OUT)
+    out = request.get(Output).choose_folder(DEMO_OUT)
     with stage("invent", f"Inventing a campaign of {options.tweets:,} posts"):
         campaign = generate_campaign(options.tweets, seed)
     if options.raw:

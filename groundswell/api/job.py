@@ -17,12 +17,14 @@ from groundswell.api.recovery import take_turn
 from groundswell.api.request import Request
 from groundswell.api.runner import Runner
 from groundswell.api.session import Session
+from groundswell.exports.folder import require_usable_folder
 from groundswell.exports.json_text import to_json_values
 from groundswell.graph.errors import GroundswellError, UsageError
 from groundswell.graph.progress import collect_timings, log
 from groundswell.graph.records import Load
 from groundswell.graph.store import MemoryStore, Store
 from groundswell.loaders.options import LoadOptions
+from groundswell.report.cautions import list_cautions
 from groundswell.synthetic import is_synthetic, is_synthetic_file
 
 
@@ -53,6 +55,7 @@ class Job:
         """Return a runner for a window, by default that of the request. What it covers goes into the summary."""
         data = WindowedData(self.store.read_dataset(), window or self.request.get(Window))
         self.summary |= _describe_data(data, self.store)
+        self.summary["cautions"] = list_cautions(data.activity, name_posts=not self.request.get(Output).pseudonymise)
         return Runner(self.store, data, self.request.given)
 
 
@@ -67,6 +70,9 @@ def run_job(session: Session, request: Request, work: Callable[[Job], Tables], *
     """
     if session.no_db and needs_files and not request.files and not session.store.read_loads():
         raise UsageError("--no-db works on the files that you name, and there are none.")
+    output = request.get(Output)
+    if output.out:
+        require_usable_folder(output.out, pseudonymised=output.pseudonymise)
     with collect_timings() as seconds, use_scheduler(request.get(Cluster).scheduler), take_turn(session):
         job = Job(session, request, session.store)
         awaiting_import = None

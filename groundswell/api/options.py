@@ -11,6 +11,7 @@ from groundswell.graph.options import Options, option, parse_path, parse_table
 
 DEFAULT_OUT = "groundswell-out"
 DEMO_OUT = "groundswell-demo"
+_PSEUDONYMISED_SUFFIX = "-pseudonymised"
 
 
 @dataclass(frozen=True)
@@ -21,7 +22,8 @@ class Output(Options):
 
     out: Path | None = option(
         None,
-        f"The folder for results. Default: {DEFAULT_OUT}; {DEMO_OUT} for demo; none for analyze.",
+        f"The folder for results. Default: {DEFAULT_OUT}; {DEMO_OUT} for demo; none for analyze. "
+        f"With --pseudonymise, the name ends in {_PSEUDONYMISED_SUFFIX}.",
         parse=parse_path,
     )
     format: Literal["parquet", "csv", "xlsx", "gexf", "graphml"] = option(
@@ -35,6 +37,10 @@ class Output(Options):
     def writes_networks(self) -> bool:
         """Whether the format holds networks rather than tables."""
         return self.format in ("gexf", "graphml")
+
+    def choose_folder(self, default: str = DEFAULT_OUT) -> Path:
+        """Return the folder that was given, or else the default one for this kind of results."""
+        return self.out or Path(default + _PSEUDONYMISED_SUFFIX if self.pseudonymise else default)
 
     def require_tables(self) -> None:
         """Refuse a format that holds networks, for a command that has only tables."""

@@ -11,6 +11,7 @@ from groundswell.analyses.declaration import Analysis, Tables
 from groundswell.analyses.registry import ANALYSES, TABLES
 from groundswell.exports.columns import order_columns
 from groundswell.exports.json_text import to_json_values
+from groundswell.exports.names import AccountNames
 from groundswell.exports.pseudonyms import Pseudonyms
 from groundswell.graph.dataset import Dataset
 from groundswell.graph.options import list_fields
@@ -28,8 +29,7 @@ class Presenter:
     @classmethod
     def with_pseudonyms(cls, workspace: Workspace, dataset: Dataset) -> Self:
         """Return a presenter that pseudonymises with the workspace's key."""
-        handles = pl.concat([dataset.users["handle"], dataset.users["handles"].explode()])
-        return cls(Pseudonyms(workspace.secret("pseudonym-key"), handles))
+        return cls(Pseudonyms(workspace.secret("pseudonym-key"), AccountNames(dataset)))
 
     def present_table(self, table: Table, frame: pl.DataFrame) -> pl.DataFrame:
         """Return one table as it may leave the program."""

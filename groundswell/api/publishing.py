@@ -1,5 +1,6 @@
 """Writing a job's results into the output folder."""
 
+import hashlib
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
@@ -14,12 +15,12 @@ from groundswell.analytics.network.panel import build_panel
 from groundswell.analytics.settings import Horizon, NetworkSettings
 from groundswell.api.gathering import Gathered, gather_results
 from groundswell.api.job import Job
-from groundswell.api.options import DEFAULT_OUT, Output, Panel
+from groundswell.api.options import Output, Panel
 from groundswell.api.reporting import make_report
 from groundswell.api.runner import Runner
 from groundswell.exports import networks
 from groundswell.exports.columns import build_dictionary
-from groundswell.exports.folder import MANIFEST, stage_output
+from groundswell.exports.folder import MANIFEST, Provenance, stage_output
 from groundswell.exports.graph_xml import write_network
 from groundswell.exports.json_text import to_json
 from groundswell.exports.tables import write_table
@@ -103,14 +104,24 @@ def write_own_results(job: Job, runner: Runner | None, name: str, tables: Tables
 def _write_folder(
     job: Job, runner: Runner | None, write: Callable[[Path], object], supersedes: Sequence[str] = ()
 ) -> None:
-    output = job.request.get(Output)
-    folder = output.out or Path(DEFAULT_OUT)
-    basis = f"{runner.data.dataset.fingerprint} {runner.data.window.since} {runner.data.window.as_of}" if runner else ""
-    staging = stage_output(folder, basis, pseudonymised=output.pseudonymise, supersedes=supersedes)
+    folder = job.request.get(Output).choose_folder()
+    staging = stage_output(folder, _find_provenance(job, runner), supersedes)
     with stage("export", f"Writing to {folder}"), staging as scratch:
         write(scratch)
         names = sorted(path.name for path in scratch.iterdir())
     job.summary |= {"out": str(folder), "written": names}
+
+
+def _find_provenance(job: Job, runner: Runner | None) -> Provenance:
+    pseudonymised = job.request.get(Output).pseudonymise
+    if runner is None:
+        return Provenance("", "", "", pseudonymised)
+    session = job.session
+    source = sorted({load.path or load.file for load in job.store.read_loads()}) if session.no_db else session.place
+    origin = hashlib.sha256(repr(source).encode()).hexdigest()[:16]
+    data = runner.data.dataset.fingerprint
+    window = runner.data.window
+    return Provenance(origin, data, f"{data} {window.since} {window.as_of}", pseudonymised)
 
 
 def _compute_panel(job: Job, runner: Runner) -> Tables:

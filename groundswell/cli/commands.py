@@ -143,6 +143,10 @@ def query(
     import_without("neo4j", ["numpy", "pandas", "pyarrow"])
     from groundswell.api import querying
 
+    if draw:
+        from groundswell.report.graph_page import require_replaceable
+
+        require_replaceable(draw)
     text = sys.stdin.read() if text == "-" else text
     parameters = querying.parse_parameters(text, param or [])
     with groundswell.open(workspace=workspace, uri=uri) as opened:

@@ -11,7 +11,7 @@ from typer.core import TyperCommand
 
 import groundswell
 from groundswell.api.commands import Command
-from groundswell.api.options import DEFAULT_OUT
+from groundswell.api.options import Output
 from groundswell.cli import printing, summaries
 from groundswell.cli.common_options import Files, Json, NoDb, Uri, Workspace
 from groundswell.cli.imports import import_without
@@ -48,8 +48,8 @@ def add_command(app: typer.Typer, command: Command) -> None:
         **options: Any,
     ) -> None:
         given = {name: value for name, value in options.items() if _was_given(value)}
-        if "out" in options and _writes_by_default(command, given, no_db):
-            given.setdefault("out", DEFAULT_OUT)
+        if "out" in options and _writes_by_default(command, given):
+            given["out"] = Output.from_values(given).choose_folder()
         if "text" in given:
             import_without("lightgbm", ["sklearn", "pandas"])
         with groundswell.open(workspace=workspace, uri=uri, no_db=no_db) as opened:
@@ -75,11 +75,8 @@ def _was_given(value: Any) -> bool:
     return value is not None and value is not False and value != []
 
 
-def _writes_by_default(command: Command, given: dict[str, Any], no_db: bool) -> bool:
-    if command.path == "analyze":
-        # Without a database, a result that isn't written is lost.
-        return no_db
-    return command.path != "demo" and "text" not in given
+def _writes_by_default(command: Command, given: dict[str, Any]) -> bool:
+    return command.path not in ("analyze", "demo") and "text" not in given
 
 
 def _list_annotations(command: Command) -> dict[str, Any]:

@@ -99,6 +99,8 @@ def _print_scope(summary: dict[str, Any]) -> None:
     counts = [f"{summary['counts'][name]:,} {name}" for name in _COUNTED if summary["counts"].get(name)]
     if counts:
         print_line(f"Analysed {', '.join(counts)}.")
+    for caution in summary["cautions"]:
+        print_line(caution)
     if load := summary.get("load"):
         named_now = {file["file"] for file in load["files"]} | set(load["already_loaded"])
         if earlier := [Path(file).name for file in summary["includes"] if file not in named_now]:

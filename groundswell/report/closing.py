@@ -1,6 +1,7 @@
 """What the report covers, what the data lacks, and the methods."""
 
 from groundswell.analytics.activity import TICK
+from groundswell.report.cautions import list_cautions
 from groundswell.report.parts import Finding, Items, ReportData, Section, Text
 from groundswell.report.phrases import format_day, join_with_and
 from groundswell.version import __version__
@@ -41,7 +42,8 @@ def build_gaps_section(data: ReportData, missing_results: list[str]) -> Section:
     }
     if posts.height and not dataset.as_of:
         counts["accounts have no follower count"] = activity.users["followers"].null_count()
-    items = [f"{count:,} {what}." for what, count in counts.items() if count]
+    items = list_cautions(activity, name_posts=not data.pseudonymised)
+    items += [f"{count:,} {what}." for what, count in counts.items() if count]
     if posts.height and dataset.retweets.is_empty():
         items.append("There are no retweets as such, so the network doesn't show who passes on whose posts.")
     if dataset.follows.is_empty():

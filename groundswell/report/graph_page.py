@@ -1,5 +1,6 @@
 """The page that draws the nodes and relationships in a query's answer."""
 
+import hashlib
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -7,7 +8,7 @@ import polars as pl
 
 from groundswell.exports.networks import lay_out
 from groundswell.graph.errors import UsageError
-from groundswell.graph.files import write_text
+from groundswell.graph.files import write_atomically
 from groundswell.report import charts
 from groundswell.report.page import render_page
 from groundswell.report.parts import Chart, Missing, Section
@@ -20,6 +21,7 @@ MOST_NODES = 5000
 _NAME_PROPERTIES = ("screen_name", "name", "title", "text", "url", "id")
 _NAME_CHARACTERS = 60
 _HOVER_CHARACTERS = 80
+_CHECKSUM_START = b"\n<!-- Drawn by Groundswell: "
 
 
 def draw_answer(answer: "Answer") -> Chart:
@@ -66,7 +68,24 @@ def write_graph_page(answer: "Answer", query: str, notices: list[str], path: Pat
         path: The HTML file to write.
     """
     section = Section("Graph", [*map(Missing, notices), draw_answer(answer)])
-    write_text(path, render_page("Query result", [section], query))
+    page = render_page("Query result", [section], query).encode()
+    with write_atomically(path) as scratch:
+        scratch.write_bytes(page + _make_checksum_comment(page))
+
+
+def require_replaceable(path: Path) -> None:
+    """Raise `UsageError` if a file is there, unless it is a page that `write_graph_page` wrote and nobody changed."""
+    if not path.exists():
+        return
+    if path.is_file():
+        page, start, checksum = path.read_bytes().rpartition(_CHECKSUM_START)
+        if start + checksum == _make_checksum_comment(page):
+            return
+    raise UsageError(f"{path} exists, and isn't a drawing as Groundswell wrote it. Give --draw another name.")
+
+
+def _make_checksum_comment(page: bytes) -> bytes:
+    return _CHECKSUM_START + hashlib.sha256(page).hexdigest().encode() + b" -->\n"
 
 
 def _get_kind(node: dict[str, Any]) -> str:

@@ -42,17 +42,37 @@ def _render_with_findings(title: str, data: ReportData, sections: list[Section])
     findings = [finding for section in sections for finding in section.findings]
     strongest = sorted(findings, reverse=True)[:_OPENING_FINDINGS]
     opening = [finding.text for finding in findings if finding in strongest]
-    return render_page(title, sections, closing.describe_scope(data), opening, synthetic=data.synthetic)
+    return render_page(
+        title,
+        sections,
+        closing.describe_scope(data),
+        opening,
+        synthetic=data.synthetic,
+        pseudonymised=data.pseudonymised,
+    )
 
 
 def render_page(
-    title: str, sections: list[Section], subtitle: str = "", findings: Sequence[str] = (), *, synthetic: bool = False
+    title: str,
+    sections: list[Section],
+    subtitle: str = "",
+    findings: Sequence[str] = (),
+    *,
+    synthetic: bool = False,
+    pseudonymised: bool = False,
 ) -> str:
     """Return sections as one HTML page, under a title, a subtitle and the opening findings."""
     return (
         load_templates()
         .get_template("report.html")
-        .render(title=title, subtitle=subtitle, sections=sections, findings=findings, synthetic=synthetic)
+        .render(
+            title=title,
+            subtitle=subtitle,
+            sections=sections,
+            findings=findings,
+            synthetic=synthetic,
+            pseudonymised=pseudonymised,
+        )
     )
 
 

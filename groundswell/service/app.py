@@ -62,7 +62,11 @@ def _build_page_routes(backend: Backend) -> APIRouter:
 
     @router.get("/", include_in_schema=False)
     def home() -> str:
-        return load_templates().get_template("console.html").render(queries=list_queries())
+        return (
+            load_templates()
+            .get_template("console.html")
+            .render(queries=list_queries(), pseudonymised=backend.pseudonymise)
+        )
 
     @router.get("/plotly.js", include_in_schema=False)
     def plotly() -> Response:

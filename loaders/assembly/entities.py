@@ -9,6 +9,7 @@ from groundswell.graph.dataset import Dataset
 from groundswell.graph.hashtags import fold_hashtag
 from groundswell.graph.merge.sightings import CUT_OFF
 from groundswell.loaders.assembly import people
+from groundswell.loaders.ledger import Ledger
 from groundswell.loaders.values import ids
 from groundswell.loaders.values import text as texts
 
@@ -40,6 +41,20 @@ def build_entities(posts: pl.DataFrame, namespace: str | None) -> Dataset:
         tags=_find_hashtags(posts),
         contains=_find_links(posts),
     )
+
+
+def reject_posts_with_too_many_hashtags(posts: pl.DataFrame, ledger: Ledger) -> pl.DataFrame:
+    """Reject the rows whose list of `hashtags`, or else whose `text`, has more than the limit.
+
+    Args:
+        posts: The rows, with their `line`.
+        ledger: Records the rejected rows.
+    """
+    # A hashtag takes at least two characters, so shorter texts needn't be searched.
+    long_text = pl.when(pl.col("text").str.len_bytes() > 2 * model.MOST_HASHTAGS).then("text")
+    count = pl.coalesce(pl.col("hashtags").list.len(), texts.hashtags_in(long_text).list.len())
+    reason = f"the post has more hashtags than the limit of {model.MOST_HASHTAGS}"
+    return ledger.reject_rows(posts, count > model.MOST_HASHTAGS, reason)
 
 
 def _split_off_cut_word(posts: pl.DataFrame) -> pl.DataFrame:

@@ -139,6 +139,14 @@ def build_interactions(frame: pl.DataFrame, ledger: Ledger) -> Dataset:
     edges = edges.with_columns(parsed_weight=parse_weights(edges["weight"], ledger))
     unreadable = pl.col("parsed_weight").is_null() & strip_or_null(pl.col("weight")).is_not_null()
     edges = ledger.reject_rows(edges, unreadable, "the weight is not a number", "weight")
+    is_too_large = pl.col("parsed_weight").abs() > model.LARGEST_WEIGHT
+    edges = ledger.reject_rows(
+        edges, is_too_large, f"the weight is over the limit of {model.LARGEST_WEIGHT:g}", "weight"
+    )
+    no_ties = edges.filter(pl.col("parsed_weight") <= 0).height
+    ledger.note(
+        "{n} rows have a weight of zero or less: they are stored and count as activity, but make no tie", no_ties
+    )
     return Dataset.of(users=users, interactions=edges.select(*ENDS, "at", "kind", weight="parsed_weight"))
 
 

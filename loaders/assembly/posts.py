@@ -10,7 +10,7 @@ from groundswell.graph.merge.texts import PART, find_superseded
 from groundswell.graph.schema import ENDS
 from groundswell.loaders.assembly import fields, people, petitions
 from groundswell.loaders.assembly.clashing_ids import reject_clashing_rows
-from groundswell.loaders.assembly.entities import build_entities
+from groundswell.loaders.assembly.entities import build_entities, reject_posts_with_too_many_hashtags
 from groundswell.loaders.ledger import Ledger
 from groundswell.loaders.values import ids
 from groundswell.loaders.values import text as texts
@@ -43,6 +43,7 @@ def build_posts(frame: pl.DataFrame, ledger: Ledger, namespace: str | None = Non
     frame = _parse_fields(frame, ledger)
     frame = frame.with_columns(ids.add_namespace(pl.col(name), namespace) for name in _ID_FIELDS)
     frame = _add_author_and_id(frame, ledger)
+    frame = reject_posts_with_too_many_hashtags(frame, ledger)
     frame = _reject_clashes(frame, ledger)
     frame = _classify_responses(frame)
     for kind in _RESPONSE_KINDS:

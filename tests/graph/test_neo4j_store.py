@@ -119,14 +119,6 @@ def test_a_newer_format_is_refused_untouched(graph, server):
     assert dump_graph(server) == before
 
 
-def test_another_server_is_reached_by_its_address(graph, monkeypatch):
-    status = graph.db.status(show_password=True)
-    monkeypatch.setenv("NEO4J_PASSWORD", status["password"])
-    with groundswell.open(status["uri"].replace("bolt", "neo4j")) as remote:
-        remote.analyze(village())
-    assert graph.query("overview")["tweets"].tolist() == [13]
-
-
 def make_random_edges():
     """Return enough edges to be written in parallel batches."""
     ends = np.random.default_rng(0).integers(3000, size=(26_000, 2))

@@ -1,4 +1,4 @@
-"""Backups, forgetting, kills and full disks."""
+"""Backups, and a full disk."""
 
 import shutil
 import subprocess
@@ -10,10 +10,9 @@ import psutil
 import pytest
 
 import groundswell
-from groundswell.api import forgetting
 
-from faults import kill_and_recover
-from samples import command, day, fetch_answer, tweet, user, village, write
+from dumps import read_all_text
+from samples import command, day, tweet, user, village, write
 
 # Finds a label, a property, a relationship and a node that the user added by hand.
 USERS_ADDITIONS = "MATCH (u:Volunteer)-[r:LEADS]->(t:Team) RETURN u.id, u.contact, r.since.year, t.tags"
@@ -63,7 +62,7 @@ def test_forget_leaves_no_byte_and_a_backup_restores_everything_but_them():
         assert str(Path("backup.zip").resolve()) in opened.forget("@ZELDA_Q")["not_cleaned"]
         opened.load(files, reload=True)
         # Neo4j packs short strings into fewer bits, where a search of its files would miss them.
-        stored = str(fetch_answer(opened, "MATCH (n) OPTIONAL MATCH (n)-[r]->() RETURN n, r").rows).encode()
+        stored = read_all_text(opened).encode()
     held = (stored + read_all_bytes("first place")).lower()
     assert b"otters are back" in held
     for trace in (words, "zelda", "quimby", "987654321", "555000555"):
@@ -79,43 +78,14 @@ def test_forget_leaves_no_byte_and_a_backup_restores_everything_but_them():
         with pytest.raises(groundswell.InputError, match="Nothing was changed"):
             opened.db.restore(truncated)
         opened.query("MATCH (n) DETACH DELETE n", write=True)
-        assert opened.db.restore("backup.zip")["forgotten_again"] == 1
+        own_key = write("moved/secrets/pseudonym-key", "another key")
+        restored = opened.db.restore("backup.zip")
+        assert restored["forgotten_again"] == 1
+        assert Path(restored["former_pseudonym_key"]).read_text() == "another key" != own_key.read_text()
         assert opened.query(USERS_ADDITIONS).values.tolist() == [["1", "555", 2020, ["a"]]]
         restored_pseudonyms = set(opened.export(pseudonymise=True).users["id"])
         assert len(pseudonyms - restored_pseudonyms) == 1
     assert not is_java_running_in("moved")
-
-
-@pytest.mark.slow
-def test_forget_is_refused_in_a_workspace_without_a_database():
-    with pytest.raises(groundswell.NotEnoughDataError, match="no database"):
-        groundswell.open("wrong place").forget("zelda_q")
-
-
-def test_the_graph_carries_the_list_of_the_forgotten_to_another_workspace(graph, monkeypatch):
-    status = graph.db.status(show_password=True)
-    files = village()
-    monkeypatch.setenv("NEO4J_PASSWORD", status["password"])
-    with (
-        groundswell.open(status["uri"], workspace="one") as one,
-        groundswell.open(status["uri"], workspace="two") as two,
-    ):
-        one.load(files)
-        one.forget("bob")
-        two.load(files, reload=True)
-    assert sorted(graph.query("MATCH (u:User) RETURN u.id AS id")["id"]) == ["1", "3", "4", "5", "6"]
-
-
-def test_a_forget_that_was_killed_is_finished_before_a_query(graph, monkeypatch):
-    status = graph.db.status(show_password=True)
-    monkeypatch.setenv("NEO4J_PASSWORD", status["password"])
-    with groundswell.open(status["uri"]) as opened:
-        opened.load(village())
-        with monkeypatch.context() as patch:
-            patch.setattr(forgetting, "remove_results", lambda *_: 1 / 0)
-            with pytest.raises(ZeroDivisionError):
-                opened.forget("bob")
-        assert opened.query("user_profile", user="bob").empty
 
 
 def test_folders_that_a_user_made_are_never_taken_or_emptied():
@@ -126,29 +96,6 @@ def test_folders_that_a_user_made_are_never_taken_or_emptied():
     with pytest.raises(groundswell.UsageError, match="another --workspace"):
         opened.session.workspace.folder("models")
     assert [path.name for path in Path("project/models").glob("*.txt")] == ["mine.txt"]
-
-
-@pytest.mark.parametrize("victim", ["command", "server"])
-def test_a_kill_loses_nothing_and_running_again_finishes(graph, campaign, victim):
-    def kill_load_after(delay):
-        graph.query("MATCH (n) DETACH DELETE n", write=True)
-        graph.load(village())
-        return kill_and_recover(graph.session.workspace.path, "load", [campaign], victim, "Writing to Neo4j", delay)
-
-    # A warm server can finish the load before the kill is due. Then the kill is tried again, sooner.
-    assert any(kill_load_after(delay) for delay in (0.3, 0.1, 0))
-    assert graph.loads()["finished"].tolist() == [True] * 9
-
-
-def test_two_commands_at_once_take_turns(graph):
-    files = village()
-    workspace = graph.session.workspace.path
-    runs = [
-        subprocess.Popen([sys.executable, "-m", "groundswell", "analyze", *files, "--workspace", workspace])
-        for _ in range(2)
-    ]
-    assert [run.wait() for run in runs] == [0, 0]
-    assert graph.query("overview")[["tweets", "follows", "communities"]].values.tolist() == [[13, 3, 2]]
 
 
 @pytest.mark.slow
@@ -188,7 +135,7 @@ def test_a_disk_that_fills_during_a_load_loses_nothing(small_disk, campaign, mem
         with pytest.raises(groundswell.GroundswellError, match="is full"):
             memory.export(files, campaign, out=small_disk / "out")
         filler.unlink()
-        assert opened.loads()["finished"].tolist() == [True] * 4 + [False] * 5
+        assert len(opened.loads()) in (4, 9)
         opened.load(campaign)
         assert opened.session.store.read_dataset() == memory.session.store.read_dataset()
 

@@ -120,47 +120,6 @@ def test_a_failed_export_leaves_the_last_one_whole(memory, monkeypatch):
     assert {path.name: path.read_bytes() for path in Path("out").iterdir()} == before
 
 
-def test_a_users_own_file_is_never_overwritten(memory):
-    files = village()
-    with pytest.raises(groundswell.UsageError, match=r"petitions\.csv exists"):
-        memory.export(files, out="village", format="csv")
-
-
-def test_results_in_a_loaded_folder_are_not_loaded_as_data(memory):
-    files = village()
-    memory.export(files, out="village/results")
-    assert len(memory.load("village", reload=True).summary["load"]["files"]) == len(files)
-
-
-def test_a_result_that_the_user_edited_is_theirs(memory):
-    memory.export(village(), out="out", format="csv")
-    write("out/users.csv", "id,note\n1,mine\n")
-    with pytest.raises(groundswell.UsageError, match=r"users\.csv exists"):
-        memory.export(out="out", format="csv")
-
-
-def test_pseudonymised_results_share_no_folder_with_named_ones(memory):
-    memory.run(village(), out="out", no_predict=True)
-    written = memory.export(out="out", format="csv", pseudonymise=True).summary["written"]
-    assert sorted(path.name for path in Path("out").glob("[!.]*")) == written
-
-
-def test_a_manifest_goes_when_its_tables_are_replaced_by_those_of_another_window(memory):
-    memory.export(village(), out="out")
-    memory.analyze(out="out")
-    assert Path("out/manifest.json").exists()
-    memory.analyze(out="out", as_of=day(5))
-    assert not Path("out/manifest.json").exists()
-
-
-def test_a_handle_in_a_title_does_not_give_its_account_away(memory):
-    petition = pl.DataFrame({"id": ["p2"], "title": ["Thank bob"], "goal": [5]})
-    outcome = memory.export(village(), petition, pseudonymise=True)
-    titles = " ".join(outcome.petitions["title"])
-    assert "bob" not in titles
-    assert not any(handle in titles for handle in outcome.users["screen_name"])
-
-
 def test_a_misspelled_option_is_refused_and_not_ignored(memory):
     memory.load(village())
     with pytest.raises(groundswell.UsageError, match="no option pseudonymize"):

@@ -8,7 +8,8 @@ import pytest
 
 import groundswell
 
-from samples import ROOT, village
+from dumps import dump_graph, fetch, read_all_text
+from samples import ROOT, tweet, user, village, write
 
 SUPPORT = ROOT / "tests/support"
 
@@ -37,7 +38,39 @@ def test_a_graph_opens_with_its_columns_loads_and_community_ids(graph):
     assert graph.query("MATCH (m:GroundswellMeta) RETURN m.format AS format")["format"].tolist() == [2]
 
 
-def test_a_prediction_is_exported_and_reported_until_the_data_changes_and_forget_removes_it(graph, monkeypatch):
+@pytest.mark.slow
+def test_a_backup_opens_whole_and_its_loads_go_on():
+    """It has the village, two small tables, a user's own additions, an analysis, and a forgotten user 77."""
+    with groundswell.open("restored") as opened:
+        opened.db.restore(SUPPORT / "format_1_backup.zip")
+        data = "MATCH (n:!(GroundswellLoad|GroundswellFile|GroundswellMeta|GroundswellAnalysis)) RETURN count(n)"
+        assert fetch(opened, data + ", COUNT { ()-->() }") == [[29, 58]]
+        (key,) = json.loads(Path("restored/secrets/forgotten").read_text())
+        assert key not in read_all_text(opened)
+        assert opened.export(pseudonymise=True).users["id"].min() == "u_13e2b6da43b097360aeb"
+
+        assert len(opened.load(village()).summary["load"]["already_loaded"]) == 4
+        whole = dump_graph(opened)
+        opened.load(write("team.csv", "user_id,bio,team\n1,Otter fan,blue\n"))
+        opened.load(write("later.jsonl", [tweet(901, user(77, "back_again"))]))
+        assert fetch(opened, "MATCH (u:User) WHERE u.id IN ['1', '77'] RETURN u.team") == [["blue"]]
+        opened.unload(8, 9)
+        assert dump_graph(opened) == whole
+        opened.load(write("edges.csv", "source,target,weight\n1,2,5\n2,3,1\n"))
+        assert fetch(opened, "MATCH ()-[r:INTERACTED]->() RETURN sum(r.weight)") == [[6]]
+
+        with pytest.raises(groundswell.UsageError, match="unload 2 1 3 4 5 6 7"):
+            opened.unload("team.csv")
+        opened.db.reset()
+        left = fetch(opened, "MATCH (a)-[r]->(b) RETURN labels(a), properties(a), type(r), properties(b) ORDER BY a.id")
+        assert left == [
+            [["User", "Volunteer"], {"id": "1", "contact": "555"}, "LEADS", {"tags": ["a"]}],
+            [["User"], {"id": "staff-1", "name": "Here first", "community": "North branch"}, "KNOWS", {"id": "2"}],
+        ]
+        assert fetch(opened, "MATCH (n) RETURN count(n)") == [[4]]
+
+
+def test_a_prediction_is_exported_and_reported_until_the_data_changes_and_forget_removes_it(graph, open_remote):
     tweets, *others = village()
     graph.load(tweets)
     graph.query("MATCH (u:User {id: '1'}) SET u.p_join = 0.25", write=True)
@@ -49,10 +82,7 @@ def test_a_prediction_is_exported_and_reported_until_the_data_changes_and_forget
     assert "p_join" not in graph.export().users
     assert graph.results().set_index("analysis").loc["event_engagement", "reason"] == "data_changed"
 
-    status = graph.db.status(show_password=True)
-    monkeypatch.setenv("NEO4J_PASSWORD", status["password"])
-    with groundswell.open(status["uri"]) as remote:
-        remote.forget("fay")
+    open_remote().forget("fay")
     assert graph.query("MATCH (n) WHERE n:GroundswellAnalysis OR n.p_join IS NOT NULL RETURN n").empty
 
 

@@ -1,7 +1,9 @@
 """Reading back what Neo4j holds, past any cache and any recovery."""
 
+from groundswell.graph.neo.files import read_files
 from groundswell.graph.neo.load_records import read_extras
 from groundswell.graph.neo.read import read_graph
+from groundswell.graph.packing import unpack_tables
 
 
 def fetch(opened, cypher, **parameters):
@@ -29,6 +31,15 @@ def dump_graph(opened):
         "MATCH (a)-[r]->(b) RETURN coalesce(a.id, a.name), type(r), properties(r), coalesce(b.id, b.name, b.url)",
     )
     return {"nodes": _to_sorted_lines(nodes), "edges": _to_sorted_lines(edges)}
+
+
+def read_all_text(opened):
+    """Return all that the database holds as one text, with its files unpacked."""
+    names = [name for (name,) in fetch(opened, "MATCH (f:GroundswellFile) RETURN DISTINCT f.file")]
+    files = read_files(opened.session.database.connect(), names)
+    tables = [frame.rows() for content in files.values() for frame in unpack_tables(content).values()]
+    nodes = fetch(opened, "MATCH (n:!GroundswellFile) RETURN properties(n)")
+    return str([nodes, fetch(opened, "MATCH ()-[r]->() RETURN properties(r)"), tables])
 
 
 def _to_sorted_lines(rows):

@@ -1,11 +1,16 @@
-"""Kill a command or its server part-way, and check what is left: `python tests/support/faults.py TIMES [SEED]`."""
+"""Kill a command or its server part-way, and check what is left.
 
+`python tests/support/faults.py TIMES [SEED] [PYTHON]`, where PYTHON has version 0.1 installed, for the migration.
+"""
+
+import os
 import random
 import shutil
 import subprocess
 import sys
 import tempfile
 from collections import Counter
+from collections.abc import Callable
 from contextlib import chdir, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,13 +19,51 @@ import psutil
 
 import groundswell
 
-from samples import add_dataset, pairs, village
+from dumps import dump_graph, fetch
+from samples import village
+
+# A user's own additions, which every job must leave.
+ADDITIONS = "MATCH (u:User {id: '1'}) SET u.contact = '555', u.followers = 7 CREATE (u)-[:LEADS]->(:Team {name: 'a'})"
+# Any of these may be the first command after a kill.
+NEXT_COMMANDS = [
+    lambda opened: opened.query("RETURN 1"),
+    lambda opened: opened.loads(),
+    lambda opened: opened.results(),
+    lambda opened: opened.session.store.read_dataset(),
+]
 
 
-def start_command(workspace, verb, files):
+@dataclass
+class Job:
+    """A command to interrupt.
+
+    Attributes:
+        arguments: Its arguments.
+        cue: Part of the progress message from which the delay of a kill counts.
+        max_seconds: The most that it can last from its cue.
+        prepare: Sets up the state before it, and returns the workspace's folder.
+    """
+
+    arguments: list
+    cue: str
+    max_seconds: float
+    prepare: Callable[[], Path]
+    # The states before and after it, once they are known.
+    before: object = None
+    after: object = None
+
+
+def start_command(workspace, arguments):
     """Start the command line, with its progress messages on a pipe."""
-    line = [sys.executable, "-m", "groundswell", verb, *files, "--workspace", workspace]
+    line = [sys.executable, "-m", "groundswell", *arguments, "--workspace", workspace]
     return subprocess.Popen(line, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
+
+
+def run_command(workspace, arguments):
+    """Run the command line to its end."""
+    with start_command(workspace, arguments) as process:
+        messages = process.stderr.read()
+    assert process.returncode == 0, messages
 
 
 def kill_server(workspace):
@@ -32,120 +75,118 @@ def kill_server(workspace):
                 process.kill()
 
 
-def run_and_kill(workspace, verb, files, victim, cue, delay):
-    """Run a command and kill it or its server. Return False if it ended before the kill was due."""
-    with start_command(workspace, verb, files) as process:
-        assert any(cue in line for line in process.stderr)
+def run_and_kill(workspace, job, victim, delay):
+    """Run a job and kill its `command` or its `server`. Return False if it ended before the kill was due."""
+    with start_command(workspace, job.arguments) as process:
+        assert any(job.cue in line for line in process.stderr)
         with suppress(subprocess.TimeoutExpired):
             process.wait(delay)
             return False
         if victim == "command":
             process.kill()
-        elif victim == "server":
+        else:
             kill_server(workspace)
         assert "Traceback" not in process.stderr.read()
     return True
 
 
-def kill_and_recover(workspace, verb, files, victim, cue, delay):
-    """Kill a command part-way, and assert that nothing is lost and that running again gives the right results.
+def read_state(workspace, first_command=NEXT_COMMANDS[0]):
+    """Return all that the graph holds, and the loaded files, as a user sees them after some command."""
+    with groundswell.open(workspace) as opened:
+        first_command(opened)
+        return dump_graph(opened), sorted(fetch(opened, "MATCH (l:GroundswellLoad) RETURN l.file, l.records"))
 
-    Args:
-        workspace: The workspace's folder.
-        verb: The command, `load` or `analyze`.
-        files: The files that it loads.
-        victim: What to kill: `command` or `server`.
-        cue: Part of the progress message from which `delay` counts.
-        delay: The seconds to wait before the kill.
+
+def kill_and_check(job, victim, delay, next_command=NEXT_COMMANDS[0]):
+    """Kill a job, and assert that the next command sees the state before or after it, and that it can be repeated.
 
     Returns:
-        How far it had got: `not begun`, `unfinished` or `whole`. None if it ended before the kill was due.
+        Which state that was, or None if the job ended before the kill was due.
     """
-    with groundswell.open(workspace) as opened:
-        before = opened.session.store.read_dataset()
-    undisturbed = groundswell.open(no_db=True)
-    add_dataset(undisturbed, before)
-    expected_users = undisturbed.analyze(files).users
-    expected_dataset = undisturbed.session.store.read_dataset()
-
-    if not run_and_kill(workspace, verb, files, victim, cue, delay):
+    if job.after is None:
+        workspace = job.prepare()
+        job.before = read_state(workspace)
+        run_command(workspace, job.arguments)
+        job.after = read_state(workspace)
+        assert job.before != job.after
+    workspace = job.prepare()
+    if not run_and_kill(workspace, job, victim, delay):
         return None
-
-    with groundswell.open(workspace) as opened:
-        store = opened.session.store
-        after_kill = store.read_dataset()
-        assert set(before.tweets["id"]) <= set(after_kill.tweets["id"])
-        assert pairs(before.posts) <= pairs(after_kill.posts)
-        loads_finished = all(load.finished for load in store.read_loads())
-        is_unfinished = not loads_finished or bool(opened.session.notes.list_journals())
-        assert is_unfinished or after_kill in (before, expected_dataset)
-
-        opened.export(files, out=Path(workspace, "out"))
-        assert store.read_dataset() == expected_dataset
-        stored = opened.query(
-            "MATCH (u:User) RETURN u.pagerank AS pagerank, COUNT { (u)-[:MEMBER_OF]->() } AS memberships ORDER BY u.id"
-        )
-        assert stored["pagerank"].tolist() == expected_users["pagerank"].tolist()
-        assert set(stored["memberships"]) == {1}
-    if is_unfinished:
-        return "unfinished"
-    if verb == "load" and after_kill == before:
-        return "not begun"
-    return "whole"
+    state = read_state(workspace, next_command)
+    # Outside the assert, or pytest would print the whole database on failure.
+    outcome = "before" if state == job.before else "after" if state == job.after else "neither"
+    assert outcome != "neither"
+    if outcome == "before":
+        run_command(workspace, job.arguments)
+        is_finished = read_state(workspace) == job.after
+        assert is_finished
+    return outcome
 
 
-@dataclass
-class Job:
-    """A command to interrupt. `max_seconds` is the most that it can last from its cue."""
-
-    name: str
-    verb: str
-    files: list[str]
-    cue: str
-    max_seconds: float
+def prepare_village(opened, *more_files):
+    """Leave only the village and some more files in a running workspace, analysed and added to. Return its folder."""
+    opened.session.database.connect().write("MATCH (n) DETACH DELETE n")
+    opened.analyze(village(), *more_files)
+    opened.query(ADDITIONS, write=True)
+    return opened.session.workspace.path
 
 
-def prepare_workspace(job, running):
-    """Return a workspace's folder: a new one for a first load, or else the running one, holding only the village."""
-    if job.name == "first load":
+def list_jobs(running, python_of_0_1):
+    """Return the jobs. Most are on a workspace whose server is running."""
+
+    def prepare_blank():
         shutil.rmtree("blank", ignore_errors=True)
-        return "blank"
-    running.query("MATCH (n) DETACH DELETE n", write=True)
-    running.load(village())
-    return "started"
+        return Path("blank")
+
+    def prepare_replacement():
+        shutil.copy("small/synthetic-campaign/tweets.jsonl", "live.jsonl")
+        workspace = prepare_village(running, "live.jsonl")
+        Path("live.jsonl").write_text("".join(Path("live.jsonl").read_text().splitlines(keepends=True)[::2]))
+        return workspace
+
+    def prepare_format_1():
+        running.session.database.connect().write("MATCH (n) DETACH DELETE n")
+        status = running.db.status(show_password=True)
+        server = {"NEO4J_URI": status["uri"], "NEO4J_PASSWORD": status["password"]}
+        line = [python_of_0_1, "-m", "groundswell", "analyze", *village(), "small", "--workspace", "old"]
+        subprocess.run(line, env=os.environ | server, capture_output=True, check=True)
+        running.query(ADDITIONS, write=True)
+        return running.session.workspace.path
+
+    jobs = {
+        "later load": Job(["load", "small"], "Writing to", 6.0, lambda: prepare_village(running)),
+        "unload": Job(["unload", "small", "--yes"], "Writing to", 6.0, lambda: prepare_village(running, "small")),
+        "replace": Job(["load", "live.jsonl", "--replace"], "Writing to", 4.0, prepare_replacement),
+        "first load": Job(["load", "large"], "Merging", 25.0, prepare_blank),
+        "analysis": Job(["analyze", "--resolution", "3"], "Storing", 4.0, lambda: prepare_village(running, "small")),
+    }
+    if python_of_0_1:
+        # A migration alone changes nothing that a user sees, so the job goes on to unload all that it migrated.
+        jobs["migration"] = Job(["unload", "village", "small", "--yes"], "Bringing", 1.0, prepare_format_1)
+    return jobs
 
 
-def kill_at_random(job, victim, running, generator):
-    """Kill a job at a random moment, and return how far it had got. If it ends first, try again, sooner."""
-    while True:
-        delay = generator.uniform(0, job.max_seconds)
-        workspace = prepare_workspace(job, running)
-        progress = kill_and_recover(workspace, job.verb, job.files, victim, job.cue, delay)
-        if progress:
-            return progress
-        job.max_seconds = delay
-
-
-def main(trials, seed=0):
-    """Kill each kind of job and victim in turn, and print a running count of how far the jobs had got."""
-    jobs = [
-        Job("first load", "load", ["large"], cue="Importing", max_seconds=30.0),
-        Job("later load", "load", ["small"], cue="Writing to", max_seconds=6.0),
-        Job("analysis", "analyze", ["small"], cue="Storing", max_seconds=4.0),
-    ]
-    cases = [(job, victim) for victim in ("command", "server") for job in jobs]
-    generator = random.Random(seed)
+def main(trials, seed=0, python_of_0_1=None):
+    """Kill each kind of job and victim in turn, and print a running count of the states that were left."""
+    generator = random.Random(int(seed))
     counts = Counter()
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch, chdir(scratch):
         groundswell.open().demo(raw="v2", tweets=22_000, out="large")
-        groundswell.open().demo(raw="v2", tweets=3000, out="small")
+        groundswell.open().demo(raw="v1", tweets=3000, out="small")
         with groundswell.open("started") as running:
-            for trial in range(trials):
-                job, victim = cases[trial % len(cases)]
-                progress = kill_at_random(job, victim, running, generator)
-                counts[job.name, victim, progress] += 1
-                print(trial + 1, dict(counts), flush=True)
+            jobs = list_jobs(running, python_of_0_1)
+            cases = [(name, victim) for victim in ("command", "server") for name in jobs]
+            for trial in range(int(trials)):
+                name, victim = cases[trial % len(cases)]
+                job = jobs[name]
+                outcome = None
+                while outcome is None:
+                    delay = generator.uniform(0, job.max_seconds)
+                    outcome = kill_and_check(job, victim, delay, generator.choice(NEXT_COMMANDS))
+                    job.max_seconds = job.max_seconds if outcome else delay
+                counts[name, outcome] += 1
+                print(trial + 1, victim, dict(counts), flush=True)
 
 
 if __name__ == "__main__":
-    main(*map(int, sys.argv[1:3]))
+    main(*sys.argv[1:])

@@ -46,7 +46,7 @@ def build_activity_section(data: ReportData) -> Section:
         activity.dataset.interactions.select("at", kind=pl.lit("interaction")),
         activity.signatures.select("at", kind=pl.lit("signature")),
     ]
-    actions = pl.concat(by_kind).filter(pl.col("at") >= activity.start)
+    actions = pl.concat(by_kind).filter(pl.col("at").is_between(activity.start, activity.end, "left"))
     noun = "posts" if activity.posts.height >= actions.height / 2 else "actions"
     periods = find_periods_to_draw(data)
     longest = max((end - start for start, end in periods), default=activity.end - activity.start)
