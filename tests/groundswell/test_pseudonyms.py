@@ -7,6 +7,8 @@ from pathlib import Path
 import polars as pl
 import pytest
 
+from groundswell.analytics.text.lexicon import load_english_words
+
 from samples import village
 
 ACCOUNTS = pl.DataFrame(
@@ -55,8 +57,8 @@ def test_a_real_conferences_report_has_no_accounts_name(memory, data):
     memory.run(out="masked", pseudonymise=True)
     page = read_page("masked/report.html")
     terms = {term for terms in named.events["terms"] for term in terms}
-    names = [name.lower().split() for name in named.users["name"].dropna()]
-    in_terms = {word for name in names if len(name) == 2 and set(name) <= terms for word in name} - {"data", "science"}
+    first_names = {name.lower().split()[0] for name in named.users["name"].dropna() if name.istitle()}
+    in_terms = (first_names & terms) - load_english_words() - {"rstats"}
     assert len(in_terms) >= 2
     assert not in_terms & set(re.findall(r"\w+", page))
     assert "pseudonymised" in page
