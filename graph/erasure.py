@@ -22,8 +22,8 @@ _TEXT_COLUMNS: dict[GraphTable, tuple[str, ...]] = {
     model.UPDATE: ("text",),
 }
 _EMPTY = pl.Series(dtype=pl.String)
-# In an imported column, a shorter number is more likely a count than someone's id.
-_SHORTEST_TELLING_ID = 8
+# In an imported column or a file's name, a shorter number is more likely a count or a year than someone's id.
+SHORTEST_TELLING_ID = 6
 
 
 @dataclass(frozen=True)
@@ -139,7 +139,7 @@ def _list_text_columns(dataset: Dataset, table: GraphTable) -> list[str]:
 
 def _blank_imported_references(dataset: Dataset, traces: Traces) -> Dataset:
     """Blank each imported value that is just their id or handle, as in a column of who referred whom."""
-    long_ids = traces.users.filter(traces.users.str.len_chars() >= _SHORTEST_TELLING_ID)
+    long_ids = traces.users.filter(traces.users.str.len_chars() >= SHORTEST_TELLING_ID)
     references = pl.concat([long_ids, traces.handles]).implode()
     frames: dict[Node, pl.DataFrame] = {}
     for node in model.NODES:

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 import polars as pl
 
 from groundswell.graph.dataset import Dataset
-from groundswell.graph.erasure import Traces, find_traces, list_possible_handles
+from groundswell.graph.erasure import SHORTEST_TELLING_ID, Traces, find_traces, list_possible_handles
 from groundswell.graph.errors import UsageError
 from groundswell.graph.files import write_text
 from groundswell.graph.merge import Merged
@@ -118,7 +118,8 @@ class Forgotten:
         ends = [match.start() for match in re.finditer(_WORD_END, file_name)]
         pieces = {file_name[start:end].lower() for start in starts for end in ends if start < end}
         for piece in sorted(pieces, key=len, reverse=True):
-            if self._is_listed("handles", piece) or self._is_listed("users", piece):
+            is_their_id = len(piece) >= SHORTEST_TELLING_ID and self._is_listed("users", piece)
+            if is_their_id or self._is_listed("handles", piece):
                 file_name = re.sub(f"(?i){_WORD_START}{re.escape(piece)}{_WORD_END}", BLANK, file_name)
         return file_name
 

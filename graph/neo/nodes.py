@@ -18,13 +18,11 @@ from groundswell.graph.neo.connection import Connection, quoted
 from groundswell.graph.neo.read import Marks
 from groundswell.graph.schema import Node
 
-_MOVE_PROPERTIES_AND_LABELS = """
+_MOVE_PROPERTIES = """
 FOREACH (entry IN [key IN keys(old) WHERE NOT key IN $ours AND coalesce(new[key] = old[key], true) | [key, old[key]]] |
   SET old[entry[0]] = null SET new[entry[0]] = entry[1])
-FOREACH (label IN [label IN labels(old) WHERE label <> $label] | REMOVE old:$(label) SET new:$(label))
 """
-_MOVE_OUTGOING = "MATCH (old)-[r]->(other) CREATE (new)-[moved:$(type(r))]->(other) SET moved = properties(r) DELETE r"
-_MOVE_INCOMING = "MATCH (old)<-[r]-(other) CREATE (new)<-[moved:$(type(r))]-(other) SET moved = properties(r) DELETE r"
+_LIST_LABELS_AND_TYPES = "RETURN DISTINCT labels(old), COLLECT { MATCH (old)-[r]-() RETURN DISTINCT type(r) }"
 
 
 def create_nodes(connection: Connection, node: Node, frame: pl.DataFrame) -> None:
@@ -111,8 +109,17 @@ def move_additions(connection: Connection, node: Node, successors: pl.DataFrame,
     """
     match = f"{UNWIND_ROWS} {format_match('old', node, '$c0[i]', {})} {format_match('new', node, '$c1[i]', {})}"
     pairs = [[successors.select("old", "new")]]
-    for move in (_MOVE_PROPERTIES_AND_LABELS, _MOVE_OUTGOING, _MOVE_INCOMING):
-        send_batches(connection, f"{match} {move}", "Your additions", pairs, ours=our_properties, label=node.label)
+    found = send_batches(connection, f"{match} {_LIST_LABELS_AND_TYPES}", "Your additions", pairs)
+    moves = [_MOVE_PROPERTIES]
+    # Each name gets a query of its own: Neo4j 5.26.0 gives all rows the first one's dynamic type.
+    for label in map(quoted, {label for labels, _ in found for label in labels} - {node.label}):
+        moves.append(f"AND old:{label} REMOVE old:{label} SET new:{label}")
+    for kind in map(quoted, {kind for _, kinds in found for kind in kinds}):
+        copy = "SET moved = properties(r) DELETE r"
+        moves.append(f"MATCH (old)-[r:{kind}]->(other) CREATE (new)-[moved:{kind}]->(other) {copy}")
+        moves.append(f"MATCH (old)<-[r:{kind}]-(other) CREATE (new)<-[moved:{kind}]-(other) {copy}")
+    for move in moves:
+        send_batches(connection, f"{match} {move}", "Your additions", pairs, ours=our_properties)
 
 
 def _format_update(frame: pl.DataFrame, names: list[str]) -> str:
