@@ -4,7 +4,7 @@ import numpy as np
 
 from groundswell.analytics.compiled import Ints
 
-_MAX_SHARE = 0.005
+_MAX_SHARE = 0.02
 # So many may be strays however small the collection is.
 _ALWAYS_POSSIBLE = 3
 _FEWEST_OTHERS = 30

@@ -12,8 +12,9 @@ from groundswell.graph.dtypes import TEXT
 from groundswell.graph.merge.edges import REPEAT, number_repeats
 from groundswell.graph.schema import ENDS, GraphTable, Node, Relationship
 
-# The suffix of a column that holds the earlier values.
+# The suffixes of columns that hold the earlier, or the later, values.
 BEFORE = " before"
+AFTER = " after"
 
 
 @dataclass(frozen=True)
@@ -200,6 +201,37 @@ def subtract_rows(rows: pl.DataFrame, other: pl.DataFrame, relationship: Relatio
     rows = number_repeats(rows, relationship, other.columns)
     other = number_repeats(other, relationship, other.columns)
     return rows.join(other, on=other.columns, how="anti", nulls_equal=True).drop(REPEAT, strict=False)
+
+
+def pair_events(old: pl.DataFrame, new: pl.DataFrame) -> pl.DataFrame:
+    """Pair interactions with those that take their places, as when a file is read in another time zone.
+
+    Two rows are a pair if they have the same ends and time. The others between two users are paired in order of time,
+    if there are as many old ones as new ones.
+
+    Args:
+        old: The rows that go.
+        new: The rows that come.
+
+    Returns:
+        A row for each pair, in which the names of the new one's other columns end in `AFTER`.
+    """
+
+    def number(rows: pl.DataFrame, keys: list[str]) -> pl.DataFrame:
+        rows = rows.sort("at", "kind", "weight")
+        return rows.with_columns(_place=pl.int_range(pl.len()).over(keys), _count=pl.len().over(keys))
+
+    old = old.with_row_index("_old")
+    new = new.with_row_index("_new").with_columns(pl.exclude(*ENDS, "_new").name.suffix(AFTER))
+    pairs = []
+    ends: list[str] = list(ENDS)
+    for keys, also in (([*ends, "at"], ["_place"]), (ends, ["_place", "_count"])):
+        candidates = number(new, keys).select(*keys, *also, "_new", pl.selectors.ends_with(AFTER))
+        matched = number(old, keys).join(candidates, on=[*keys, *also], nulls_equal=True)
+        pairs.append(matched)
+        old = old.join(matched, on="_old", how="anti")
+        new = new.join(matched, on="_new", how="anti")
+    return pl.concat(pairs).drop("_old", "_new", "_place", "_count")
 
 
 def _add_columns_of(frame: pl.DataFrame, other: pl.DataFrame) -> pl.DataFrame:

@@ -13,19 +13,25 @@ from groundswell.graph.schema import Node
 SOURCE = "_source"
 # With fewer shared ids than this, new words and times under the same author may well be corrections.
 _LEAST_SUSPECTS = 3
+_LONGEST_ROW_NUMBER = 8
+
+
+def could_be_row_number(ids: pl.Expr) -> pl.Expr:
+    """Say whether each id, without any namespace, is too short to be one that a platform gave."""
+    return ids.str.contains(rf"(?:^|:)[^:]{{1,{_LONGEST_ROW_NUMBER}}}$")
 
 
 def find_clashes(rows: pl.DataFrame, node: Node) -> pl.DataFrame:
     """Compare each row with the one before it that has its id.
 
     Args:
-        rows: Posts with `id`, `text`, `created_at`, `author` and `handle`, or petitions with `id`, `title`, `text` and
-            `url`. `SOURCE` gives their order.
-        node: Which of the two they are.
+        rows: Posts with `id`, `text`, `created_at`, `author` and `handle`; petitions with `id`, `title`, `text` and
+            `url`; or users with `id`, `handle` and `name`. `SOURCE` gives their order.
+        node: Which of these they are.
 
     Returns:
         The `id` and `SOURCE` of each row that has such a forerunner, the forerunner's `earlier_source`, and two flags.
-        `clashes` says that the row is another thing. `is_suspect` says that it has other words, and no equal time.
+        `clashes` says that the row is another thing. `is_suspect` says that it is if many rows are like it.
     """
     rows = rows.filter(pl.col("id").is_duplicated()).sort("id", SOURCE)
     pairs = rows.with_columns(pl.all().shift().name.prefix("earlier_"), earlier_source=pl.col(SOURCE).shift())
@@ -35,11 +41,17 @@ def find_clashes(rows: pl.DataFrame, node: Node) -> pl.DataFrame:
         is_other_context = pl.all_horizontal(is_other_time.fill_null(True), _is_other_author().fill_null(True))
         has_context = is_other_time.is_not_null() | _is_other_author().is_not_null()
         clashes = _is_other_text("text") & is_other_context & has_context
-        is_suspect = _shares_few_words("text") & is_other_time.fill_null(True)
+        is_suspect = _shares_few_words("text") & (is_other_time.fill_null(True) | _is_other_author())
+    elif node is model.USER:
+        # Anyone may change both, so only many such rows tell.
+        clashes = pl.lit(False)
+        is_suspect = _differs("handle") & _differs("name")
     else:
         lacks_address = pl.col("url").is_null() | pl.col("earlier_url").is_null()
-        clashes = lacks_address & _is_other_text("title") & _is_other_text("text")
+        is_rewritten = _shares_few_words("title") | _shares_few_words("text")
+        clashes = lacks_address & _is_other_text("title") & _is_other_text("text") & is_rewritten
         is_suspect = lacks_address & _shares_few_words("title") & _is_other_text("text").fill_null(True)
+    is_suspect &= could_be_row_number(pl.col("id"))
     return pairs.select(
         "id", SOURCE, "earlier_source", clashes=clashes.fill_null(False), is_suspect=is_suspect.fill_null(False)
     )
@@ -58,7 +70,7 @@ def mostly_clash(compared: pl.DataFrame) -> bool:
 
 
 def compare_files(earlier: Sequence[Dataset], new: Sequence[Dataset], node: Node) -> pl.DataFrame:
-    """Do as `find_clashes` does, for the posts or petitions of new files.
+    """Do as `find_clashes` does, for the posts, petitions or users of new files.
 
     Args:
         earlier: The rows of the files that are loaded already, in order.
@@ -71,7 +83,7 @@ def compare_files(earlier: Sequence[Dataset], new: Sequence[Dataset], node: Node
     files = [*earlier, *new]
     ids = pl.concat(file[node].select("id").unique() for file in files)["id"]
     shared_ids = ids.filter(ids.is_duplicated())
-    describe = _describe_posts if node is model.TWEET else _describe_petitions
+    describe = {model.TWEET: _describe_posts, model.PETITION: _describe_petitions, model.USER: _describe_users}[node]
     described = [
         describe(file, shared_ids).with_columns(pl.lit(position).alias(SOURCE))
         for position, file in enumerate(files)
@@ -101,6 +113,11 @@ def _describe_posts(file: Dataset, ids: pl.Series) -> pl.DataFrame:
 def _describe_petitions(file: Dataset, ids: pl.Series) -> pl.DataFrame:
     petitions = file.petitions.filter(among("id", ids)).drop_nulls("title")
     return petitions.group_by("id").agg(pl.col("title", "text", "url").max())
+
+
+def _describe_users(file: Dataset, ids: pl.Series) -> pl.DataFrame:
+    users = file.users.filter(among("id", ids))
+    return users.select("id", "name", handle=pl.col("screen_name").str.to_lowercase()).drop_nulls()
 
 
 def _differs(column: str) -> pl.Expr:

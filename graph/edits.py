@@ -7,10 +7,10 @@ from typing import Any, Self
 import polars as pl
 
 from groundswell.graph import model
-from groundswell.graph.changes import NodeChange, RelationshipChange, subtract_rows
+from groundswell.graph.changes import AFTER, NodeChange, RelationshipChange, pair_events, subtract_rows
 from groundswell.graph.dataset import Dataset, among
 from groundswell.graph.dtypes import TEXT
-from groundswell.graph.merge.edges import successor
+from groundswell.graph.merge.edges import REPEAT, number_repeats, successor
 from groundswell.graph.schema import ENDS, GraphTable, Node, Relationship
 
 Successors = dict[Node, pl.DataFrame]
@@ -59,7 +59,7 @@ def find_edits(merged: Dataset, graph: Dataset, hidden: Edits) -> Edits:
         graph: What the graph holds.
         hidden: The edits that a comparison of those two can't show, from `find_hidden_edits`.
     """
-    if merged is graph:
+    if merged is graph and not hidden.to_tables():
         return hidden
     edits = Edits({}, {}, {})
     for node in model.NODES:
@@ -70,9 +70,14 @@ def find_edits(merged: Dataset, graph: Dataset, hidden: Edits) -> Edits:
         edits.cells[node] = _unite(change.list_changed_cells(), hidden.cells[node].filter(among("key", keys)))
     for rel in model.RELATIONSHIPS:
         difference = RelationshipChange.between(rel, merged[rel], graph[rel])
-        still_there = graph[rel].join(hidden.added[rel], on=list(ENDS), how="semi")
-        edits.added[rel] = difference.new if rel.repeats else _unite(difference.new, still_there)
-        edits.deleted[rel] = difference.removed
+        if rel.repeats:
+            # An event that is both the user's and a load's counts as deleted and added.
+            shared = _intersect(hidden.added[rel], graph[rel], rel)
+            edits.added[rel] = pl.concat([difference.new, shared])
+            edits.deleted[rel] = pl.concat([difference.removed, shared])
+        else:
+            edits.added[rel] = _unite(difference.new, graph[rel].join(hidden.added[rel], on=list(ENDS), how="semi"))
+            edits.deleted[rel] = difference.removed
     return edits
 
 
@@ -97,7 +102,9 @@ def find_hidden_edits(merged: Dataset, graph: Dataset, edits: Edits) -> Edits:
             evident = NodeChange.between(node, *edited).list_changed_cells()
             hidden.cells[node] = cells.select("key", "column").join(evident, on=["key", "column"], how="anti")
     for rel in model.RELATIONSHIPS:
-        if not rel.repeats:
+        if rel.repeats:
+            hidden.added[rel] = _intersect(_intersect(edits.added[rel], edits.deleted[rel], rel), merged[rel], rel)
+        else:
             hidden.added[rel] = edits.added[rel].join(merged[rel], on=list(ENDS), how="semi")
     return hidden
 
@@ -131,6 +138,29 @@ def move_edits(edits: Edits, graph: Dataset, successors: Successors) -> Edits:
     return moved
 
 
+def follow_events(edits: Edits, earlier: pl.DataFrame, merged: pl.DataFrame) -> Edits:
+    """Return the edits as they apply to a new merge's interactions, so that no event counts twice.
+
+    A deletion or change passes to the row that takes its row's place. An added row and an equal new one are one event.
+
+    Args:
+        edits: The edits.
+        earlier: The interactions of the earlier merge, with the successors of their ends.
+        merged: Those of the new merge.
+    """
+    rel = model.INTERACTED
+    added = edits.added[rel]
+    deleted = edits.deleted[rel]
+    if added.is_empty() and deleted.is_empty():
+        return edits
+    new = subtract_rows(merged, earlier.select(_EVENT_COLUMNS), rel)
+    gone = subtract_rows(earlier, merged.select(_EVENT_COLUMNS), rel)
+    added_again = _intersect(added, new, rel)
+    pairs = _intersect(pair_events(gone, subtract_rows(new, added.select(_EVENT_COLUMNS), rel)), deleted, rel)
+    replacements = pairs.select(*ENDS, **{column.name: column.name + AFTER for column in rel.columns})
+    return Edits(edits.added, edits.deleted | {rel: pl.concat([deleted, replacements, added_again])}, edits.cells)
+
+
 def follow_successors(frame: pl.DataFrame, rel: Relationship, successors: Successors) -> pl.DataFrame:
     """Return relationships with each end that has a successor replaced by it."""
     return frame.with_columns(successor(end, successors[node]) for end, node in rel.ends.items() if node in successors)
@@ -152,7 +182,10 @@ def drop_deletions(edits: Edits, named: Callable[[Node], pl.Series]) -> Edits:
     for rel in model.RELATIONSHIPS:
         is_between = pl.all_horizontal(among(end, keys[node]) for end, node in rel.ends.items())
         has_restored_end = pl.any_horizontal(among(end, restored[node]) for end, node in rel.ends.items())
-        deleted[rel] = edits.deleted[rel].filter(~is_between & ~has_restored_end)
+        # Where the user has added a relationship too, the two are one that they changed.
+        changed = edits.deleted[rel].join(edits.added[rel], on=list(ENDS), how="semi")
+        others = edits.deleted[rel].join(edits.added[rel], on=list(ENDS), how="anti")
+        deleted[rel] = pl.concat([changed, others.filter(~is_between & ~has_restored_end)])
     return Edits(edits.added, deleted, edits.cells)
 
 
@@ -213,6 +246,14 @@ def _edit_relationships(merged: Dataset, edits: Edits, rel: Relationship) -> pl.
         return pl.concat([subtract_rows(merged[rel], edits.deleted[rel].select(_EVENT_COLUMNS), rel), added])
     overruled = pl.concat([edits.deleted[rel], added])
     return pl.concat([merged[rel].join(overruled, on=list(ENDS), how="anti"), added.unique(ENDS)])
+
+
+def _intersect(rows: pl.DataFrame, other: pl.DataFrame, rel: Relationship) -> pl.DataFrame:
+    """Return the interactions that `other` has too. Each of its rows matches one."""
+    if rows.is_empty() or other.is_empty():
+        return rows.clear()
+    rows, other = (number_repeats(frame, rel, _EVENT_COLUMNS) for frame in (rows, other))
+    return rows.join(other, on=[*_EVENT_COLUMNS, REPEAT], how="semi", nulls_equal=True).drop(REPEAT)
 
 
 def _select_identity(frame: pl.DataFrame, table: GraphTable) -> pl.DataFrame:

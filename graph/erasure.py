@@ -89,7 +89,7 @@ def list_possible_handles(dataset: Dataset) -> pl.Series:
     imported = [dataset[node][column].cast(TEXT) for node in model.NODES for column in _list_imported(dataset, node)]
     users = dataset.users
     handles = [users["screen_name"].str.to_lowercase(), users["handles"].explode()]
-    return pl.concat([written, dataset.referred(model.HASHTAG), *handles, *imported])
+    return pl.concat([written, dataset.referred(model.HASHTAG), *handles, *imported]).str.to_lowercase()
 
 
 def erase(dataset: Dataset, traces: Traces) -> Dataset:
@@ -141,12 +141,17 @@ def _blank_imported_references(dataset: Dataset, traces: Traces) -> Dataset:
     """Blank each imported value that is just their id or handle, as in a column of who referred whom."""
     long_ids = traces.users.filter(traces.users.str.len_chars() >= SHORTEST_TELLING_ID)
     references = pl.concat([long_ids, traces.handles]).implode()
+
+    def is_reference(column: str) -> pl.Expr:
+        value = pl.col(column).cast(TEXT)
+        # With a capital, a short one is more likely someone's first name.
+        is_long = value.str.len_chars() >= SHORTEST_TELLING_ID
+        return value.is_in(references) | (is_long & value.str.to_lowercase().is_in(references))
+
     frames: dict[Node, pl.DataFrame] = {}
     for node in model.NODES:
         columns = [name for name in _list_imported(dataset, node) if dataset[node].schema[name] in (TEXT, INTEGER)]
-        frames[node] = dataset[node].with_columns(
-            pl.when(~pl.col(name).cast(TEXT).is_in(references)).then(name) for name in columns
-        )
+        frames[node] = dataset[node].with_columns(pl.when(~is_reference(name)).then(name) for name in columns)
     return dataset.with_tables(frames)
 
 
@@ -154,7 +159,8 @@ def _blank_handles(dataset: Dataset, handles: pl.Series) -> Dataset:
     blanker = HandleBlanker(handles.to_list())
     links = pl.concat([dataset.links["url"], dataset.referred(model.LINK)]).unique()
     dataset = dataset.without(model.LINK, links.filter(blanker.blank_column(links) != links))
-    dataset = dataset.without(model.HASHTAG, handles)
+    hashtags = pl.concat([dataset.hashtags["name"], dataset.referred(model.HASHTAG)]).unique()
+    dataset = dataset.without(model.HASHTAG, pl.Series(list(filter(blanker.is_in_hashtag, hashtags)), dtype=TEXT))
     blanked = {
         table: dataset[table].with_columns(
             blanker.blank_column(dataset[table][column]) for column in _list_text_columns(dataset, table)

@@ -12,12 +12,14 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
-from groundswell.graph.dataset import Dataset
+from groundswell.graph.clashes import could_be_row_number
+from groundswell.graph.dataset import Dataset, among
 from groundswell.graph.erasure import SHORTEST_TELLING_ID, Traces, find_traces, list_possible_handles
 from groundswell.graph.errors import UsageError
 from groundswell.graph.files import write_text
 from groundswell.graph.merge import Merged
 from groundswell.graph.records import Load
+from groundswell.graph.user_index import list_handles
 from groundswell.graph.workspace import Workspace
 from groundswell.graph.written_handles import BLANK
 
@@ -33,6 +35,7 @@ FORMAT_1_PROPERTY = "forgotten"
 # Like \b, except that an underscore separates words.
 _WORD_START = r"(?<![^\W_])"
 _WORD_END = r"(?![^\W_])"
+_CODE_LENGTH = 6
 
 
 class Forgotten:
@@ -74,8 +77,9 @@ class Forgotten:
         key = min(self._hashes, default=secrets.token_hex(24))
         listed = self._hashes.setdefault(key, set())
         handles = pl.concat([traces.handles, traces.shared_handles])
-        for kind, values in (("users", traces.users), ("handles", handles), ("tweets", traces.tweets)):
-            listed.update(_hash(key, kind, value) for value in values.to_list())
+        kinds = {"users": traces.users, "handles": handles, "tweets": traces.tweets}
+        for kind, values in (kinds | {"unprefixed": _remove_namespaces(traces.users)}).items():
+            listed.update(_hash(key, kind, value) for value in values.drop_nulls().to_list())
         self.save()
 
     def save(self) -> None:
@@ -102,12 +106,17 @@ class Forgotten:
         written = map(list_possible_handles, unchecked)
         handles = self._keep_listed("handles", pl.concat([users["handle"], users["handles"].explode(), *written]))
         ids = self._keep_listed("users", pl.concat([users["id"], "@" + handles]))
-        tweets = self._keep_listed("tweets", merged.dataset.tweets["id"])
-        return find_traces(merged, ids, handles, tweets)
+        ids = pl.concat([ids, self._find_in_other_namespaces(users, handles)])
+        return find_traces(merged, ids, handles, self._find_tweets(merged.dataset, handles))
 
     def blank_load(self, load: Load) -> Load:
         """Blank listed handles and ids in a loaded file's name, since a timeline is often saved under its author's."""
-        return replace(load, file=self.blank_name(load.file), path=load.path and self.blank_name(load.path))
+        return replace(
+            load,
+            file=self.blank_name(load.file),
+            path=load.path and self.blank_name(load.path),
+            relative_path=load.relative_path and self.blank_name(load.relative_path),
+        )
 
     def blank_name(self, file_name: str) -> str:
         """Return a file's name or path with the listed handles and ids in it blanked."""
@@ -120,8 +129,24 @@ class Forgotten:
         for piece in sorted(pieces, key=len, reverse=True):
             is_their_id = len(piece) >= SHORTEST_TELLING_ID and self._is_listed("users", piece)
             if is_their_id or self._is_listed("handles", piece):
-                file_name = re.sub(f"(?i){_WORD_START}{re.escape(piece)}{_WORD_END}", BLANK, file_name)
+                # The code keeps two such files apart.
+                code = _hash(min(self._hashes), "file", piece)[:_CODE_LENGTH]
+                file_name = re.sub(f"(?i){_WORD_START}{re.escape(piece)}{_WORD_END}", f"{BLANK}{code}", file_name)
         return file_name
+
+    def _find_in_other_namespaces(self, users: pl.DataFrame, handles: pl.Series) -> pl.Series:
+        """Return the users whose id is listed but for a namespace, if it is a platform's or has a listed handle too."""
+        has_listed_handle = among("id", list_handles(users).filter(among("handle", handles))["id"])
+        ids = users.filter(has_listed_handle | ~could_be_row_number(pl.col("id")))["id"]
+        candidates = pl.concat([ids, _remove_namespaces(ids)])
+        listed = pl.concat(self._keep_listed(kind, candidates) for kind in ("users", "unprefixed")).implode()
+        return ids.filter(ids.is_in(listed) | _remove_namespaces(ids).is_in(listed))
+
+    def _find_tweets(self, dataset: Dataset, handles: pl.Series) -> pl.Series:
+        """Return the listed tweets, except those with a mere row number that another author's post now has."""
+        listed = self._keep_listed("tweets", dataset.tweets["id"])
+        by_others = dataset.posts.filter(could_be_row_number(pl.col("target")), ~among("source", "@" + handles))
+        return listed.filter(~listed.is_in(by_others["target"].implode()))
 
     def _include_graph(self, connection: "Connection") -> None:
         from groundswell.graph.neo.meta import read_meta
@@ -145,6 +170,11 @@ class Forgotten:
         """Return the distinct values that are on the list."""
         listed = [value for value in values.drop_nulls().unique() if self._is_listed(kind, value)]
         return pl.Series(listed, dtype=pl.String)
+
+
+def _remove_namespaces(ids: pl.Series) -> pl.Series:
+    """Return the ids without what comes before their first colon, or null where they have none."""
+    return ids.str.extract(r"^[^:]+:(.+)")
 
 
 def _read_keys(path: Path) -> list[str]:

@@ -18,12 +18,13 @@ class Load:
         records: How many records it has.
         skipped: How many of those were left out.
         loaded_at: When it was loaded.
-        number: What `loads` and `unload` call it. No number is used twice.
+        number: What `loads` and `unload` call it. A file that is read anew keeps its number.
         rank: The order of the commands that loaded the files. It is the lowest number that its command gave.
         rows: The name under which its rows are kept. The loads of format 1 share theirs.
         content: The hash of its content alone. Format 1 didn't record that.
         size: Its size in bytes.
         path: Its absolute path, unless it came from a pipe, a request or a frame.
+        relative_path: Its path from the workspace, by which it is known after the two have been moved together.
         finished: False for a load of format 1 that was cut short.
     """
 
@@ -39,6 +40,7 @@ class Load:
     content: str | None = None
     size: int | None = None
     path: str | None = None
+    relative_path: str | None = None
     finished: bool = True
 
     @property

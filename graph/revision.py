@@ -17,6 +17,8 @@ from groundswell.graph.edits import (
     drop_deletions,
     find_edits,
     find_hidden_edits,
+    follow_events,
+    follow_successors,
     move_edits,
 )
 from groundswell.graph.erasure import Traces, erase, separate_shared_handles
@@ -67,6 +69,20 @@ class Revision:
         self._merged = None
         if restores:
             self._reloaded.append(rows)
+
+    def put_in_place(self, replaced: Load, load: Load, rows: Dataset) -> None:
+        """Add a load under the number of one that has been dropped, so that later loads still overrule it.
+
+        Args:
+            replaced: The dropped load.
+            load: The new one's record.
+            rows: Its rows.
+        """
+        name = make_file_name()
+        load = replace(load, number=replaced.number, rank=replaced.rank, rows=name)
+        self.loads = sorted([*self.loads, load], key=attrgetter("number"))
+        self.rows[name] = rows
+        self._merged = None
 
     def drop(self, loads: Iterable[Load]) -> None:
         """Take some loads out.
@@ -122,6 +138,8 @@ class Revision:
         successors = self._find_successors(earlier, merged)
 
         edits = move_edits(find_edits(earlier, graph, self._history.hidden_edits), graph, successors)
+        earlier_events = follow_successors(earlier.interactions, model.INTERACTED, successors)
+        edits = follow_events(edits, earlier_events, merged.interactions)
         if self._reloaded:
             edits = drop_deletions(edits, self._list_reloaded_keys)
         edited = apply_edits(merged, edits, graph)

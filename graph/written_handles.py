@@ -6,14 +6,17 @@ import polars as pl
 
 # What replaces a handle. A mention, or a link to a profile, keeps its @.
 BLANK = "[forgotten]"
-_PROFILE_URL_PREFIX = r"https?://(?:\w+\.)?(?:(?:twitter|x)\.com|bsky\.app/profile)/"
-_COMMON_DOMAINS = "com|org|net|dev|io|app|social|blog|info|xyz|eu|uk|de|fr|nl|ca|jp"
+_PROFILE_URL_PREFIX = r"(?:https?://)?(?:\w+\.)?(?:(?:twitter|x)\.com|bsky\.app/profile)/"
+# The ending of a server's name. Any other word after a dot is taken for the start of a sentence.
+_DOMAIN = r"(?-i:[a-z]{2,3}|social|online|blog|info|news|site|space|studio|tech|world|zone|town|club|page|scot)\b"
 # A handle doesn't end where a word goes on, or where a server's name follows: that is another account, or an e-mail.
 _HANDLE_END = (
     r"(?![a-z0-9_])"
     r"(?!@[\w-]+\.\w)"
-    rf"(?!(?:-[a-z0-9-]+)?(?:\.[a-z0-9-]+)*\.(?-i:{_COMMON_DOMAINS})\b)"
+    rf"(?!(?:-[a-z0-9-]+)?(?:\.[a-z0-9-]+)*\.{_DOMAIN})"
 )
+# What people put between a post that they copy and their own comment on it.
+_END_OF_COPY = r"\s(?:<+-*|←|//|\|)\s|\n\n|$"
 # Ordinary words and names have no digit, underscore or dot, and no capital after a small letter.
 _UNLIKE_A_WORD = r"[_.]|\d[A-Za-z]|[A-Za-z]\d|[a-z][A-Z]"
 
@@ -26,7 +29,19 @@ def list_written_handles(texts: pl.Series) -> pl.Series:
     # On Mastodon, https://host/@name is name@host.
     pieces = pieces.str.replace(r"https?://([^/]+)/@(\w+)", "$2@$1")
     patterns = (r"\w+", r"[a-z0-9_]+", r"[a-z0-9_][\w.@-]*[a-z0-9_]")
-    return pl.concat(pieces.str.extract_all(pattern).explode() for pattern in patterns)
+    hashtags = pieces.str.extract(r"[#＃](\w*[\d_]\w*)").drop_nulls()
+    parts = pl.Series([part for hashtag in hashtags for part in _list_parts(hashtag)], dtype=pl.String)
+    return pl.concat([parts, *(pieces.str.extract_all(pattern).explode() for pattern in patterns)])
+
+
+def _list_parts(hashtag: str) -> set[str]:
+    """Return the parts of a hashtag that begin or end where it does, or at an underscore."""
+    ends = [place for place, character in enumerate(hashtag + "_") if character == "_"]
+    starts = [0, *(place + 1 for place in ends)]
+    places = range(len(hashtag))
+    return {hashtag[start:end] for start in places for end in ends} | {
+        hashtag[start : end + 1] for start in starts for end in places
+    }
 
 
 class HandleBlanker:
@@ -45,12 +60,14 @@ class HandleBlanker:
             profiles.append("https?://" + re.escape(f"{host}/@{name}") + r"\b")
         self._profile_link = re.compile("|".join(profiles), re.IGNORECASE)
         self._word = re.compile(rf"(?<![a-z0-9_]){any_handle}{_HANDLE_END}", re.IGNORECASE)
+        self._handles = set(handles)
+        self._inner = re.compile(rf"{any_handle}(?!\d)")
         self._reference = re.compile(
-            r"(?P<link>https?://\S+)"
-            rf"|(?P<copied_post>\bRT @{any_handle}{_HANDLE_END}:.*)"
-            rf"|(?P<email>[a-z0-9_]@[a-z0-9-]+\.(?-i:{_COMMON_DOMAINS})\b)"
+            rf"(?P<link>(?:https?://|\b{_PROFILE_URL_PREFIX})\S+)"
+            rf"|(?P<copied_post>\bRT @{any_handle}{_HANDLE_END}:.*?(?={_END_OF_COPY}))"
+            rf"|(?P<email>(?<=[a-z0-9_])@(?:[a-z0-9-]+\.)+{_DOMAIN})"
             rf"|(?P<mention>[@＠]{any_handle}{_HANDLE_END})"
-            rf"|(?P<hashtag>[#＃]{any_handle}(?!\w))"
+            r"|(?P<hashtag>[#＃]\w+)"
             rf"|(?P<word>{self._word.pattern})",
             re.IGNORECASE | re.DOTALL,
         )
@@ -61,6 +78,10 @@ class HandleBlanker:
         suspects = texts.filter(is_suspect).unique()
         return texts.replace(suspects, [self._reference.sub(self._blank, text) for text in suspects])
 
+    def is_in_hashtag(self, name: str) -> bool:
+        """Say whether a hashtag, in lower case, is one of the handles, or holds one that is unlike a word."""
+        return name in self._handles or any(map(_is_unlike_a_word, self._inner.findall(name)))
+
     def _blank(self, match: re.Match[str]) -> str:
         text = match[0]
         match match.lastgroup:
@@ -70,7 +91,7 @@ class HandleBlanker:
                 return f"RT @{BLANK}"
             case "mention":
                 return f"@{BLANK}"
-            case "hashtag":
+            case "hashtag" if self.is_in_hashtag(text[1:].lower()):
                 return BLANK
             case "word" if _is_unlike_a_word(text):
                 return BLANK

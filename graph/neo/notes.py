@@ -19,6 +19,7 @@ class Notes:
 
     Attributes:
         staged_loads: The file that lists a first large load while it waits for the importer.
+        forgetting_marker: A file that exists while people on the list of the forgotten may still be in the graph.
     """
 
     def __init__(self, workspace: Workspace, uri: str | None) -> None:
@@ -27,6 +28,12 @@ class Notes:
         self._versions = workspace.path / "records" / f"data-version-{place}"
         self._erasure = workspace.path / "records" / f"erasure-{place}"
         self.staged_loads = workspace.path / "staged" / f"loads-{place}.json"
+        self.forgetting_marker = workspace.path / "records" / "forgetting"
+
+    def mark_forgetting(self) -> None:
+        """Make the next command erase the forgotten, unless this one gets to that."""
+        self._workspace.folder("records")
+        self.forgetting_marker.touch()
 
     def read_versions(self) -> NotedVersions | None:
         """Return what was last noted. It saves reading the graph to tell whether a result is out of date."""

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from groundswell.graph.changes import RelationshipChange, subtract_rows
+from groundswell.graph.changes import AFTER, RelationshipChange, pair_events, subtract_rows
 from groundswell.graph.dtypes import FLAG, INTEGER
 from groundswell.graph.edits import Successors, follow_successors
 from groundswell.graph.neo.batches import (
@@ -55,7 +55,10 @@ def write_relationships(
     outdated = _intersect(subtract_rows(present, change.after, rel), change.removed)
 
     _create(connection, rel, new, marks)
-    annotated = follow_successors(outdated.filter(_IS_ANNOTATED), rel, successors)
+    annotated = follow_successors(outdated, rel, successors)
+    if rel.repeats and outdated[_IS_ANNOTATED].any():
+        annotated = pair_events(annotated, change.new)
+    annotated = annotated.filter(_IS_ANNOTATED)
     copied = _copy_annotations(connection, rel, annotated, outdated[INTERNAL], marks)
     can_go = pl.lit(erases) | ~pl.col(_IS_ANNOTATED) | pl.col(INTERNAL).is_in(copied)
     deleted = outdated.filter(can_go)
@@ -109,7 +112,9 @@ def _create(connection: Connection, rel: Relationship, frame: pl.DataFrame, mark
     if rel in marks:
         properties[MARK] = f"'{marks[rel]}'"
     connection.register_names(types=[rel.type], keys=properties)
-    query = f"{_format_ends(rel, marks)} CREATE (a)-[:{rel.type} {format_map(properties)}]->(b)"
+    # Where a user's nodes share a key, one of them gets the relationship.
+    one_pair = "WITH i, head(collect(a)) AS a, head(collect(b)) AS b"
+    query = f"{_format_ends(rel, marks)} {one_pair} CREATE (a)-[:{rel.type} {format_map(properties)}]->(b)"
     send_batches(connection, query, f"{rel.type} relationships", split_relationships(frame))
 
 
@@ -118,12 +123,17 @@ def _copy_annotations(
 ) -> list[int]:
     """Copy a user's own properties to the relationships that take others' places, and return those others' ids.
 
-    `annotated` has the internal id of each outdated relationship, with the ends that its replacement would have.
+    `annotated` has the internal id of each outdated relationship, with the ends that its replacement would have,
+    and for an interaction with its replacement's time.
     """
     if annotated.is_empty():
         return []
     frame = annotated.select(*ENDS, INTERNAL)
-    same_time = "AND (r.at = old.at OR r.at IS NULL AND old.at IS NULL)" if rel.repeats else ""
+    same_time = ""
+    if rel.repeats:
+        frame = frame.with_columns(at=annotated["at" + AFTER])
+        time = format_parameter(frame, "at")
+        same_time = f"AND coalesce(r.at.epochMillis = {time}, r.at IS NULL AND {time} IS NULL)"
     query = (
         f"{_format_ends(rel, marks)} MATCH ()-[old:{rel.type}]->() WHERE id(old) = {format_parameter(frame, INTERNAL)} "
         f"MATCH (a)-[r:{rel.type}]->(b) WHERE {format_mark('r', rel, marks)} AND NOT id(r) IN $outdated {same_time} "

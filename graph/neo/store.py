@@ -222,6 +222,11 @@ class Neo4jStore(Store):
             updating.finish_pending(connection, self._layers)
         if journal.undo_interrupted(connection, self._layers):
             updating.delete_unused_files(connection)
+        if forgotten.FORMAT_1_PROPERTY in meta or (
+            needs_migration(meta) and forgotten.Forgotten(self.database.workspace)
+        ):
+            # Version 0.1 left their handles in names, hashtags and imported columns.
+            self._notes.mark_forgetting()
         if needs_migration(meta):
             graph = self._copy.get(connection)
             with stage("migrate", "Bringing the graph up to format 2, once"):

@@ -54,7 +54,7 @@ def write_update(
     """
     stored = load_records.read_loads(connection)
     meta, files = load_records.encode_history(update.history, update.dataset)
-    if {load.number for load in stored} - {load.number for load in update.loads}:
+    if {load.digest for load in stored} - {load.digest for load in update.loads}:
         meta[load_records.HAS_DROPPED_LOADS] = True
     dropped = list(set(stored) - set(update.loads))
     added = list(set(update.loads) - set(stored))

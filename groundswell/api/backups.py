@@ -80,7 +80,7 @@ def restore(session: Session, file: str | Path) -> dict[str, Any]:
         former_key = _keep_former_key(workspace, kept.get(_KEY))
         session.database.disconnect()
         with server.stopped():
-            session.mark_forgetting()
+            session.notes.mark_forgetting()
             session.notes.drop_versions()
             session.notes.staged_loads.unlink(missing_ok=True)
             server.take_store_of(spare)

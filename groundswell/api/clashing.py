@@ -12,9 +12,11 @@ from groundswell.graph.revision import Revision
 from groundswell.graph.schema import Node
 from groundswell.loaders.read import Reading
 
+_FORMAT_1_LOADS = "what version 0.1 loaded"
 _DIFFERENCES = {
     model.TWEET: "posts, with another author, time or text",
     model.PETITION: "petitions, with another title and text",
+    model.USER: "users, with another handle and name",
 }
 
 
@@ -31,7 +33,7 @@ def resolve_clashes(readings: dict[Input, Reading], revision: Revision) -> dict[
     Raises:
         InputError: If that is true of most of the ids that a file shares with others.
     """
-    earlier = {load.rows: load.file for load in revision.loads}
+    earlier = {load.rows: _FORMAT_1_LOADS if load.is_format_1 else load.file for load in revision.loads}
     # Of two new files the same one gives way, whatever their order on the command line.
     files = sorted(readings, key=lambda file: (file.name, file.hashes.content))
     names = [*earlier.values(), *(file.name for file in files)]

@@ -44,7 +44,7 @@ def forget(session: Session, names: tuple[str, ...]) -> dict[str, Any]:
             forgotten = Forgotten(session.workspace, session.neo4j_store.connect())
             ids_by_name = {name: _find_ids(name.strip(), known.dataset) for name in names}
             traces = find_traces(known, pl.Series([each for ids in ids_by_name.values() for each in ids]))
-            session.mark_forgetting()
+            session.notes.mark_forgetting()
             forgotten.add(traces)
             # Results and store files may still hold someone whose load was taken back.
             has_erased = _erase(session, revision, traces, forgotten, always=_has_dropped_loads(session))
@@ -72,14 +72,14 @@ def forget(session: Session, names: tuple[str, ...]) -> dict[str, Any]:
 
 
 def finish_forgetting(session: Session) -> None:
-    """Finish a `forget` that was killed. Until then, nothing may read the graph."""
-    log.warning("Finishing a `forget` that was cut short")
+    """Finish a `forget` that was killed, or that version 0.1 did. Until then, nothing may read the graph."""
+    log.warning("Finishing an earlier `forget`")
     forget_again(session)
 
 
 def forget_again(session: Session) -> int:
     """Erase those who are back, as after a restore, or whose erasure was cut short. Return how many were there."""
-    marker = session.forgetting_marker
+    marker = session.notes.forgetting_marker
     with session.workspace.exclusive():
         with session.store.locked():
             forgotten = Forgotten(session.workspace, session.neo4j_store.connect())
@@ -138,7 +138,7 @@ def _erase(session: Session, revision: Revision, traces: Traces, forgotten: Forg
     update = revision.plan()
     if not always and update.patch.is_empty and update.loads == store.read_loads():
         return False
-    write_text(session.forgetting_marker, _BEGUN)
+    write_text(session.notes.forgetting_marker, _BEGUN)
     connection = store.connect()
     with stage("forget", "Erasing them, and all results"):
         # By this, other workspaces know to delete their models.
@@ -158,4 +158,4 @@ def _clean_files(session: Session, has_erased: bool) -> None:
             with stage("rebuild", "Rebuilding the store, since Neo4j keeps deleted text in its files"):
                 rebuild(session.database)
         session.delete_derived_files()
-    session.forgetting_marker.unlink(missing_ok=True)
+    session.notes.forgetting_marker.unlink(missing_ok=True)

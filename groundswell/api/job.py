@@ -78,6 +78,8 @@ def run_job(session: Session, request: Request, work: Callable[[Job], Tables], *
         awaiting_import = None
         if request.files:
             job.summary["load"], awaiting_import = load_files(session, request.files, request.get(LoadOptions))
+            if output.pseudonymise:
+                job.summary["load"]["examples"] = []
             job.store = awaiting_import or session.store
         _warn_about_loads(job.store.read_loads())
         try:

@@ -14,6 +14,7 @@ from groundswell.api.replacing import EarlierLoads
 from groundswell.api.session import Session
 from groundswell.exports.tables import write_table
 from groundswell.graph.changes import Patch
+from groundswell.graph.dataset import among
 from groundswell.graph.files import write_atomically
 from groundswell.graph.forgotten import Forgotten
 from groundswell.graph.progress import log, stage
@@ -42,7 +43,7 @@ def load_files(
         The load's summary. A first large load is not written yet: it comes back in a store of its own, to which the
         caller adds its results before it calls `Neo4jStore.import_from`.
     """
-    earlier = EarlierLoads(session.store.read_loads(), read_forgotten(session))
+    earlier = EarlierLoads(session.store.read_loads(), read_forgotten(session), session.workspace.path)
     with ExitStack() as cleanup:
         sources = find_all_sources(files, options, cleanup)
         if not session.no_db and sum(source.size for source in sources) < _SMALL_BYTES:
@@ -60,7 +61,8 @@ def preview_load(session: Session, files: tuple[Any, ...], options: LoadOptions)
     """Return the summary that loading the files into an empty graph would have, and write nothing."""
     with ExitStack() as cleanup:
         inputs = hash_inputs(find_all_sources(files, options, cleanup), files, options)
-        summary, _, _ = _plan_load(MemoryStore(), EarlierLoads([], Forgotten(session.workspace)), files, inputs)
+        earlier = EarlierLoads([], Forgotten(session.workspace), session.workspace.path)
+        summary, _, _ = _plan_load(MemoryStore(), earlier, files, inputs)
     return summary | {"rejects": None, "dry_run": True}
 
 
@@ -79,21 +81,26 @@ def _plan_load(
     readings, unknown = read_inputs([file for file in inputs if file not in repeated])
     if unknown and not (readings or repeated):
         raise next(iter(unknown.values()))
-    for error in unknown.values():
+    for name, error in unknown.items():
+        # Its earlier load would go, with nothing in its place.
+        if replaced and earlier.list_at(name):
+            raise error
         log.warning("Passed over: %s", str(error).partition(" Expected")[0])
     unchanged = {file.hashes.digest for file in repeated}
     replaced = [load for load in replaced if load.digest not in unchanged]
 
     update = None
     known_users = 0
+    forgotten_posts = 0
     if readings or replaced:
         with stage("merge", "Merging"):
             revision = Revision(store)
-            for file, reading in readings.items():
-                replaced += earlier.list_replaced(file, reading, revision.rows)
+            rereads = {file: earlier.list_replaced(file, reading, revision.rows) for file, reading in readings.items()}
+            replaced += [load for loads in rereads.values() for load in loads]
             revision.drop(replaced)
             readings = resolve_clashes(readings, revision)
-            _add_loads(revision, readings, earlier)
+            _add_loads(revision, readings, rereads, earlier)
+            forgotten_posts = _keep_out_forgotten(revision, readings, earlier.forgotten)
             update = revision.plan()
             known_users = count_known_users([reading.rows for reading in readings.values()], store.read_dataset())
     ledgers = [reading.ledger for reading in readings.values()]
@@ -103,14 +110,16 @@ def _plan_load(
         "passed_over": list(unknown),
         "replaced": name_loads(list(set(replaced))),
         "known_users": known_users,
+        "forgotten_posts": forgotten_posts,
         **summarise_patch(update.patch if update else Patch({}, {}, {})),
     }
     return summary, update, ledgers
 
 
-def _add_loads(revision: Revision, readings: dict[Input, Reading], earlier: EarlierLoads) -> None:
-    """Add the readings as loads, without anyone who has been forgotten."""
-    forgotten = earlier.forgotten
+def _add_loads(
+    revision: Revision, readings: dict[Input, Reading], rereads: dict[Input, list[Load]], earlier: EarlierLoads
+) -> None:
+    """Add the readings as loads. `rereads` has the dropped loads of each file's content, or of its start."""
     now = datetime.now(UTC)
     for file, reading in readings.items():
         ledger = reading.ledger
@@ -124,13 +133,28 @@ def _add_loads(revision: Revision, readings: dict[Input, Reading], earlier: Earl
             content=file.hashes.content,
             size=file.source.size if file.source else None,
             path=file.path,
+            relative_path=file.path and earlier.make_relative(file.path),
         )
+        load = earlier.forgotten.blank_load(load)
         earlier.take_over_from_format_1(file, reading, revision)
-        revision.add(forgotten.blank_load(load), reading.rows, restores=file.options.reload)
-    if forgotten:
-        traces = forgotten.find_traces(revision.merge(), [reading.rows for reading in readings.values()])
-        if not traces.is_empty:
-            revision.erase(traces, with_edits=False)
+        taken = {each.number for each in revision.loads}
+        places = [each for each in rereads[file] if each.digest != load.digest and each.number not in taken]
+        if places and not (file.options.reload or file.options.replace):
+            # Its old rows must not undo the corrections that were loaded since.
+            revision.put_in_place(places[-1], load, reading.rows)
+        else:
+            revision.add(load, reading.rows, restores=file.options.reload)
+
+
+def _keep_out_forgotten(revision: Revision, readings: dict[Input, Reading], forgotten: Forgotten) -> int:
+    """Erase anyone who has been forgotten from the loads, and return how many posts that took."""
+    if not forgotten:
+        return 0
+    merged = revision.merge()
+    traces = forgotten.find_traces(merged, [reading.rows for reading in readings.values()])
+    if not traces.is_empty:
+        revision.erase(traces, with_edits=False)
+    return merged.dataset.own_tweets.filter(among("id", traces.tweets)).height
 
 
 def _write_rejects(session: Session, ledgers: list[Ledger], forgotten: Forgotten) -> str | None:

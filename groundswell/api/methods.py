@@ -911,7 +911,7 @@ class CommandMethods:
             strict: Stop at the first record that can't be read.
             reload: Load files again even if they were loaded before, and bring back what you deleted.
             replace: Take back the earlier loads of these files and folders.
-            dry_run: Show the format and columns recognised, and write nothing.
+            dry_run: Show what the files hold on their own, apart from earlier loads, and write nothing.
             scheduler: A Dask scheduler's address. Parsing, path searches, backtests and panels run on its workers.
 
         Returns:

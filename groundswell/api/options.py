@@ -65,7 +65,7 @@ class DryRun(Options):
 
     title = "Reading files"
 
-    dry_run: bool = option(False, "Show the format and columns recognised, and write nothing.")
+    dry_run: bool = option(False, "Show what the files hold on their own, apart from earlier loads, and write nothing.")
 
 
 @dataclass(frozen=True)

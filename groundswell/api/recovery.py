@@ -16,6 +16,12 @@ def take_turn(session: Session) -> Iterator[None]:
     with nullcontext() if session.no_db else session.workspace.exclusive():
         _finish_forgetting(session)
         with session.store.locked():
+            if not _must_forget(session):
+                yield
+                return
+        # Taking the turn upgraded a graph in which people had been forgotten.
+        _finish_forgetting(session)
+        with session.store.locked():
             yield
 
 
@@ -50,8 +56,12 @@ def _has_abandoned_work(session: Session) -> bool:
     return PENDING in meta or (is_storing and not session.workspace.is_busy())
 
 
+def _must_forget(session: Session) -> bool:
+    return not session.no_db and session.notes.forgetting_marker.exists()
+
+
 def _finish_forgetting(session: Session) -> None:
-    if not session.no_db and session.forgetting_marker.exists():
+    if _must_forget(session):
         from groundswell.api.forgetting import finish_forgetting
 
         finish_forgetting(session)

@@ -27,17 +27,23 @@ class EarlierLoads:
     Attributes:
         loads: The loads.
         forgotten: The people whose names are blanked in the loads' paths.
+        workspace: The workspace's folder.
     """
 
     loads: list[Load]
     forgotten: Forgotten
+    workspace: Path
+
+    def make_relative(self, path: str) -> str:
+        """Return the way to an absolute path from the workspace, or the path itself if it is on another drive."""
+        return os.path.relpath(path, self.workspace) if Path(path).drive == self.workspace.drive else path
 
     def list_at(self, name: str | Path) -> list[Load]:
         """Return the loads of the file at a path, or of any file in the folder or zip there."""
-        given = Path(name).expanduser()
-        as_given = Path(self.forgotten.blank_name(str(given)))
-        absolute = Path(self.forgotten.blank_name(str(given.resolve())))
-        return [load for load in self.loads if _is_at(load, as_given, absolute)]
+        path = str(Path(name).expanduser().resolve())
+        absolute = self.forgotten.blank_name(path)
+        relative = self.forgotten.blank_name(self.make_relative(path))
+        return [load for load in self.loads if _is_at(load, absolute, relative)]
 
     def list_at_any(self, files: tuple[Any, ...], inputs: list[Input]) -> list[Load]:
         """Return the loads that `--replace` takes back, for a command's arguments and the files that they stand for."""
@@ -90,7 +96,7 @@ class EarlierLoads:
         return self.list_at(file.name) if file.path and self.loads else []
 
 
-def _is_at(load: Load, as_given: Path, absolute: Path) -> bool:
+def _is_at(load: Load, absolute: str, relative: str) -> bool:
     if load.is_format_1:
         return Path(load.file).resolve().is_relative_to(absolute)
     if load.path is None:
@@ -98,7 +104,7 @@ def _is_at(load: Load, as_given: Path, absolute: Path) -> bool:
     if f"{load.path}{os.sep}".startswith(f"{absolute}{os.sep}"):
         return True
     # A project's folder may have been moved as a whole.
-    return f"{load.file}{os.sep}".startswith(f"{as_given}{os.sep}") and not Path(load.path).exists()
+    return f"{load.relative_path}{os.sep}".startswith(f"{relative}{os.sep}") and not Path(load.path).exists()
 
 
 def _has_grown(load: Load, rows: Dataset, file: Input, reading: Reading) -> bool:

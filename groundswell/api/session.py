@@ -1,7 +1,6 @@
 """What an open `Groundswell` holds: the workspace, and the database and store, each made when first needed."""
 
 from functools import cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from groundswell.analyses.registry import LAYERS
@@ -59,16 +58,6 @@ class Session:
     def place(self) -> str:
         """Where the graph is, without any login."""
         return self.uri.rpartition("@")[2] if self.uri else str(self.workspace.path)
-
-    @property
-    def forgetting_marker(self) -> Path:
-        """A file that exists while people on the list of the forgotten may still be in the graph."""
-        return self.workspace.path / "records" / "forgetting"
-
-    def mark_forgetting(self) -> None:
-        """Make the next command erase the forgotten, should this one be killed from here on."""
-        self.workspace.folder("records")
-        self.forgetting_marker.touch()
 
     def delete_derived_files(self) -> None:
         """Delete what the workspace derived from the graph."""

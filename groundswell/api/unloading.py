@@ -1,6 +1,5 @@
 """Taking loads back."""
 
-import glob
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
@@ -27,7 +26,7 @@ def find_loads(session: Session, names: Sequence[str | Path | int]) -> list[Load
     if not names or not all(str(name).strip() for name in names):
         raise UsageError("Name the loads to take back, by file or by their number in `groundswell loads`.")
     with take_turn(session):
-        earlier = EarlierLoads(session.store.read_loads(), Forgotten(session.workspace))
+        earlier = EarlierLoads(session.store.read_loads(), Forgotten(session.workspace), session.workspace.path)
     found = set()
     for name in names:
         matches = _match_number(earlier, str(name)) or _match_path(earlier, str(name)) or _match_content(earlier, name)
@@ -56,9 +55,10 @@ def _match_number(earlier: EarlierLoads, name: str) -> list[Load]:
 def _match_path(earlier: EarlierLoads, name: str) -> list[Load]:
     if at_path := earlier.list_at(name):
         return at_path
-    paths = glob.glob(name, recursive=True)  # noqa: PTH207 - Path.glob takes no absolute pattern
-    by_glob = [load for path in paths for load in earlier.list_at(path)]
-    return by_glob or [load for load in earlier.loads if load.file == name]
+    # A pattern is matched with the recorded paths, since the files may have been deleted.
+    pattern = Path(name).expanduser().resolve()
+    by_pattern = [load for load in earlier.loads if Path(load.path or load.file).resolve().match(str(pattern))]
+    return by_pattern or [load for load in earlier.loads if load.path is None and load.file == name]
 
 
 def _match_content(earlier: EarlierLoads, name: str | Path | int) -> list[Load]:

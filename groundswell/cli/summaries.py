@@ -55,6 +55,8 @@ def _print_load(load: dict[str, Any]) -> None:
         print_line(f"Skipped {count:,}: {reason}")
     if load["rejects"]:
         print_line(f"Their files and lines are in {load['rejects']}")
+    if load["forgotten_posts"]:
+        print_line(f"Posts left out because their authors were forgotten, with retweets: {load['forgotten_posts']:,}")
     if load["replaced"]:
         print_line(f"This replaces {describe_loads(load['replaced'])}.")
     if known := load["known_users"]:
@@ -81,7 +83,9 @@ def _print_changes(summary: dict[str, Any], *, dry_run: bool) -> None:
             print_line(f"{'Would load' if dry_run else kind.capitalize()}: {', '.join(counts)}")
     if count := summary["changed_values"]:
         values = "1 value" if count == 1 else f"{count:,} values"
-        print_line(f"{values} changed{', such as' if count > len(summary['examples']) else ''}:")
+        shown = len(summary["examples"])
+        ending = ":" if shown == count else ", such as:" if shown else "."
+        print_line(f"{values} changed{ending}")
     for example in summary["examples"]:
         before, after = (_quote(example[state]) for state in ("before", "after"))
         print_line(f"  {example['label']} {example['id']}, {example['property']}: {before} to {after}")

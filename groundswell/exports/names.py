@@ -1,5 +1,7 @@
 """Recognising the words that name an account, as they turn up in terms, hashtags and titles."""
 
+import re
+
 import polars as pl
 
 from groundswell.analytics.text.lexicon import load_english_words
@@ -13,6 +15,7 @@ _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]"
 _SHORTEST_ASCII_NAME = 3
 # In bytes. A shorter name would be found inside unrelated words.
 _SHORTEST_INNER_NAME = 8
+_SHORTEST_COMPOUNDED_NAME = 4
 _FEWEST_ORDINARY_USES = 3
 # A hashtag that so many authors use is the subject of the collection, even if some have put it in their name.
 _SUBJECT_SHARE = 0.2
@@ -50,7 +53,8 @@ class AccountNames:
         )
         self._words = set(pl.concat([handles, words, whole_names]).to_list())
         self._stems = set(filter(None, stem_tokens(words.to_list())))
-        self._harmless = set(harmless.explode().to_list()) | load_english_words()
+        self._english = load_english_words()
+        self._harmless = set(harmless.explode().to_list()) | self._english
         self._inner = set(inner.filter(inner.str.len_bytes() >= _SHORTEST_INNER_NAME).to_list())
         self._inner_starts = {name.encode()[:_SHORTEST_INNER_NAME] for name in self._inner}
 
@@ -59,8 +63,20 @@ class AccountNames:
         return {
             word
             for word, stem in zip(words, stem_tokens(words), strict=True)
-            if word in self._words or (stem in self._stems and word not in self._harmless) or self._holds_name(word)
+            if word in self._words
+            or self._holds_name(word)
+            or (word not in self._harmless and (stem in self._stems or self._is_compound(word)))
         }
+
+    def _is_compound(self, word: str) -> bool:
+        """Say whether a word is a name with digits, underscores or one English word, as in `thankszelda_2024`."""
+        for piece in re.split(r"[\d_]+", word):
+            cuts = [(piece[:place], piece[place:]) for place in range(len(piece))]
+            for name, rest in [*cuts, *map(reversed, cuts)]:
+                is_name = len(name) >= _SHORTEST_COMPOUNDED_NAME and name in self._words and name not in self._harmless
+                if is_name and (not rest or (len(rest) > 1 and rest in self._english and piece not in self._harmless)):
+                    return True
+        return False
 
     def _holds_name(self, word: str) -> bool:
         for start in range(len(word)):

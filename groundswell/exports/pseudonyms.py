@@ -8,7 +8,7 @@ import polars as pl
 from groundswell.analytics.engagement.summary import SUBJECT_GROUPS
 from groundswell.exports.names import AccountNames
 from groundswell.graph.dtypes import TEXT, TEXTS
-from groundswell.graph.schema import Content, Table
+from groundswell.graph.schema import ENDS, Content, Table
 
 _PREFIXES: dict[Content, str] = {"user": "u", "post": "t", "handle": "h", "words": "w"}
 # The keys under which a summary holds words from the data.
@@ -51,7 +51,13 @@ class Pseudonyms:
             # The other features' names are ours. A pseudonym for one of those would be decoded.
             is_subject = pl.col("group").is_in(SUBJECT_GROUPS)
             frame = frame.with_columns(name=pl.when(is_subject).then("name").otherwise(original["name"]))
-        # The order of rows would give away the order of the real ids.
+        # An order by the real ids or words would give them away.
+        if table.name == "tweets" and "hashtags" in frame.columns:
+            frame = frame.with_columns(pl.col("hashtags").list.sort())
+        if table.name == "hashtag_ties":
+            return frame.with_columns(source=pl.min_horizontal(ENDS), target=pl.max_horizontal(ENDS)).sort(ENDS)
+        if table.name == "hashtags":
+            return frame.sort("name")
         id_columns = [column.name for column in kept if column.content in ("user", "post") and column.type == "text"]
         order = table.order_by or id_columns
         return frame.sort(order) if order else frame

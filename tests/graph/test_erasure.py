@@ -44,6 +44,19 @@ def test_a_post_by_their_handle_never_passes_to_its_other_owner():
     assert pairs(dataset.posts) == {("8", "2"), ("@shared", "3")}
 
 
+@pytest.mark.parametrize(("then", "now"), [("7", "a:7"), ("a:7", "7"), ("a:7", "b:7")])
+def test_a_namespace_does_not_bring_them_back_nor_keep_out_another_with_their_number(then, now):
+    forget(tabulate(("1", then, "ann", "mine")), then)
+    assert load(tabulate(("2", now, "ann", "mine"))).rows == 0
+    assert load(tabulate(("2", now, "bob", "his"))).tweets.height == 1
+
+
+def test_another_authors_post_may_have_the_row_number_of_theirs():
+    forget(tabulate(("1", "7", "ann", "mine")), "7")
+    assert load(tabulate(("1", "8", "bob", "his"))).tweets["text"].to_list() == ["his"]
+    assert load(tabulate(("1", None, None, "mine"))).rows == 0
+
+
 def test_one_who_was_known_only_by_handle_is_kept_out_under_their_id():
     forget(tabulate(("1", None, "ann", "hello")), "@ann")
     assert load(tabulate(("2", "7", "Ann", "again"), ("3", "8", "bob", "hi"))).users["id"].to_list() == ["8"]
@@ -61,6 +74,9 @@ def test_one_who_was_known_only_by_handle_is_kept_out_under_their_id():
         ("@bob.bsky.social and @cai@host.org!", "@[forgotten] and @[forgotten]!"),
         ("#Ann and Dee_9 at https://example.org/dee_9", "[forgotten] and [forgotten] at @[forgotten]"),
         ("So true RT @ann: her words", "So true RT @[forgotten]"),
+        ("Look. RT @ann: her words <- my reply", "Look. RT @[forgotten] <- my reply"),
+        ("#TeamDee_9 #dee_9_fans #dee_99 twitter.com/ann", "[forgotten] [forgotten] #dee_99 @[forgotten]"),
+        ("@ann.pl @ann.studio x@ann.edu", None),
         ("@ann.bsky.social @ann@host.org @ann-marie.bsky.social @anna @ann_x", None),
         ("Ann writes to ann@host.org and bob@ann.org about #annual https://bsky.app/profile/ann.bsky.social", None),
     ],

@@ -84,6 +84,7 @@ def test_nodes_that_share_a_key_count_as_one(blank, caplog):
     blank.query("CREATE (:User {id: '1', a: 1}), (:User {id: '1', b: 2})", write=True)
     assert len(blank.analyze(village()).users) == 6
     assert "Several User nodes have the id '1'" in caplog.text
+    assert fetch(blank, "MATCH ()-[r:POSTS]->() RETURN count(r)") == [[13]]
     blank.db.reset()
     assert fetch(blank, "MATCH (n) RETURN count(n), collect(n.a), collect(n.b)") == [[2, [1], [2]]]
     assert fetch(blank, INDEXES) == []
@@ -152,6 +153,20 @@ def test_a_relationship_with_a_users_property_stays_when_its_load_goes(graph):
     graph.unload(1)
     assert fetch(graph, "MATCH (a)-[r]->(b) RETURN a.id, r.checked, b.id, COUNT { (:User) }") == [["1", True, "2", 2]]
     assert graph.session.store.read_dataset() == read_stored(graph)
+
+
+def test_an_edited_or_annotated_interaction_counts_once_whatever_happens_to_its_file(graph):
+    file = write("edges.csv", "source,target,weight,time\n1,2,1,2024-01-01 10:00\n1,3,2,2024-01-01 10:00\n")
+    graph.load(file)
+    graph.query("MATCH ({id: '2'})<-[r]-(), ({id: '3'})<-[s]-() SET r.weight = 9, s.note = 'mine'", write=True)
+    ties = "MATCH ()-[r]->(b) RETURN r.weight, r.note, r.at.hour ORDER BY b.id"
+    for options in ({}, {"reload": True}):
+        graph.load(file, timezone="Europe/Paris", **options)
+        assert fetch(graph, ties) == [[9, None, 10], [2, "mine", 9]]
+    graph.unload(file)
+    graph.load(file, timezone="Europe/Paris")
+    graph.load(write("other.csv", "user_id,bio\n1,hi\n"))
+    assert [tie for tie in fetch(graph, ties) if tie[0] == 2] == [[2, "mine", 9]]
 
 
 def test_an_imported_column_can_change_its_type_around_a_users_value(graph):

@@ -1,5 +1,6 @@
 """What version 0.1 stored still opens. The files in tests/support were made by it, and must never change."""
 
+import hashlib
 import json
 import shutil
 from pathlib import Path
@@ -84,6 +85,15 @@ def test_a_prediction_is_exported_and_reported_until_the_data_changes_and_forget
 
     open_remote().forget("fay")
     assert graph.query("MATCH (n) WHERE n:GroundswellAnalysis OR n.p_join IS NOT NULL RETURN n").empty
+
+
+def test_the_upgrade_cleans_what_was_left_of_a_forgotten_user(graph, open_remote):
+    graph.query(SUPPORT / "format_1.cypher", write=True)
+    handle = hashlib.blake2b(b"zelda_q", key=b"secret", person=b"handles", digest_size=12).hexdigest()
+    cypher = "MATCH (m:GroundswellMeta), (u:User {id: '1'}) SET m.forgotten = $list, u.name = 'Fan of @Zelda_Q'"
+    graph.query(cypher, list=json.dumps({"secret": [handle]}), write=True)
+    assert open_remote().export().users["name"][0] == "Fan of @[forgotten]"
+    assert "secret" not in read_all_text(graph).replace("secrets", "")
 
 
 def test_the_options_that_were_recorded_are_kept_and_the_loss_of_the_others_is_told(graph, caplog):

@@ -104,7 +104,7 @@ def test_other_options_replace_the_earlier_reading(memory, file, first, second):
     memory.load(file, **first)
     assert memory.load(file, **second).summary["load"]["replaced"] == [{"number": 1, "file": file}]
     assert load_in_turn(memory) == load_in_turn(groundswell.open(no_db=True), file, **second)
-    assert memory.loads()["number"].tolist() == [2]
+    assert memory.loads()["number"].tolist() == [1]
 
 
 def test_interactions_without_a_time_add_up_across_files(memory):
@@ -131,6 +131,26 @@ def test_a_file_that_has_only_grown_counts_once(memory, compress):
     memory.load(write("edges", compress(b"source,target\n1,2\n")))
     dataset = load_in_turn(memory, write("edges", compress(b"source,target\n1,2\n2,3\n")))
     assert sum_weights(dataset) == {("1", "2"): 1, ("2", "3"): 1}
+
+
+def test_a_grown_file_undoes_no_correction_that_was_loaded_since(memory):
+    load_in_turn(memory, "users_jan.csv", "users_jun.csv")
+    dataset = load_in_turn(memory, write("users_jan.csv", Path("users_jan.csv").read_text() + "12,bob_x,1,York\n"))
+    assert sorted(dataset.users["location"]) == ["Leeds", "York"]
+
+
+def test_replacing_takes_no_load_of_another_folder_or_of_a_file_that_cannot_be_read(memory, monkeypatch):
+    for month in ("jan", "feb"):
+        path = write(f"{month}/data.csv", f"source,target\n{month},x\n").resolve()
+        with monkeypatch.context() as patch:
+            patch.chdir(month)
+            memory.load("data.csv", replace=True)
+        path.unlink()
+    write("feb/data.csv", "some,other\n1,2\n")
+    with pytest.raises(groundswell.InputError, match="not a file that Groundswell reads"):
+        memory.load("feb", "week1.csv", replace=True)
+    assert len(memory.loads()) == 2
+    assert len(memory.unload("*/data.csv")["unloaded"]) == 2
 
 
 def test_a_half_written_last_line_leaves_no_ghost(memory):
@@ -175,6 +195,29 @@ def test_one_authors_months_with_row_numbers_are_refused_too(memory):
     memory.load(write_posts("jan.csv", "ann", 1, range(1, 9)))
     with pytest.raises(groundswell.InputError, match="8 of the 8"):
         memory.load(write_posts("feb.csv", "ann", 2, range(1, 9)))
+
+
+@pytest.mark.parametrize("header", ["id,username,text,date", "id,screen_name,name,created_at"])
+def test_row_numbers_of_one_day_or_of_users_are_refused_too(memory, header):
+    first, second = (
+        write(f"{side}.csv", "\n".join([header, *(f"{id_},{side}{id_},{side}word,2024-01-01" for id_ in range(4))]))
+        for side in ("left", "right")
+    )
+    memory.load(first)
+    with pytest.raises(groundswell.InputError, match="4 of the 4"):
+        memory.load(second)
+
+
+def test_new_wording_under_a_platforms_ids_and_a_retitled_petition_are_corrections(memory):
+    ids = range(10**15, 10**15 + 5)
+    memory.load(write_posts("posts.csv", "ann", 1, ids), "pet_a.csv")
+    translated = write("translated.csv", "tweet_id,text\n" + "".join(f"{id_},Andere Worte\n" for id_ in ids))
+    retitled = write("retitled.csv", "id,title,text,goal\n123,Save the otters!,Otters need clean water now.,5\n")
+    dataset = load_in_turn(memory, translated, retitled)
+    assert (set(dataset.tweets["text"]), dataset.petitions["title"].to_list()) == (
+        {"Andere Worte"},
+        ["Save the otters!"],
+    )
 
 
 def test_row_numbers_that_start_again_within_a_file_are_refused(memory):

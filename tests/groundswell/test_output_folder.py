@@ -73,6 +73,15 @@ def test_a_folder_never_mixes_two_data_sets(memory):
     assert sorted(path.name for path in Path("out").glob("[!.]*")) == written
 
 
+def test_the_demos_files_replace_none_that_was_edited(memory):
+    for _ in range(2):
+        memory.demo(raw="v2", tweets=200, out=".")
+    edited = write("synthetic-campaign/follows.csv", "mine")
+    with pytest.raises(groundswell.UsageError, match=r"follows\.csv exists"):
+        memory.demo(raw="v2", tweets=200, out=".")
+    assert edited.read_text() == "mine"
+
+
 def test_analyze_writes_nothing_unless_it_is_told_where():
     assert command("analyze", *village(), "--no-db").returncode == 0
     assert not Path("groundswell-out").exists()

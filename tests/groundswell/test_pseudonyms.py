@@ -27,11 +27,13 @@ def read_page(path):
 
 def test_hashtags_that_name_an_account_are_replaced_and_ordinary_words_stay(memory):
     naming = ["zelda", "quux", "zeldaquux", "thanksrosemarchetti", "rose", "riverwatch", "zq_1", "pm", "山田太郎さん"]
+    naming += ["quux2024", "marchetti_out", "thankszelda"]
     ordinary = ["otters", "water", "the", "quuxley"]
     texts = [f"Clean water, says Rose. #{tag}" for tag in naming + ordinary]
     posts = pl.DataFrame({"id": range(len(texts)), "user_id": "1", "text": texts})
     names = memory.export(ACCOUNTS, posts, pseudonymise=True).hashtags["name"]
-    assert len(set(names)) == len(texts)
+    assert names.tolist() == sorted(set(names))
+    assert len(names) == len(texts)
     assert sorted(name for name in names if not name.startswith("w_")) == sorted(ordinary)
 
 

@@ -135,9 +135,11 @@ class Sequence:
         self.load(contents)
 
     def load_grown_file(self):
-        _, path, content = self.chance.choice(self.list_loads())
-        self.expected.drop(lambda load: load[1] == path)
-        self.load({path: self.draw_content(Path(path).parent.name, content)})
+        number, path, content = load = self.chance.choice(self.list_loads())
+        grown = self.draw_content(Path(path).parent.name, content)
+        self.opened.load(write(path, grown))
+        command = next(command for command in self.expected.commands if load in command)
+        command[command.index(load)] = (number, path, grown)
 
     def replace_file(self):
         _, path, _ = self.chance.choice(self.list_loads())
