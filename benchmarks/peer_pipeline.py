@@ -114,19 +114,63 @@ def parse_tweets(file: Path) -> Tables:
     return tables
 
 
-def merge_tables(driver: Driver, tables: Tables) -> None:
-    """Write rows with `UNWIND … MERGE`, under a uniqueness constraint on each node's key."""
+def merge_by_table(driver: Driver, tables: Tables) -> None:
+    """Write rows with one `UNWIND … MERGE` statement for each table."""
+    _create_constraints(driver, tables)
     for table, rows in tables.items():
-        if isinstance(table, Node):
-            driver.execute_query(
-                f"CREATE CONSTRAINT IF NOT EXISTS FOR (n:{table.label}) REQUIRE n.{table.key} IS UNIQUE"
-            )
-            query = f"MERGE (n:{table.label} {{{table.key}: row.{table.key}}}) SET n += row"
-        else:
-            matches = (f"MATCH ({end}:{node.label} {{{node.key}: row.{end}}})" for end, node in table.ends.items())
-            query = f"{' '.join(matches)} MERGE (source)-[:{table.type}]->(target)"
-        for start in range(0, len(rows), ROWS_PER_BATCH):
-            driver.execute_query(f"UNWIND $rows AS row {query}", rows=rows[start : start + ROWS_PER_BATCH])
+        _merge_table(driver, table, rows)
+
+
+def merge_by_tweet(driver: Driver, tables: Tables) -> None:
+    """Write each tweet with all its relationships in one statement, so that it is found only once.
+
+    Users go first, in a statement of their own, so that a profile is sent once and not with each of its tweets.
+    """
+    _create_constraints(driver, tables)
+    tweets = {row["id"]: {"id": row["id"], "properties": row} for row in tables[model.TWEET]}
+    clauses = ["MERGE (t:Tweet {id: row.id}) SET t += row.properties"]
+    for table, rows in tables.items():
+        if table in (model.TWEET, model.HASHTAG, model.LINK) or not rows:
+            continue
+        if isinstance(table, Node) or model.TWEET not in table.ends.values():
+            _merge_table(driver, table, rows)
+            continue
+        own_end, other_end = ("source", "target") if table.source is model.TWEET else ("target", "source")
+        for row in rows:
+            if row[own_end] in tweets:
+                tweets[row[own_end]].setdefault(table.table, []).append(row[other_end])
+        other = table.ends[other_end]
+        pattern = f"(t)-[:{table.type}]->(n)" if own_end == "source" else f"(n)-[:{table.type}]->(t)"
+        clauses.append(
+            f"FOREACH (key IN row.{table.table} | MERGE (n:{other.label} {{{other.key}: key}}) MERGE {pattern})"
+        )
+    _send_rows(driver, " ".join(clauses), list(tweets.values()))
+
+
+# The ways to write the graph, by what the tables of results call them. A comparison is with the faster.
+MERGE_FORMS = {
+    "`MERGE`, a statement for each table": merge_by_table,
+    "`MERGE`, one statement for a tweet": merge_by_tweet,
+}
+
+
+def _create_constraints(driver: Driver, tables: Tables) -> None:
+    for node in (table for table in tables if isinstance(table, Node)):
+        driver.execute_query(f"CREATE CONSTRAINT IF NOT EXISTS FOR (n:{node.label}) REQUIRE n.{node.key} IS UNIQUE")
+
+
+def _merge_table(driver: Driver, table: GraphTable, rows: list[dict[str, Any]]) -> None:
+    if isinstance(table, Node):
+        query = f"MERGE (n:{table.label} {{{table.key}: row.{table.key}}}) SET n += row"
+    else:
+        matches = (f"MATCH ({end}:{node.label} {{{node.key}: row.{end}}})" for end, node in table.ends.items())
+        query = f"{' '.join(matches)} MERGE (source)-[:{table.type}]->(target)"
+    _send_rows(driver, query, rows)
+
+
+def _send_rows(driver: Driver, query: str, rows: list[dict[str, Any]]) -> None:
+    for start in range(0, len(rows), ROWS_PER_BATCH):
+        driver.execute_query(f"UNWIND $rows AS row {query}", rows=rows[start : start + ROWS_PER_BATCH])
 
 
 def run_algorithms(driver: Driver) -> dict[str, float]:

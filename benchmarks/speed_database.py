@@ -17,7 +17,6 @@ import peer_pipeline
 from harness import DATA, Row, clear_folder, compare_times, ensure_campaign, time_command, timed
 from peer_server import start_peer_server
 
-MERGE_PEER = f"`UNWIND … MERGE`, {peer_pipeline.ROWS_PER_BATCH:,} rows a batch"
 OTHER_CAMPAIGN_SIZES = (10_000, 100_000)
 OTHER_CORPORA = ("pheme", "rstats_daily")
 ANALYSED_GRAPH = "git_edges"
@@ -62,8 +61,14 @@ def _time_our_load(opened: groundswell.Groundswell, parsed: ParsedFile) -> float
     return timed(merge_and_write).seconds
 
 
-def _time_peer_load(driver: Driver, parsed: ParsedFile) -> float:
-    return timed(lambda: peer_pipeline.merge_tables(driver, _convert_to_rows(parsed.dataset))).seconds
+def _time_peer_load(driver: Driver, form: str, parsed: ParsedFile) -> float:
+    merge = peer_pipeline.MERGE_FORMS[form]
+    return timed(lambda: merge(driver, _convert_to_rows(parsed.dataset))).seconds
+
+
+def _compare_with_faster(work: str, our_seconds: float, seconds_by_form: dict[str, float]) -> Row:
+    form = min(seconds_by_form, key=seconds_by_form.__getitem__)
+    return compare_times(work, our_seconds, form, seconds_by_form[form])
 
 
 def _count_stored(driver: Driver) -> list[int]:
@@ -74,13 +79,15 @@ def _count_stored(driver: Driver) -> list[int]:
 
 def _compare_first_load(scratch: Path, name: str, file: Path) -> Row:
     parsed = _parse_file(file)
-    with start_peer_server(scratch, gds=False) as server:
-        peer_seconds = _time_peer_load(server.driver, parsed)
-        peer_counts = _count_stored(server.driver)
     with groundswell.open(clear_folder(scratch, "ours")) as opened:
         our_seconds = _time_our_load(opened, parsed)
-        assert _count_stored(opened.session.database.connect().driver) == peer_counts
-    return compare_times(f"first load of {name}", our_seconds, MERGE_PEER, peer_seconds)
+        our_counts = _count_stored(opened.session.database.connect().driver)
+    peer_seconds = {}
+    for form in peer_pipeline.MERGE_FORMS:
+        with start_peer_server(scratch, gds=False) as server:
+            peer_seconds[form] = _time_peer_load(server.driver, form, parsed)
+            assert _count_stored(server.driver) == our_counts
+    return _compare_with_faster(f"first load of {name}", our_seconds, peer_seconds)
 
 
 def measure_other_loads(scratch: Path, _tweets: int) -> list[Row]:
@@ -129,18 +136,22 @@ def measure_loads(scratch: Path, tweets: int) -> list[Row]:
     ):
         our_remote = _time_our_load(opened, first)
 
-    with start_peer_server(scratch, gds=False) as server:
-        peer_first = _time_peer_load(server.driver, first)
-        peer_further = _time_peer_load(server.driver, further)
-        peer_read, peer_frames = timed(lambda: peer_pipeline.read_tables(server.driver))
-        assert our_counts == _count_stored(server.driver)
-        assert stored_graph.rows == sum(len(frame) for frame in peer_frames.values())
+    peer_first = {}
+    peer_further = {}
+    for form in peer_pipeline.MERGE_FORMS:
+        with start_peer_server(scratch, gds=False) as server:
+            peer_first[form] = _time_peer_load(server.driver, form, first)
+            peer_further[form] = _time_peer_load(server.driver, form, further)
+            assert our_counts == _count_stored(server.driver)
+            if len(peer_first) == len(peer_pipeline.MERGE_FORMS):
+                peer_read, peer_frames = timed(lambda: peer_pipeline.read_tables(server.driver))
+    assert stored_graph.rows == sum(len(frame) for frame in peer_frames.values())
 
     first_load = f"first load of {tweets:,}"
     return [
-        compare_times(f"{first_load} tweets, with our server's start and indexes", our_first, MERGE_PEER, peer_first),
-        compare_times(f"a further {further_tweets:,}", our_further, MERGE_PEER, peer_further),
-        compare_times(f"{first_load} through `NEO4J_URI`", our_remote, MERGE_PEER, peer_first),
+        _compare_with_faster(f"{first_load} tweets, with our server's start and indexes", our_first, peer_first),
+        _compare_with_faster(f"a further {further_tweets:,}", our_further, peer_further),
+        _compare_with_faster(f"{first_load} through `NEO4J_URI`", our_remote, peer_first),
         compare_times("that graph into tables", our_read, "a record per row into pandas", peer_read),
     ]
 
@@ -180,7 +191,7 @@ def measure_analysis(scratch: Path, _tweets: int) -> list[Row]:
 
 def _run_peer_pipeline(driver: Driver, file: Path, output: Path) -> None:
     """Go from raw tweets to a Parquet file of users' measures."""
-    peer_pipeline.merge_tables(driver, peer_pipeline.parse_tweets(file))
+    peer_pipeline.merge_by_tweet(driver, peer_pipeline.parse_tweets(file))
     peer_pipeline.run_algorithms(driver)
     query = (
         "MATCH (u:User) RETURN u.id AS id, u.gds_core AS core, u.gds_pagerank, u.gds_community, "
