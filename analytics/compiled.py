@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from pathlib import Path
 from types import CodeType
 from typing import Any, TypeVar, cast
@@ -65,7 +66,9 @@ def kernel(function: Function) -> Function:
     """Compile a function with numba on first use, keep the result on disk, and run it without the GIL."""
     compiled: Any = numba.njit(nogil=True, error_model="numpy")(function)
     # This is what `cache=True` does, but numba has no setting for the class of the cache.
-    compiled._cache = _DependencyAwareCache(function)
+    # Where neither the install nor the home folder is writable, each program compiles what it needs.
+    with suppress(RuntimeError):
+        compiled._cache = _DependencyAwareCache(function)
     return cast(Function, compiled)
 
 

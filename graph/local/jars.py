@@ -15,6 +15,11 @@ from groundswell.graph.progress import show_progress, stage
 
 # The folder of pinned lists. Each line of one is `group:artifact:version:classifier sha256`.
 PINNED_LISTS = Path(__file__).parent / "jars"
+_FIXES = {
+    403: "It, or a proxy, blocks this download. Ask who runs your network",
+    404: "It doesn't have this file. Check its address",
+    429: "It limits how much this address may download. Try again in an hour",
+}
 
 
 @dataclass(frozen=True)
@@ -80,9 +85,10 @@ def _download(jars: list[Jar], folder: Path) -> None:
             try:
                 path = maven.project(jar.group, jar.artifact).at_version(jar.version).artifact(jar.classifier).resolve()
             except (OSError, RuntimeError, ValueError) as error:
+                cause = _explain_failure(next(iter(maven.remote_repos.values())), jar)
                 raise DatabaseError(
-                    f"Could not download Neo4j ({jar.artifact}: {type(error).__name__}). Check the network, set "
-                    "GROUNDSWELL_MAVEN_MIRROR to a Maven mirror, or use --no-db."
+                    f"Could not download Neo4j ({jar.artifact}). {cause}, set GROUNDSWELL_MAVEN_MIRROR to another "
+                    "Maven mirror, or use --no-db."
                 ) from error
             if hashlib.sha256(path.read_bytes()).hexdigest() != jar.sha256:
                 raise DatabaseError(
@@ -93,3 +99,18 @@ def _download(jars: list[Jar], folder: Path) -> None:
 
         with ThreadPoolExecutor(4) as pool:
             list(pool.map(download, jars))
+
+
+def _explain_failure(repository: str, jar: Jar) -> str:
+    """Ask for a jar once more, since jgo doesn't pass on the server's answer. Return the cause and the first fix."""
+    from urllib.error import HTTPError
+    from urllib.request import urlopen
+
+    name = jar.file_name.removeprefix(f"{jar.group}-")
+    try:
+        urlopen("/".join([repository, *jar.group.split("."), jar.artifact, jar.version, name]), timeout=10).close()
+    except HTTPError as answer:
+        return f"The server answered {answer.code}. {_FIXES.get(answer.code, 'Try again later')}"
+    except (OSError, ValueError):
+        return "Check the network"
+    return "Try again"

@@ -1,7 +1,8 @@
 """Finding and stopping the server's process, and tracking which commands need it.
 
 A command holds a lease, which is a file lock and so ends even when the command is killed. `db start` leaves a
-hold marker. The server runs for as long as there is a lease or that marker.
+hold marker, and a command typed at a terminal leaves a time until which the server stays up for the next one. The
+server runs for as long as any of these holds it.
 """
 
 import json
@@ -52,6 +53,7 @@ class ServerProcess:
         self.home_argument = f"--home-dir={home}"
         self.hold_marker = home / "held"
         self.control_lock = FileLock(home / "control.lock")
+        self._idle_deadline = home / "idle-until"
         self._record_path = home / "running.json"
         self._lease_folder = home / "leases"
 
@@ -91,10 +93,21 @@ class ServerProcess:
                 held += 1
         return held
 
+    def keep_idle_for(self, seconds: float) -> None:
+        """Keep the server running for so long from now, though no command uses it. Zero ends that."""
+        write_text(self._idle_deadline, str(time.time() + seconds))
+
+    def is_kept(self) -> bool:
+        """Say whether the server runs on when the last lease ends."""
+        with suppress(FileNotFoundError):
+            if time.time() < float(self._idle_deadline.read_text()):
+                return True
+        return self.hold_marker.exists()
+
     def stop_if_unneeded(self) -> None:
-        """Stop the server if there is neither a lease nor a hold marker."""
+        """Stop the server if there is no lease, and nothing else keeps it."""
         with self.control_lock:
-            if not self.hold_marker.exists() and self.count_leases() == 0:
+            if not self.is_kept() and self.count_leases() == 0:
                 self.stop()
 
     def stop(self) -> None:

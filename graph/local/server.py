@@ -119,6 +119,15 @@ class LocalServer:
         """Keep the server running after this program ends."""
         self.process.hold_marker.touch()
 
+    def keep_idle_for(self, seconds: float) -> bool:
+        """Keep a server that this program has used running for a while. Return whether it would else have stopped."""
+        with self.process.control_lock:
+            if self._lease is None or not self.process.find():
+                return False
+            was_kept = self.process.is_kept()
+            self.process.keep_idle_for(seconds)
+        return not was_kept
+
     def count_other_commands(self) -> int:
         """Count the other commands that are using the server."""
         own_leases = 1 if self._lease else 0
@@ -137,7 +146,7 @@ class LocalServer:
             read_version: Reads that version.
         """
         with self.process.control_lock:
-            if not self.process.hold_marker.exists() and not self.count_other_commands():
+            if not self.process.is_kept() and not self.count_other_commands():
                 write_text(self._last_version, read_version())
 
     def read_last_version(self) -> str | None:
@@ -214,6 +223,7 @@ class LocalServer:
     def _spawn(self, browser: bool, bolt_port: int | None = None) -> RunningServer:
         """Configure a new server process and start it. The caller holds the control lock."""
         self.process.hold_marker.unlink(missing_ok=True)
+        self.process.keep_idle_for(0)
         self._finish_pending_work()
         bolt_port = bolt_port or find_free_port()
         http_port = find_free_port() if browser else None

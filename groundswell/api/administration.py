@@ -26,6 +26,7 @@ def stop(session: Session) -> dict[str, Any]:
     if server.home.exists():
         session.database.close()
         server.process.hold_marker.unlink(missing_ok=True)
+        server.process.keep_idle_for(0)
         server.process.stop_if_unneeded()
     return get_status(session)
 

@@ -65,6 +65,11 @@ class Session:
         self.notes.drop_versions()
         self.models.clear()
 
+    def keep_server_for(self, seconds: float) -> bool:
+        """Keep the local server running for a while, if it was used. Return whether it would else have stopped."""
+        server = self.database.server if "database" in vars(self) else None
+        return server is not None and server.keep_idle_for(seconds)
+
     def close(self) -> None:
         """Let go of the database."""
         if "database" in vars(self):

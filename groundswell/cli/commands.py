@@ -12,6 +12,7 @@ from groundswell.cli import database, printing
 from groundswell.cli.common_options import Json, Uri, Workspace, Yes, confirm
 from groundswell.cli.declared import add_command
 from groundswell.cli.imports import import_without
+from groundswell.cli.opening import open_for_command
 from groundswell.graph.errors import UsageError
 from groundswell.graph.progress import log
 
@@ -58,7 +59,7 @@ def loads(workspace: Workspace = None, uri: Uri = None, json: Json = False) -> N
     """List what has been loaded."""
     from groundswell.api.listings import list_loads
 
-    with groundswell.open(workspace=workspace, uri=uri) as opened:
+    with open_for_command(workspace, uri) as opened:
         _print_list("loads", list_loads(opened.session), json)
 
 
@@ -77,7 +78,7 @@ def unload(
     from groundswell.api.unloading import find_loads
     from groundswell.cli.summaries import describe_loads, print_unload
 
-    with groundswell.open(workspace=workspace, uri=uri) as opened:
+    with open_for_command(workspace, uri) as opened:
         found = find_loads(opened.session, names)
         confirm(f"Take back {describe_loads(name_loads(found))} from {opened.session.place}?", yes)
         summary = opened.unload(*(load.number for load in found))
@@ -92,7 +93,7 @@ def results(workspace: Workspace = None, uri: Uri = None, json: Json = False) ->
     """List the stored results with their settings, and say which are out of date."""
     from groundswell.api.listings import list_results
 
-    with groundswell.open(workspace=workspace, uri=uri) as opened:
+    with open_for_command(workspace, uri) as opened:
         _print_list("results", list_results(opened.session), json)
 
 
@@ -149,7 +150,7 @@ def query(
         require_replaceable(draw)
     text = sys.stdin.read() if text == "-" else text
     parameters = querying.parse_parameters(text, param or [])
-    with groundswell.open(workspace=workspace, uri=uri) as opened:
+    with open_for_command(workspace, uri) as opened:
         answer, notices = querying.query(opened.session, text, parameters, write=write, timeout=timeout)
     if not answer.rows and text.strip().replace("-", "_").isidentifier():
         log.info("Nothing matches. Check any --param; a query on results needs `analyze`, `churn` or the like first.")

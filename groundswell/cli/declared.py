@@ -9,12 +9,12 @@ from typing import Annotated, Any, get_args, get_origin
 import typer
 from typer.core import TyperCommand
 
-import groundswell
 from groundswell.api.commands import Command
 from groundswell.api.options import Output
 from groundswell.cli import printing, summaries
 from groundswell.cli.common_options import Files, Json, NoDb, Uri, Workspace
 from groundswell.cli.imports import import_without
+from groundswell.cli.opening import open_for_command
 from groundswell.graph.options import describe_option, get_flag, get_value_type
 
 _NOT_OFFERED = {"demo": ("files", "uri"), "load": ("no_db",), "report": ("format",)}
@@ -52,7 +52,7 @@ def add_command(app: typer.Typer, command: Command) -> None:
             given["out"] = Output.from_values(given).choose_folder()
         if "text" in given:
             import_without("lightgbm", ["sklearn", "pandas"])
-        with groundswell.open(workspace=workspace, uri=uri, no_db=no_db) as opened:
+        with open_for_command(workspace, uri, no_db) as opened:
             method = attrgetter(command.path.replace(" ", "."))(opened)
             outcome = method(*files or (), **given)
         if json:

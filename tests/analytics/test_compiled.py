@@ -29,3 +29,12 @@ def test_a_cached_kernel_is_compiled_again_when_a_kernel_or_constant_in_another_
     assert run_with_callee(increment=1, offset=0) == (3, True)
     assert run_with_callee(increment=5, offset=0) == (11, False)
     assert run_with_callee(increment=5, offset=100) == (111, False)
+
+
+def test_a_kernel_runs_where_no_cache_can_be_written(monkeypatch):
+    write("caller.py", CALLER)
+    # A file in the way stops even root from making a folder.
+    blocked = write("__pycache__", "").resolve()
+    monkeypatch.setenv("HOME", str(blocked))
+    monkeypatch.setenv("XDG_CACHE_HOME", str(blocked))
+    assert [run_with_callee(increment=1, offset=0) for _ in range(2)] == [(3, False)] * 2

@@ -97,8 +97,10 @@ def listing(monkeypatch):
         mirror.shutdown()
 
 
-def test_a_jar_that_the_mirror_lacks_is_an_error(listing):
-    with pytest.raises(groundswell.DatabaseError, match="Could not download"):
+@pytest.mark.parametrize(("status", "cause"), [(403, "blocks"), (404, "doesn't have")])
+def test_a_refused_download_names_the_servers_answer(listing, monkeypatch, status, cause):
+    monkeypatch.setattr(SimpleHTTPRequestHandler, "do_GET", lambda handler: handler.send_error(status))
+    with pytest.raises(groundswell.DatabaseError, match=f"answered {status}.*{cause}"):
         jars.fetch(listing)
 
 
