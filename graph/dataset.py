@@ -81,6 +81,10 @@ class Dataset:
         ends = [self[rel][end] for rel in model.RELATIONSHIPS for end, at in rel.ends.items() if at is node]
         return pl.concat(ends) if ends else pl.Series(dtype=pl.String)
 
+    def named_keys(self, node: Node) -> pl.Series:
+        """The keys of a node table that have a row or stand at the end of a relationship, with repeats."""
+        return pl.concat([self[node][node.key], self.referred(node)])
+
     def without(self, node: Node, keys: pl.Series) -> "Dataset":
         """A copy without these nodes and their relationships."""
         if keys.is_empty():

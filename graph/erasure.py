@@ -120,7 +120,7 @@ def separate_shared_handles(rows: Dataset, traces: Traces) -> Dataset:
         traces: What has been erased.
     """
     keys = model.HANDLE + traces.shared_handles
-    is_given = keys.is_in(pl.concat([rows.users["id"], rows.referred(model.USER)]).implode())
+    is_given = keys.is_in(rows.named_keys(model.USER).implode())
     is_marked = keys.is_in(rows.users.drop_nulls("handles")["id"].implode())
     handles = traces.shared_handles.filter(is_given & ~is_marked).to_frame("screen_name")
     # With an owner of its own, the handle has two, and so it joins neither.
@@ -157,9 +157,9 @@ def _blank_imported_references(dataset: Dataset, traces: Traces) -> Dataset:
 
 def _blank_handles(dataset: Dataset, handles: pl.Series) -> Dataset:
     blanker = HandleBlanker(handles.to_list())
-    links = pl.concat([dataset.links["url"], dataset.referred(model.LINK)]).unique()
+    links = dataset.named_keys(model.LINK).unique()
     dataset = dataset.without(model.LINK, links.filter(blanker.blank_column(links) != links))
-    hashtags = pl.concat([dataset.hashtags["name"], dataset.referred(model.HASHTAG)]).unique()
+    hashtags = dataset.named_keys(model.HASHTAG).unique()
     dataset = dataset.without(model.HASHTAG, pl.Series(list(filter(blanker.is_in_hashtag, hashtags)), dtype=TEXT))
     blanked = {
         table: dataset[table].with_columns(

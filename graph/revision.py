@@ -184,7 +184,7 @@ class Revision:
 
     def _list_reloaded_keys(self, node: Node) -> pl.Series:
         """Return the keys that the reloaded files name, as they are in the merge."""
-        keys = pl.concat(pl.concat([rows[node][node.key], rows.referred(node)]) for rows in self._reloaded)
+        keys = pl.concat(rows.named_keys(node) for rows in self._reloaded)
         successors = self.merge().successors.get(node)
         return keys if successors is None else keys.to_frame("key").select(successor("key", successors)).to_series()
 

@@ -18,10 +18,10 @@ URL = r"https?://\S+"
 HASHTAG = r"#\w+"
 _HANDLE_OR_HASHTAG = r"[@#]\w+"
 # Chinese, Japanese and Thai are written without spaces, so their letters are taken two at a time.
-_UNSPACED_SCRIPTS = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}"
-_UNSPACED_PAIR = rf"[{_UNSPACED_SCRIPTS}]{{1,2}}"
+UNSPACED_SCRIPTS = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}"
+_UNSPACED_PAIR = rf"[{UNSPACED_SCRIPTS}]{{1,2}}"
 # `--` subtracts from a class. U+FE0F follows many emoji, and would otherwise count as a letter.
-_WORD = rf"[\w--[{_UNSPACED_SCRIPTS}\uFE0F]]+(?:'[a-z]+)?"
+_WORD = rf"[\w--[{UNSPACED_SCRIPTS}\uFE0F]]+(?:'[a-z]+)?"
 _EMOJI = r"\p{Extended_Pictographic}"
 _EMOTICON = r"[:;]-?(?:[()]|[dp]\b)"
 _MARK = r"[?!]"

@@ -12,7 +12,7 @@ from groundswell.graph.dataset import Dataset
 from groundswell.graph.neo.connection import Connection
 from groundswell.graph.neo.load_records import read_extras
 from groundswell.graph.neo.notes import NotedVersions, Notes
-from groundswell.graph.neo.read import read_graph
+from groundswell.graph.neo.read import count_nodes, read_graph
 from groundswell.graph.progress import stage
 from groundswell.graph.workspace import Workspace
 
@@ -152,7 +152,7 @@ class CacheFiles:
 
 def _read_steadily(connection: Connection, version: str) -> tuple[Dataset, str]:
     """Read the graph, again if someone wrote meanwhile. Return it with the version at which the reading began."""
-    if connection.read("MATCH (n) RETURN count(n)")[0].value() == 0:
+    if count_nodes(connection) == 0:
         return Dataset.of(), version
     with stage("read", "Reading the graph"):
         for _ in range(_READ_ATTEMPTS):

@@ -120,5 +120,8 @@ def _warn_about_own_cells(own_cells: OwnCells) -> None:
             log.warning(
                 "The graph keeps your own values in the place of computed ones (%s in all), such as the %s of %s %r. "
                 "Exports have the computed ones.",
-                *(f"{cells.height:,}", column, node.label, key),
+                f"{cells.height:,}",
+                column,
+                node.label,
+                key,
             )

@@ -31,6 +31,11 @@ InternalIds = dict[Node, pl.DataFrame]
 Marks = dict[GraphTable, str]
 
 
+def count_nodes(connection: Connection) -> int:
+    """Count every node in the database, whatever its label."""
+    return connection.read("MATCH (n) RETURN count(n)")[0].value()
+
+
 def read_graph(connection: Connection, extras: dict[Node, Schema]) -> Dataset:
     """Read every table of the model. Nodes that share a key count as one.
 
@@ -120,7 +125,11 @@ def build_frame(columns: Iterable[list[Any]], schema: Schema, kind: str) -> pl.D
             misfits = [row for row in column.is_null().arg_true() if values[row] is not None]
             log.warning(
                 "%s %r has the %s %.60r, which is not of type %s. It stays in the graph, and counts as missing.%s",
-                *(kind, lists[0][misfits[0]], name, values[misfits[0]], TYPE_NAMES[dtype]),
+                kind,
+                lists[0][misfits[0]],
+                name,
+                values[misfits[0]],
+                TYPE_NAMES[dtype],
                 f" So do {len(misfits) - 1:,} more." if len(misfits) > 1 else "",
             )
         series.append(column)

@@ -78,7 +78,7 @@ def _format_ends(rel: Relationship, marks: Marks) -> str:
     return f"{UNWIND_ROWS} {source} {target} WITH a, b, i SKIP 0"
 
 
-def _list_own_properties(rel: Relationship) -> list[str]:
+def _list_our_properties(rel: Relationship) -> list[str]:
     return [MARK, *(column.name for column in rel.columns)]
 
 
@@ -98,7 +98,7 @@ def _read_between(connection: Connection, rel: Relationship, rows: pl.DataFrame,
     )
     pairs = [[rows.select(ENDS).unique()]]
     records = send_batches(
-        connection, query, f"Finding {rel.type} relationships", pairs, ours=_list_own_properties(rel)
+        connection, query, f"Finding {rel.type} relationships", pairs, ours=_list_our_properties(rel)
     )
     return pl.concat([pl.DataFrame(schema=schema), *(build_frame(record, schema, rel.type) for record in records)])
 
@@ -141,7 +141,7 @@ def _copy_annotations(
         "FOREACH (key IN [key IN keys(old) WHERE NOT key IN $ours] | SET new[key] = coalesce(new[key], old[key])) "
         "WITH old WHERE all(key IN keys(old) WHERE key IN $ours OR new[key] = old[key]) RETURN id(old)"
     )
-    more = {"ours": _list_own_properties(rel), "outdated": outdated_ids.to_list()}
+    more = {"ours": _list_our_properties(rel), "outdated": outdated_ids.to_list()}
     return [record.value() for record in send_batches(connection, query, "Your additions", [[frame]], **more)]
 
 

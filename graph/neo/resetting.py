@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from groundswell.graph.neo import journal, lock
-from groundswell.graph.neo.connection import Connection
 from groundswell.graph.neo.files import delete_files_except
 from groundswell.graph.neo.indexes import drop_index, drop_indexes, ensure_key_indexes
 from groundswell.graph.neo.meta import META
+from groundswell.graph.neo.read import count_nodes
 from groundswell.graph.neo.store import Neo4jStore
 from groundswell.graph.revision import Revision
 from groundswell.graph.schema import Layer
@@ -24,7 +24,7 @@ def remove_ours(store: Neo4jStore, layers: Sequence[Layer]) -> int:
     """
     with store.locked():
         connection = store.connect()
-        count_before = _count_nodes(connection)
+        count_before = count_nodes(connection)
         ensure_key_indexes(connection)
         journal.remove_results(connection, layers)
         if loads := store.read_loads():
@@ -34,10 +34,6 @@ def remove_ours(store: Neo4jStore, layers: Sequence[Layer]) -> int:
         delete_files_except(connection, [])
         drop_indexes(connection)
         connection.write(f"MATCH (m:{META}) DETACH DELETE m")
-        removed = count_before - _count_nodes(connection)
+        removed = count_before - count_nodes(connection)
     drop_index(connection, lock.CONSTRAINT)
     return removed
-
-
-def _count_nodes(connection: Connection) -> int:
-    return connection.read("MATCH (n) RETURN count(n)")[0].value()

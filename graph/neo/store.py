@@ -23,7 +23,7 @@ from groundswell.graph.neo.lock import DatabaseLock
 from groundswell.graph.neo.meta import ERASURE, PENDING, read_meta
 from groundswell.graph.neo.migration import migrate_loads, needs_migration
 from groundswell.graph.neo.notes import Notes
-from groundswell.graph.neo.read import read_nodes
+from groundswell.graph.neo.read import count_nodes, read_nodes
 from groundswell.graph.packing import unpack_dataset
 from groundswell.graph.progress import log, stage
 from groundswell.graph.records import Load, ResultRecord
@@ -247,9 +247,9 @@ class Neo4jStore(Store):
         if self.database.is_uninitialised():
             return not (server.home.exists() and server.count_other_commands())
         connection = self.connect()
-        # This query and the lock are two.
+        # Two transactions are ours: this query, and the one that holds the lock.
         has_other_transactions = len(connection.read("SHOW TRANSACTIONS YIELD transactionId")) > 2
         if has_other_transactions or server.count_other_commands():
             return False
-        is_blank = connection.read("MATCH (n) RETURN count(n)")[0].value() == 0
+        is_blank = count_nodes(connection) == 0
         return is_blank and all(name.startswith(PREFIX) for name in index_names(connection))

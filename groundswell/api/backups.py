@@ -103,7 +103,8 @@ def _keep_former_key(workspace: Workspace, new_key: bytes | None) -> str | None:
     log.warning(
         "The backup has another pseudonym key, so pseudonyms will match its exports and not this workspace's earlier "
         "ones. To keep those instead, move %s to %s.",
-        *(copy, path),
+        copy,
+        path,
     )
     return str(copy)
 

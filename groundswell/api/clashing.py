@@ -38,8 +38,10 @@ def resolve_clashes(readings: dict[Input, Reading], revision: Revision) -> dict[
     files = sorted(readings, key=lambda file: (file.name, file.hashes.content))
     names = [*earlier.values(), *(file.name for file in files)]
     earlier_rows = [revision.rows[name] for name in earlier]
+    if not files or len(names) == 1:
+        return readings
     clashing_ids: dict[Input, dict[str, pl.Series]] = defaultdict(dict)
-    for node in _DIFFERENCES if files and len(names) > 1 else ():
+    for node in _DIFFERENCES:
         comparisons = compare_files(earlier_rows, [readings[file].rows for file in files], node)
         for (position,), compared in comparisons.sort(SOURCE).group_by(SOURCE, maintain_order=True):
             file = files[position - len(earlier)]

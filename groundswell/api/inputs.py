@@ -113,8 +113,10 @@ def _rename_clashing_columns(reading: Reading) -> Reading:
 
 
 def _require_mapped_columns(readings: dict[Input, Reading]) -> None:
+    if not readings:
+        return
     ledgers = [reading.ledger for reading in readings.values()]
     used = {normalise_column_name(column) for ledger in ledgers for column in ledger.columns.values()}
-    for field, column in ledgers[0].options.map.items() if ledgers else ():
+    for field, column in ledgers[0].options.map.items():
         if column and normalise_column_name(column) not in used:
             raise UsageError(f"--map {field}={column}: no table that can have a {field} has a column {column!r}.")

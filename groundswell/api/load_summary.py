@@ -53,7 +53,7 @@ def count_known_users(files: list[Dataset], graph: Dataset) -> int:
     """Count the users whom some files name, by id or handle, and whom the graph has already."""
     if graph.users.is_empty() or not files:
         return 0
-    named = pl.concat(pl.concat([rows.users["id"], rows.referred(model.USER)]) for rows in files).implode()
+    named = pl.concat(rows.named_keys(model.USER) for rows in files).implode()
     is_named = pl.col("id").is_in(named) | (model.HANDLE + pl.col("handle")).is_in(named)
     return graph.users.filter(is_named).height
 

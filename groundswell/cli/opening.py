@@ -32,7 +32,8 @@ def open_for_command(workspace: str | None, uri: str | None, no_db: bool = False
                 log.info(
                     "Neo4j stays up until it has been idle for %g minutes, so that the next command is quicker. "
                     "`groundswell db stop` stops it, and %s=0 turns this off.",
-                    *(minutes, _IDLE_VARIABLE),
+                    minutes,
+                    _IDLE_VARIABLE,
                 )
 
 

@@ -5,13 +5,13 @@ import re
 import polars as pl
 
 from groundswell.analytics.text.lexicon import load_english_words
-from groundswell.analytics.text.tokens import URL, stem_tokens
+from groundswell.analytics.text.tokens import UNSPACED_SCRIPTS, URL, stem_tokens
 from groundswell.analytics.text.word_lists import STOP_WORDS
 from groundswell.graph.dataset import Dataset, among
 
 # Letters with their marks. Scripts without spaces give a whole name as one run.
 _LETTERS = r"[\p{L}\p{M}]+"
-_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]"
+_UNSPACED = f"[{UNSPACED_SCRIPTS}]"
 _SHORTEST_ASCII_NAME = 3
 # In bytes. A shorter name would be found inside unrelated words.
 _SHORTEST_INNER_NAME = 8
