@@ -1,8 +1,7 @@
 """Telling where a collection really begins and ends, though a few of its dates are far from the rest."""
 
 import numpy as np
-
-from groundswell.analytics.compiled import Ints
+from numpy.typing import NDArray
 
 _MAX_SHARE = 0.02
 # So many may be strays however small the collection is.
@@ -14,7 +13,7 @@ _GAP_RATIO = 3
 _MAX_RATE_RATIO = 0.05
 
 
-def count_late_strays(times: Ints) -> int:
+def count_late_strays(times: NDArray[np.int64]) -> int:
     """Count the last few times, if they come after a gap unlike any other and the collection doesn't resume with them.
 
     Args:

@@ -38,30 +38,22 @@ class NodeChange:
     @cached_property
     def new(self) -> pl.DataFrame:
         """The nodes to create."""
-        return self.after.join(self.before, on=self.node.key, how="anti")
+        return self.after.join(self.before, on=self.node.key, how="anti") if self.before.height else self.after
 
     @cached_property
     def removed(self) -> pl.DataFrame:
         """The nodes to delete."""
-        return self.before.join(self.after, on=self.node.key, how="anti")
+        return self.before.join(self.after, on=self.node.key, how="anti") if self.before.height else self.before
 
     @cached_property
     def matched(self) -> pl.DataFrame:
         """The nodes that are in both states. The columns of their earlier values end in `BEFORE`."""
         return self.after.join(self.before, on=self.node.key, suffix=BEFORE)
 
-    def group_updates(self) -> list[pl.DataFrame]:
-        """Return `matched` in up to two groups, each with only the columns that differ in any of its rows."""
-        differences = self._list_differences()
-        # Counts change with every sighting and text seldom does. Grouping them apart saves sending unchanged text.
-        of_texts = [differs for name, differs in differences.items() if self.after.schema[name] == TEXT]
-        text_differs = pl.any_horizontal(False, *of_texts)
-        groups = []
-        for rows in (self.matched.filter(text_differs), self.matched.filter(~text_differs)):
-            names = [name for name, differs in differences.items() if rows.select(differs.any()).item()]
-            if names:
-                groups.append(rows.select(self.node.key, *names, *(name + BEFORE for name in names)))
-        return groups
+    def compare_matched(self) -> pl.DataFrame:
+        """Say where `matched` differs: return a column of flags for each property that differs in any row."""
+        differs = self.matched.select(**self._list_differences())
+        return pl.DataFrame([column for column in differs if column.any()])
 
     def list_changed_cells(self) -> pl.DataFrame:
         """Return the `key` and `column` of each value that differs. All the values of a new node do."""
@@ -129,8 +121,8 @@ class Patch:
     """What is written to turn one state of the graph into another.
 
     Attributes:
-        nodes: The change to each table of nodes.
-        relationships: The change to each table of relationships.
+        nodes: The change to each table of nodes that changes.
+        relationships: The same for the tables of relationships.
         successors: Each `old` key whose node gives way to a `new` one, which takes over what a user added to it.
     """
 
@@ -141,7 +133,7 @@ class Patch:
     @classmethod
     def between(cls, before: Dataset, after: Dataset, successors: dict[Node, pl.DataFrame]) -> Self:
         """Compare two datasets."""
-        return cls(
+        return cls._without_unchanged(
             {node: NodeChange.between(node, before[node], after[node]) for node in model.NODES},
             {rel: RelationshipChange.between(rel, before[rel], after[rel]) for rel in model.RELATIONSHIPS},
             successors,
@@ -156,23 +148,36 @@ class Patch:
             return tables.get(f"before/{table.table}", empty), tables.get(f"after/{table.table}", empty)
 
         successors = {node: tables.get(f"successors/{node.table}") for node in model.NODES}
-        return cls(
+        return cls._without_unchanged(
             {node: NodeChange(node, *get_states(node)) for node in model.NODES},
             {rel: RelationshipChange(rel, *get_states(rel)) for rel in model.RELATIONSHIPS},
             {node: frame for node, frame in successors.items() if frame is not None},
         )
 
+    @classmethod
+    def _without_unchanged(
+        cls,
+        nodes: dict[Node, NodeChange],
+        relationships: dict[Relationship, RelationshipChange],
+        successors: dict[Node, pl.DataFrame],
+    ) -> Self:
+        return cls(
+            {node: change for node, change in nodes.items() if change.before.height or change.after.height},
+            {rel: change for rel, change in relationships.items() if change.before.height or change.after.height},
+            successors,
+        )
+
     def to_tables(self) -> dict[str, pl.DataFrame]:
         """Return all that it holds as frames by name."""
         tables = {f"successors/{node.table}": frame for node, frame in self.successors.items()}
-        for table, change in self._list_changed():
+        for table, change in self.list_changes():
             tables |= {f"before/{table.table}": change.before, f"after/{table.table}": change.after}
         return tables
 
     @property
     def is_empty(self) -> bool:
         """Whether it changes nothing."""
-        return not self._list_changed()
+        return not self.list_changes()
 
     def reverse(self) -> "Patch":
         """Return the patch that undoes this one."""
@@ -182,10 +187,9 @@ class Patch:
             {node: frame.select(old="new", new="old") for node, frame in self.successors.items()},
         )
 
-    def _list_changed(self) -> list[tuple[GraphTable, NodeChange | RelationshipChange]]:
-        changes: list[tuple[GraphTable, NodeChange | RelationshipChange]] = [*self.nodes.items()]
-        changes += self.relationships.items()
-        return [(table, change) for table, change in changes if change.before.height or change.after.height]
+    def list_changes(self) -> list[tuple[GraphTable, NodeChange | RelationshipChange]]:
+        """Return each table that it changes, with the change."""
+        return [*self.nodes.items(), *self.relationships.items()]
 
 
 def subtract_rows(rows: pl.DataFrame, other: pl.DataFrame, relationship: Relationship) -> pl.DataFrame:
@@ -235,5 +239,6 @@ def pair_events(old: pl.DataFrame, new: pl.DataFrame) -> pl.DataFrame:
 
 
 def _add_columns_of(frame: pl.DataFrame, other: pl.DataFrame) -> pl.DataFrame:
-    missing = {name: dtype for name, dtype in other.schema.items() if name not in frame.columns}
-    return frame.with_columns(pl.lit(None, dtype).alias(name) for name, dtype in missing.items())
+    present = set(frame.columns)
+    missing = [pl.lit(None, dtype).alias(name) for name, dtype in other.schema.items() if name not in present]
+    return frame.with_columns(missing) if missing else frame

@@ -1,11 +1,10 @@
 """Finding ids that two sources give to different things, as two files do whose ids are row numbers."""
 
-from collections.abc import Sequence
-
 import polars as pl
 
 from groundswell.graph import model
 from groundswell.graph.dataset import Dataset, among
+from groundswell.graph.merge.stacking import PART, PART_TYPE
 from groundswell.graph.merge.texts import is_copy_of
 from groundswell.graph.schema import Node
 
@@ -69,55 +68,54 @@ def mostly_clash(compared: pl.DataFrame) -> bool:
     return clashes > half or (suspects > half and suspects >= _LEAST_SUSPECTS)
 
 
-def compare_files(earlier: Sequence[Dataset], new: Sequence[Dataset], node: Node) -> pl.DataFrame:
+def compare_files(stacked: Dataset, first_new: int, node: Node) -> pl.DataFrame:
     """Do as `find_clashes` does, for the posts, petitions or users of new files.
 
     Args:
-        earlier: The rows of the files that are loaded already, in order.
-        new: The rows of the new files, which are also compared with each other.
+        stacked: The rows of the files that are loaded already, in order, and then those of the new files.
+        first_new: The `PART` of the first new file. The new files are also compared with each other.
         node: The type of node to compare.
 
     Returns:
-        The comparisons of the new files' rows. A `SOURCE` is a position among the earlier and new files together.
+        The comparisons of the new files' rows. A `SOURCE` is a file's `PART`.
     """
-    files = [*earlier, *new]
-    ids = pl.concat(file[node].select("id").unique() for file in files)["id"]
+    sightings = stacked[node].select("id", PART)
+    new_ids = sightings.filter(pl.col(PART) >= first_new)["id"]
+    ids = sightings.filter(among("id", new_ids)).unique()["id"]
     shared_ids = ids.filter(ids.is_duplicated())
+    if shared_ids.is_empty():
+        return pl.DataFrame(schema={SOURCE: PART_TYPE})
     describe = {model.TWEET: _describe_posts, model.PETITION: _describe_petitions, model.USER: _describe_users}[node]
-    described = [
-        describe(file, shared_ids).with_columns(pl.lit(position).alias(SOURCE))
-        for position, file in enumerate(files)
-        if position == 0 or file[node].height
-    ]
-    return find_clashes(pl.concat(described), node).filter(pl.col(SOURCE) >= len(earlier))
+    described = describe(stacked, shared_ids).rename({PART: SOURCE})
+    return find_clashes(described, node).filter(pl.col(SOURCE) >= first_new)
 
 
-def _describe_posts(file: Dataset, ids: pl.Series) -> pl.DataFrame:
-    """Return what tells the file's posts with these ids apart. A retweet has its original's text."""
+def _describe_posts(files: Dataset, ids: pl.Series) -> pl.DataFrame:
+    """Return what tells each file's posts with these ids apart. A retweet has its original's text."""
     is_stand_in = pl.col("id").str.starts_with(model.DERIVED) | pl.col("id").str.starts_with(model.PLACEHOLDER)
-    posts = file.tweets.select("id", "text", "created_at").filter(among("id", ids), ~is_stand_in)
-    copied = file.retweets.join(file.tweets.select(target="id", copied_text="text"), on="target")
-    authors = file.posts.filter(pl.col("assumed").is_null()).select(id="target", author="source")
-    handles = file.users.select(author="id", handle=pl.col("screen_name").str.to_lowercase())
+    posts = files.tweets.select(PART, "id", "text", "created_at").filter(among("id", ids), ~is_stand_in)
+    copied = files.retweets.join(files.tweets.select(PART, target="id", copied_text="text"), on=[PART, "target"])
+    authors = files.posts.filter(pl.col("assumed").is_null()).select(PART, id="target", author="source")
+    handles = files.users.select(PART, author="id", handle=pl.col("screen_name").str.to_lowercase())
     return (
-        posts.join(copied.select("copied_text", id="source"), on="id", how="left")
-        .join(authors, on="id", how="left")
-        .join(handles, on="author", how="left")
-        .select("id", "created_at", "author", "handle", text=pl.coalesce("text", "copied_text"))
+        posts.join(copied.select(PART, "copied_text", id="source"), on=[PART, "id"], how="left")
+        .join(authors, on=[PART, "id"], how="left")
+        .join(handles, on=[PART, "author"], how="left")
+        .select(PART, "id", "created_at", "author", "handle", text=pl.coalesce("text", "copied_text"))
         .drop_nulls("text")
         .sort("author", "text")
-        .unique("id", keep="first")
+        .unique([PART, "id"], keep="first")
     )
 
 
-def _describe_petitions(file: Dataset, ids: pl.Series) -> pl.DataFrame:
-    petitions = file.petitions.filter(among("id", ids)).drop_nulls("title")
-    return petitions.group_by("id").agg(pl.col("title", "text", "url").max())
+def _describe_petitions(files: Dataset, ids: pl.Series) -> pl.DataFrame:
+    petitions = files.petitions.filter(among("id", ids)).drop_nulls("title")
+    return petitions.group_by(PART, "id").agg(pl.col("title", "text", "url").max())
 
 
-def _describe_users(file: Dataset, ids: pl.Series) -> pl.DataFrame:
-    users = file.users.filter(among("id", ids))
-    return users.select("id", "name", handle=pl.col("screen_name").str.to_lowercase()).drop_nulls()
+def _describe_users(files: Dataset, ids: pl.Series) -> pl.DataFrame:
+    users = files.users.filter(among("id", ids))
+    return users.select(PART, "id", "name", handle=pl.col("screen_name").str.to_lowercase()).drop_nulls()
 
 
 def _differs(column: str) -> pl.Expr:

@@ -1,14 +1,14 @@
 """The frozen set of typed tables that passes between the parts of Groundswell."""
 
-import hashlib
 from dataclasses import dataclass, replace
 from datetime import datetime
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 import polars as pl
 
 from groundswell.graph import model
+from groundswell.graph.checksum import Checksum, make_fingerprint
 from groundswell.graph.dtypes import conform
 from groundswell.graph.past_handles import has_references_by_handle, resolve_handles_as_of
 from groundswell.graph.schema import GraphTable, Node
@@ -43,7 +43,10 @@ class Dataset:
     @classmethod
     def of(cls, **frames: pl.DataFrame) -> "Dataset":
         """A dataset of the given tables, with empty ones for the rest."""
-        tables: dict[str, Any] = {t.table: conform(frames.pop(t.table, None), t.schema) for t in model.TABLES}
+        tables: dict[str, Any] = {
+            table.table: conform(frames.pop(table.table), table.schema) if table.table in frames else make_empty(table)
+            for table in model.TABLES
+        }
         return cls(**tables, **frames)  # type: ignore[arg-type]
 
     def __getitem__(self, table: GraphTable) -> pl.DataFrame:
@@ -71,10 +74,14 @@ class Dataset:
         return {table.table: self[table].height for table in model.TABLES}
 
     @cached_property
+    def checksums(self) -> dict[GraphTable, Checksum]:
+        """The checksum of each table."""
+        return {table: Checksum.of(self[table]) for table in model.TABLES}
+
+    @cached_property
     def fingerprint(self) -> str:
         """Equal for equal content, whatever the order of rows. It may change with the version of polars."""
-        sums = [_content_sum(self[table]) for table in model.TABLES]
-        return hashlib.sha256(repr(sums).encode()).hexdigest()[:32]
+        return make_fingerprint(self.checksums.values())
 
     def referred(self, node: Node) -> pl.Series:
         """The keys of a node table that stand at the end of a relationship, with repeats."""
@@ -171,6 +178,12 @@ class Dataset:
         return frames
 
 
+@cache
+def make_empty(table: GraphTable) -> pl.DataFrame:
+    """Return a table with its declared columns and no rows."""
+    return pl.DataFrame(schema=table.schema)
+
+
 def among(column: str, keys: pl.Series) -> pl.Expr:
     """Say whether each value of a column is one of the keys."""
     return pl.col(column).is_in(keys.implode())
@@ -197,8 +210,3 @@ def _has_no_time(column: str) -> pl.Expr:
     prefix = f"{column}="
     own_entries = pl.col(model.FIELD_TIMES.name).list.eval(pl.element().filter(pl.element().str.starts_with(prefix)))
     return (own_entries.list.first() == prefix).fill_null(pl.col(model.OBSERVED_AT.name).is_null())
-
-
-def _content_sum(frame: pl.DataFrame) -> tuple[list[str], int]:
-    filled = [name for name in frame.columns if frame[name].null_count() < frame.height]
-    return filled, int(frame.select(filled).hash_rows().sum()) if filled else 0

@@ -41,6 +41,8 @@ def conform(frame: pl.DataFrame | None, schema: dict[str, pl.DataType]) -> pl.Da
     """
     if frame is None:
         return pl.DataFrame(schema=schema)
+    if frame.columns == list(schema) and frame.dtypes == list(schema.values()):
+        return frame
     declared = [
         pl.col(name).cast(dtype) if name in frame.columns else pl.lit(None, dtype).alias(name)
         for name, dtype in schema.items()

@@ -67,6 +67,11 @@ class Forgotten:
     def __bool__(self) -> bool:
         return bool(self._hashes)
 
+    @property
+    def is_in_graph(self) -> bool:
+        """Whether the graph has the whole list, so that everyone on it has been erased there."""
+        return self._hashes == self._in_graph
+
     def include(self, text: str) -> None:
         """Take in another list, as its file holds it."""
         for key, hashes in json.loads(text).items():
@@ -88,7 +93,7 @@ class Forgotten:
             return
         lists = {key: sorted(hashes) for key, hashes in self._hashes.items()}
         write_text(self._workspace.folder("secrets") / FILE_NAME, json.dumps(lists), private=True)
-        if self._connection and self._hashes != self._in_graph:
+        if self._connection and not self.is_in_graph:
             from groundswell.graph.neo.meta import write_meta
 
             shared = {_name_key(key): {"hashes": hashes, "file": str(self._path)} for key, hashes in lists.items()}

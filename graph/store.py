@@ -12,6 +12,8 @@ from groundswell.graph.changes import Patch
 from groundswell.graph.dataset import Dataset, among
 from groundswell.graph.dtypes import conform
 from groundswell.graph.edits import Edits
+from groundswell.graph.indexed.graph import IndexedGraph
+from groundswell.graph.indexed.rows import IndexedRows
 from groundswell.graph.records import Load, ResultRecord
 from groundswell.graph.schema import GraphTable, Layer, Node
 
@@ -36,7 +38,7 @@ class Update:
     """A new state of a store's loads and data.
 
     Attributes:
-        dataset: The data.
+        graph: The data.
         patch: How it differs from the stored data.
         loads: All the loads.
         rows: The rows of those that are new, by name.
@@ -44,7 +46,7 @@ class Update:
         erases: Whether what is removed goes together with anything that a user added to it.
     """
 
-    dataset: Dataset
+    graph: IndexedGraph
     patch: Patch
     loads: list[Load]
     rows: dict[str, Dataset]
@@ -61,12 +63,14 @@ class StoredResult:
         record: What it was computed from.
         tables: A frame for each of the layer's tables, with exactly the declared columns.
         attachments: Further tables that are kept with it, such as the files that its options named.
+        computed: All the tables that the analysis computed, if they are to be kept for exports and reports.
     """
 
     layer: Layer
     record: ResultRecord
     tables: dict[GraphTable, pl.DataFrame]
     attachments: dict[str, pl.DataFrame]
+    computed: dict[str, pl.DataFrame] | None = None
 
 
 class Store(Protocol):
@@ -75,8 +79,12 @@ class Store(Protocol):
     def locked(self) -> AbstractContextManager[None]:
         """Keep other commands out, so that the block sees one state of the data."""
 
+    def read_graph(self) -> IndexedGraph:
+        """Return the data, in the form in which a few rows are quick to find."""
+
     def read_dataset(self) -> Dataset:
         """Return all the data."""
+        return self.read_graph().to_dataset()
 
     def read_own_properties(self, node: Node, schema: dict[str, pl.DataType]) -> pl.DataFrame:
         """Return the nodes that have any of these properties, which no load has brought. `schema` has the key too."""
@@ -86,6 +94,9 @@ class Store(Protocol):
 
     def read_rows(self, names: Collection[str]) -> dict[str, Dataset]:
         """Return the rows that loads keep under these names."""
+
+    def read_indexed_rows(self) -> IndexedRows:
+        """Return the rows of all the loads, in the form in which a few are quick to find."""
 
     def read_history(self) -> History:
         """Return the history of the loads."""
@@ -102,6 +113,9 @@ class Store(Protocol):
     def read_attachments(self, name: str) -> dict[str, pl.DataFrame]:
         """Return the tables that are kept with an analysis's result."""
 
+    def read_computed(self, record: ResultRecord) -> dict[str, pl.DataFrame] | None:
+        """Return all the tables that were computed for a stored result, or None if they are not at hand."""
+
     def save_result(self, result: StoredResult) -> None:
         """Replace an analysis's result. If this is interrupted, the earlier result stays."""
 
@@ -111,7 +125,8 @@ class MemoryStore(Store):
 
     def __init__(self) -> None:
         self.results: dict[str, StoredResult] = {}
-        self._dataset = Dataset.of()
+        self._graph = IndexedGraph.of(Dataset.of())
+        self._indexed_rows = IndexedRows([], {}, {})
         self._loads: list[Load] = []
         self._rows: dict[str, Dataset] = {}
         self._history = History()
@@ -119,8 +134,8 @@ class MemoryStore(Store):
     def locked(self) -> AbstractContextManager[None]:
         return nullcontext()
 
-    def read_dataset(self) -> Dataset:
-        return self._dataset
+    def read_graph(self) -> IndexedGraph:
+        return self._graph
 
     def read_own_properties(self, node: Node, schema: dict[str, pl.DataType]) -> pl.DataFrame:
         return conform(None, schema)
@@ -131,12 +146,16 @@ class MemoryStore(Store):
     def read_rows(self, names: Collection[str]) -> dict[str, Dataset]:
         return {name: self._rows[name] for name in names}
 
+    def read_indexed_rows(self) -> IndexedRows:
+        self._indexed_rows = complete_rows(self._indexed_rows, self)
+        return self._indexed_rows
+
     def read_history(self) -> History:
         return self._history
 
     def write_update(self, update: Update) -> None:
         in_use = {load.rows for load in update.loads}
-        self._dataset = update.dataset
+        self._graph = update.graph
         self._loads = update.loads
         self._rows = {name: rows for name, rows in (self._rows | update.rows).items() if name in in_use}
         self._history = update.history
@@ -146,13 +165,23 @@ class MemoryStore(Store):
 
     def read_tables(self, layer: Layer) -> dict[GraphTable, pl.DataFrame]:
         result = self.results.get(layer.name)
-        return drop_absent_nodes(result.tables, self._dataset) if result else make_empty_tables(layer)
+        return drop_absent_nodes(result.tables, self.read_dataset()) if result else make_empty_tables(layer)
 
     def read_attachments(self, name: str) -> dict[str, pl.DataFrame]:
         return self.results[name].attachments if name in self.results else {}
 
+    def read_computed(self, record: ResultRecord) -> dict[str, pl.DataFrame] | None:
+        return self.results[record.name].computed
+
     def save_result(self, result: StoredResult) -> None:
         self.results[result.layer.name] = result
+
+
+def complete_rows(indexed: IndexedRows, store: Store) -> IndexedRows:
+    """Return the indexed rows of just a store's loads, from those of an earlier state. Only the others are read."""
+    names = dict.fromkeys(load.rows for load in store.read_loads())
+    kept = indexed.keep(names, store.read_graph().schemas)
+    return kept.add(store.read_rows([name for name in names if name not in kept.numbers]))
 
 
 def make_empty_tables(layer: Layer) -> dict[GraphTable, pl.DataFrame]:
@@ -168,6 +197,15 @@ def drop_absent_nodes(tables: dict[GraphTable, pl.DataFrame], dataset: Dataset) 
             frame = frame.filter(among(column, dataset[node][node.key]))
         kept[table] = frame
     return kept
+
+
+def has_absent_nodes(tables: dict[GraphTable, pl.DataFrame], dataset: Dataset) -> bool:
+    """Say whether a result's tables have a row about a loaded node that the dataset lacks."""
+    return not all(
+        frame.select(among(column, dataset[node][node.key]).all()).item()
+        for table, frame in tables.items()
+        for column, node in list_loaded_keys(table).items()
+    )
 
 
 def list_loaded_keys(table: GraphTable) -> dict[str, Node]:

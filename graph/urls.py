@@ -19,7 +19,7 @@ def canonical(url: pl.Expr) -> pl.Expr:
         >>> pl.select(canonical(pl.lit("https://www.Example.org/otters/?utm_source=x&id=7#top"))).item()
         'example.org/otters?id=7'
     """
-    return (_page(url) + "?" + _parameters(url).list.join("&")).str.strip_suffix("?")
+    return (page(url) + "?" + _parameters(url).list.join("&")).str.strip_suffix("?")
 
 
 def match_petitions(links: pl.DataFrame, petitions: pl.DataFrame) -> pl.DataFrame:
@@ -36,11 +36,11 @@ def match_petitions(links: pl.DataFrame, petitions: pl.DataFrame) -> pl.DataFram
         Each link's `url` with the id of each `petition` that it matches.
     """
     url = pl.col("url")
-    targets = petitions.drop_nulls("url").select(petition="id", page=_page(url), required=_parameters(url))
+    targets = petitions.drop_nulls("url").select(petition="id", page=page(url), required=_parameters(url))
     # A site may keep all its petitions on one page. Joining on a parameter too avoids pairing each link with them all.
     # The empty string stands for the parameter of a petition that has none.
     targets = targets.with_columns(parameter=pl.col("required").list.first().fill_null(""))
-    candidates = links.select(url, page=_page(url)).join(targets, on="page", how="semi")
+    candidates = links.select(url, page=page(url)).join(targets, on="page", how="semi")
     return (
         candidates.with_columns(given=_parameters(url))
         .with_columns(parameter=pl.col("given").list.concat(pl.lit("")))
@@ -52,7 +52,7 @@ def match_petitions(links: pl.DataFrame, petitions: pl.DataFrame) -> pl.DataFram
     )
 
 
-def _page(url: pl.Expr) -> pl.Expr:
+def page(url: pl.Expr) -> pl.Expr:
     """The host and path, without scheme, `www` or mobile subdomain, default port, query, fragment or trailing slash."""
     without_scheme = url.str.strip_chars().str.replace(r"(?i)^([a-z]+:)?//", "")
     bare = without_scheme.str.replace(r"(?i)^(www|m|mobile)\.", "")

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any, Literal, get_args, get_origin
 
 import groundswell.api
-from groundswell.api import analysing, demo, exchange, recommending, scoring
+from groundswell.api import analysing, demo, exchange, load_command, recommending, scoring
 from groundswell.api.commands import COMMANDS, GROUP_PURPOSES, NETWORK_OPTIONS, Command
 from groundswell.graph.options import describe_option, get_value_type, list_fields
 
@@ -72,7 +72,7 @@ _MANUAL = {
         '>>> "report.html" in g.run(no_predict=True).summary["written"]\nTrue',
     ),
     "load": Manual(
-        analysing.load,
+        load_command.load,
         "No tables. The summary's `load` counts the records read and skipped, and what changed in the graph.",
         '>>> g.load("synthetic-campaign", dry_run=True).summary["load"]["nodes"]["User"]["new"] > 0\nTrue',
     ),

@@ -10,11 +10,13 @@ from dataclasses import dataclass
 import polars as pl
 
 from groundswell.graph import model
-from groundswell.graph.dataset import Dataset, among
+from groundswell.graph.dataset import Dataset
 from groundswell.graph.merge.edges import number_events
+from groundswell.graph.merge.loose_ends import Surroundings, add_missing_nodes, drop_orphans
 from groundswell.graph.merge.petitions import add_shares, resolve_petitions
 from groundswell.graph.merge.sightings import RANK, combine_sightings
-from groundswell.graph.merge.texts import PART, TEXT_RELATIONSHIPS, find_superseded
+from groundswell.graph.merge.stacking import PART, stack_datasets
+from groundswell.graph.merge.texts import TEXT_RELATIONSHIPS, find_superseded
 from groundswell.graph.merge.tweets import resolve_tweets
 from groundswell.graph.merge.users import resolve_users
 from groundswell.graph.schema import GraphTable, Node
@@ -42,25 +44,27 @@ def merge(*parts: Dataset) -> Merged:
     Args:
         *parts: Datasets, which may repeat things, and may have relationships to nodes that they lack.
     """
-    return merge_in_order([parts])
+    return merge_stacked(stack_datasets(parts), [0] * len(parts), Surroundings())
 
 
-def merge_in_order(commands: Sequence[Sequence[Dataset]]) -> Merged:
+def merge_stacked(stacked: Dataset, ranks: Sequence[int], surroundings: Surroundings) -> Merged:
     """Merge what a series of commands loaded.
 
     Args:
-        commands: Each command's datasets, the earliest command first.
+        stacked: The rows of all their datasets, each with its `PART`. They may repeat things, and may have
+            relationships to nodes that they lack.
+        ranks: For each part, the place of its command in the series.
+        surroundings: What lies outside these rows.
     """
-    stacked = _stack_datasets(commands)
-    events = number_events([part.interactions for parts in commands for part in parts])
-    dataset = _drop_superseded_entities(stacked).with_tables({model.INTERACTED: events})
+    dataset = _rank_rows(stacked, ranks).with_tables({model.INTERACTED: number_events(stacked.interactions)})
+    dataset = _drop_superseded_entities(dataset)
     dataset = _combine_nodes(dataset, model.UPDATE, model.DELETED)
     dataset, petition_successors = resolve_petitions(dataset)
     # Tweets are matched by their authors, so users are resolved first.
     dataset, user_successors = resolve_users(dataset)
     dataset, tweet_successors = resolve_tweets(dataset)
-    dataset = _drop_orphans(_drop_working_columns(dataset), stacked)
-    dataset = _add_missing_nodes(dataset)
+    dataset = drop_orphans(_drop_working_columns(dataset), stacked, surroundings)
+    dataset = add_missing_nodes(dataset, surroundings)
     dataset = add_shares(dataset)
     users = dataset.users.with_columns(handle=pl.col("screen_name").str.to_lowercase())
     successors = {model.USER: user_successors, model.PETITION: petition_successors, model.TWEET: tweet_successors}
@@ -75,31 +79,24 @@ def compact(parts: Sequence[Dataset]) -> Dataset:
     Args:
         parts: The datasets that together hold the file.
     """
-    stacked = _stack_datasets([parts])
-    dataset = _combine_nodes(_drop_superseded_entities(stacked), model.USER, model.TWEET, model.UPDATE, model.DELETED)
-    dataset = _drop_orphans(_drop_working_columns(dataset), stacked)
+    stacked = stack_datasets(parts)
+    dataset = _drop_superseded_entities(_rank_rows(stacked, [0] * len(parts)))
+    dataset = _combine_nodes(dataset, model.USER, model.TWEET, model.UPDATE, model.DELETED)
+    dataset = drop_orphans(_drop_working_columns(dataset), stacked, Surroundings())
     distinct: list[GraphTable] = [relationship for relationship in model.RELATIONSHIPS if not relationship.repeats]
     distinct.append(model.PETITION)
     return dataset.with_tables({table: dataset[table].unique() for table in distinct})
 
 
-def _stack_datasets(commands: Sequence[Sequence[Dataset]]) -> Dataset:
-    """Put all the rows in one dataset, duplicates included, with their `RANK` and `PART` where those matter."""
-    ranked_parts = [(rank, part) for rank, parts in enumerate(commands) for part in parts] or [(0, Dataset.of())]
+def _rank_rows(stacked: Dataset, ranks: Sequence[int]) -> Dataset:
+    """Give the rows their `RANK` where that matters, and leave them their `PART` only where it does."""
+    rank_by_part = pl.Series(RANK, ranks, pl.UInt32)
     tables: dict[GraphTable, pl.DataFrame] = {}
-    for table in model.TABLES:
-        frames = []
-        for number, (rank, part) in enumerate(ranked_parts):
-            frame = part[table]
-            if number and frame.is_empty():
-                continue
-            if table in _RANKED:
-                frame = frame.with_columns(pl.lit(rank, pl.UInt32).alias(RANK))
-            if table is model.TWEET or table in TEXT_RELATIONSHIPS:
-                frame = frame.with_columns(pl.lit(number, pl.UInt32).alias(PART))
-            frames.append(frame)
-        tables[table] = pl.concat(frames, how="diagonal_relaxed")
-    return Dataset.of().with_tables(tables)
+    for table, frame in stacked.tables().items():
+        if table in _RANKED:
+            frame = frame.hstack([rank_by_part.gather(frame[PART])])
+        tables[table] = frame if table is model.TWEET or table in TEXT_RELATIONSHIPS else frame.drop(PART)
+    return stacked.with_tables(tables)
 
 
 def _drop_superseded_entities(stacked: Dataset) -> Dataset:
@@ -118,39 +115,3 @@ def _combine_nodes(dataset: Dataset, *nodes: Node) -> Dataset:
 def _drop_working_columns(dataset: Dataset) -> Dataset:
     """Drop `RANK`, and put the other columns in their usual order."""
     return Dataset.of(**{table.table: frame.drop(RANK, strict=False) for table, frame in dataset.tables().items()})
-
-
-def _drop_orphans(dataset: Dataset, before_merge: Dataset) -> Dataset:
-    """Remove the hashtags, links and bare handles whose last relationship the merge removed."""
-    tables = {}
-    for node in (model.HASHTAG, model.LINK, model.USER):
-        frame = dataset[node]
-        removable = _select_bare_handles(frame) if node is model.USER else frame
-        if removable.is_empty():
-            continue
-        unconnected = removable.filter(~among(node.key, dataset.referred(node)))
-        if unconnected.is_empty():
-            continue
-        orphans = unconnected.filter(among(node.key, before_merge.referred(node)))[node.key]
-        tables[node] = frame.filter(~among(node.key, orphans))
-    return dataset.with_tables(tables)
-
-
-def _select_bare_handles(users: pl.DataFrame) -> pl.DataFrame:
-    """Return the users of whom only a handle is known."""
-    has_no_profile = pl.all_horizontal(pl.exclude("id", "screen_name", "handle").is_null())
-    return users.filter(pl.col("id").str.starts_with(model.HANDLE), has_no_profile)
-
-
-def _add_missing_nodes(dataset: Dataset) -> Dataset:
-    """Add a node for each end of a relationship that has none, and keep each hashtag and link once."""
-    tables = {}
-    for node in model.NODES:
-        has_only_key = dataset[node].width == 1
-        known = dataset[node].unique() if has_only_key else dataset[node]
-        ends = dataset.referred(node).to_frame(node.key)
-        missing = ends.filter(~among(node.key, known[node.key])).unique()
-        if node is model.USER:
-            missing = missing.with_columns(screen_name=pl.col("id").str.extract(f"^{model.HANDLE}(.+)"))
-        tables[node] = pl.concat([known, missing], how="diagonal")
-    return dataset.with_tables(tables)

@@ -4,8 +4,9 @@ import polars as pl
 
 from groundswell.graph import model
 from groundswell.graph.dataset import Dataset
-from groundswell.graph.dtypes import FLAG, conform
+from groundswell.graph.dtypes import FLAG
 from groundswell.graph.merge.sightings import RANK, take_latest
+from groundswell.graph.merge.stacking import PART
 from groundswell.graph.schema import ENDS, GraphTable, Node, Relationship
 
 # The temporary column that tells equal rows apart.
@@ -32,22 +33,19 @@ def number_repeats(frame: pl.DataFrame, relationship: Relationship, columns: lis
     return pl.concat([single, repeated])
 
 
-def number_events(files: list[pl.DataFrame]) -> pl.DataFrame:
-    """Stack the interactions of several files, with a `REPEAT` that is equal where two rows are one event.
+def number_events(interactions: pl.DataFrame) -> pl.DataFrame:
+    """Give stacked interactions, in place of their `PART`, a `REPEAT` that is equal where two rows are one event.
 
     A row with a time is the same event in every file that has it. Rows without a time all count, and so do the repeats
     within one file: where times are only dates, a pair can meet twice in a day.
 
     Args:
-        files: Each file's interactions.
+        interactions: The interactions of several files.
     """
-    frames = files or [conform(None, model.INTERACTED.schema)]
     has_time = pl.col("at").is_not_null()
-    timed = [
-        number_repeats(frame.filter(has_time), model.INTERACTED, frame.columns) for frame in frames if frame.height
-    ]
-    untimed = pl.concat(frames).filter(~has_time).with_columns(pl.int_range(pl.len(), dtype=pl.UInt32).alias(REPEAT))
-    return pl.concat([*timed, untimed])
+    timed = number_repeats(interactions.filter(has_time), model.INTERACTED, interactions.columns)
+    untimed = interactions.filter(~has_time).with_columns(pl.int_range(pl.len(), dtype=pl.UInt32).alias(REPEAT))
+    return pl.concat([timed, untimed]).drop(PART)
 
 
 def list_key_columns(relationship: Relationship) -> list[str]:

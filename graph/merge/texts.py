@@ -6,10 +6,9 @@ from groundswell.graph import model
 from groundswell.graph.dataset import among
 from groundswell.graph.dtypes import conform
 from groundswell.graph.merge.sightings import CUT_OFF, RANK, combine_sightings
+from groundswell.graph.merge.stacking import PART
 from groundswell.graph.schema import Relationship
 
-# The temporary column that says which dataset, or which row, a text and its entities came from.
-PART = "_part"
 TEXT_RELATIONSHIPS: tuple[Relationship, ...] = (model.MENTIONS, model.TAGS, model.CONTAINS)
 
 

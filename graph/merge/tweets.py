@@ -99,8 +99,8 @@ def _match_placeholders(dataset: Dataset, placeholder_ids: pl.Series) -> pl.Data
     tweets = _add_authors(dataset, dataset.tweets.select("id", "text", "created_at").drop_nulls("text"))
     copies = _add_possible_authors(dataset, tweets.filter(among("id", placeholder_ids)))
     originals = tweets.filter(among("author", copies["author"]) & ~pl.col("id").str.starts_with(model.PLACEHOLDER))
-    candidates = _add_normalised_text(copies).join(
-        _add_normalised_text(originals), on=["author", "prefix"], suffix="_original"
+    candidates = add_normalised_text(copies).join(
+        add_normalised_text(originals), on=["author", "prefix"], suffix="_original"
     )
     copy = pl.col("normalised")
     original = pl.col("normalised_original")
@@ -118,7 +118,7 @@ def _add_possible_authors(dataset: Dataset, tweets: pl.DataFrame) -> pl.DataFram
     return pl.concat([tweets, by_owner.with_columns(author="owner").drop("owner")])
 
 
-def _add_normalised_text(tweets: pl.DataFrame) -> pl.DataFrame:
+def add_normalised_text(tweets: pl.DataFrame) -> pl.DataFrame:
     """Add `normalised` and its `prefix`: the text without links, spaces and a cut-off last word, which vary by copy."""
     whole_words = pl.col("text").str.replace(r"\S*" + CUT_OFF, "")
     tweets = tweets.with_columns(normalised=whole_words.str.replace_all(r"https?://\S+|\s+", ""))

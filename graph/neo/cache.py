@@ -1,27 +1,39 @@
 """A copy of the stored dataset, in memory and in the workspace, used only while nobody else has written since."""
 
 import base64
-import hashlib
-from contextlib import suppress
-from pathlib import Path
+from dataclasses import dataclass, field
 
-import polars as pl
-
-from groundswell.graph import model
 from groundswell.graph.dataset import Dataset
+from groundswell.graph.indexed import files
+from groundswell.graph.indexed.graph import IndexedGraph
 from groundswell.graph.neo.connection import Connection
 from groundswell.graph.neo.load_records import read_extras
 from groundswell.graph.neo.notes import NotedVersions, Notes
 from groundswell.graph.neo.read import count_nodes, read_graph
 from groundswell.graph.progress import stage
+from groundswell.graph.records import Load
 from groundswell.graph.workspace import Workspace
 
 _READ_ATTEMPTS = 3
 # The number of the last transaction when the server has started on a store that the importer has just made.
 _LAST_IMPORTED_TRANSACTION = 5
-_JUST_IMPORTED = "just imported"
 # A bookmark holds this many bytes before the number of its transaction.
 _BOOKMARK_HEAD_BYTES = 19
+
+
+@dataclass
+class Known:
+    """What the database is known to hold.
+
+    Attributes:
+        graph: The data.
+        exact_results: The analyses whose results are in the graph just as they were written.
+        loads: The loads, if they have been read.
+    """
+
+    graph: IndexedGraph
+    exact_results: set[str] = field(default_factory=set)
+    loads: list[Load] | None = None
 
 
 class GraphCopy:
@@ -33,121 +45,75 @@ class GraphCopy:
     """
 
     def __init__(self, workspace: Workspace, notes: Notes) -> None:
-        self._files = CacheFiles(workspace)
+        self._workspace = workspace
         self._notes = notes
-        self._dataset: Dataset | None = None
-        # The database's version when the copy last matched it, and whether the files hold the copy under that.
+        self._known: Known | None = None
+        # The database's version when the copy last matched it.
         self._version = ""
-        self._is_saved = False
         # The connection through which it was checked in this turn, and how many commits weren't that one's by then.
         self._checked_through: Connection | None = None
         self._other_commits: int | None = None
 
-    def get(self, connection: Connection) -> Dataset:
-        """Return the stored dataset, which is read from the database unless the copy is current."""
-        if self._dataset is not None and self._checked_through is connection:
-            return self._dataset
+    def find(self, connection: Connection) -> Known | None:
+        """Return the copy, or None if there is no current one. Only the holder of a turn may call this."""
+        if self._known is not None and self._checked_through is connection:
+            return self._known
         version = connection.version()
-        if self._dataset is None or version != self._version:
-            self._dataset = self._files.get(version)
-        if self._dataset is None:
-            self._dataset, version = _read_steadily(connection, version)
-            self._files.put(version, self._dataset)
-        self._version = version
-        self._is_saved = True
-        self._checked_through = connection
-        self._other_commits = _count_other_commits(connection, version)
-        return self._dataset
+        if self._known is None or version != self._version:
+            saved = files.read_graph(self._workspace, version)
+            self._known = Known(*saved) if saved else None
+        self._confirm(connection, version)
+        return self._known
 
-    def replace(self, dataset: Dataset | None) -> None:
+    def get(self, connection: Connection) -> Known:
+        """Return the copy, which is read from the database unless it is current."""
+        if known := self.find(connection):
+            return known
+        dataset, version = _read_steadily(connection, self._version)
+        self._known = Known(IndexedGraph.of(dataset))
+        files.write_graph(self._workspace, version, self._known.graph, set())
+        self._confirm(connection, version)
+        return self._known
+
+    def is_undisturbed(self, connection: Connection) -> bool:
+        """Say whether every write since the copy was checked is known to have been ours."""
+        return self._has_only_own_commits(connection, connection.version())
+
+    def replace(self, known: Known | None) -> None:
         """Say what the database holds after a write of ours, or with None that this isn't known."""
-        self._dataset = dataset
-        self._is_saved = False
+        self._known = known
 
-    def save_import(self, dataset: Dataset) -> None:
-        """Take the dataset that the importer has written. This needs no server, so it can be done while that starts."""
-        self._dataset = dataset
-        self._version = _JUST_IMPORTED
-        self._is_saved = True
+    def confirm_import(self, known: Known, connection: Connection) -> None:
+        """Take what the importer has written, with the first connection to the imported database."""
+        self._known = known
+        self._version = ""
         self._other_commits = _LAST_IMPORTED_TRANSACTION
-        self._files.put(self._version, dataset)
-
-    def confirm_import(self, connection: Connection) -> None:
-        """Name the first connection to the imported database."""
         self._checked_through = connection
 
     def finish_turn(self) -> None:
         """Keep the copy for the next command, if every write since it was checked has been ours."""
         connection = self._checked_through
         self._checked_through = None
-        if connection is None or self._dataset is None:
+        if connection is None or self._known is None:
             return
         version = connection.version()
-        if version != self._version:
-            if self._other_commits is None or _count_other_commits(connection, version) != self._other_commits:
-                self._dataset = None
-                return
-            if not (self._is_saved and self._files.rekey(self._version, version)):
-                self._files.put(version, self._dataset)
-            self._version = version
-        self._notes.write_versions(NotedVersions(version, self._dataset.fingerprint))
-
-
-class CacheFiles:
-    """At most one copy of the graph, as Parquet files, under the version that `Connection.version` gave for it.
-
-    Args:
-        workspace: The files go in its `cache` folder.
-    """
-
-    def __init__(self, workspace: Workspace) -> None:
-        self._workspace = workspace
-
-    def get(self, version: str) -> Dataset | None:
-        """Return the graph as it was at a version of the database, or None if there is no readable copy."""
-        folder = self._locate_folder(version)
-        with suppress(OSError, pl.exceptions.PolarsError):
-            return Dataset.of(
-                **{table.table: pl.read_parquet(folder / table.table, glob=False) for table in model.TABLES}
-            )
-        return None
-
-    def put(self, version: str, dataset: Dataset) -> None:
-        """Replace the copy with the graph at a version of the database. If writing fails, no copy is left."""
-        self._workspace.empty("cache")
-        if not dataset.rows:
+        if not self._has_only_own_commits(connection, version):
+            self._known = None
             return
-        scratch = self._locate_folder("unfinished")
-        try:
-            scratch.mkdir()
-            for table, frame in dataset.tables().items():
-                frame.write_parquet(scratch / table.table, compression="lz4", statistics=False)
-            scratch.rename(self._locate_folder(version))
-        except (OSError, pl.exceptions.PolarsError):
-            # Without a copy, the next command is only slower.
-            self._workspace.empty("cache")
+        if version != self._version:
+            files.write_graph(self._workspace, version, self._known.graph, self._known.exact_results)
+            self._version = version
+        self._notes.write_versions(NotedVersions(version, self._known.graph.fingerprint))
 
-    def rekey(self, old: str, new: str) -> bool:
-        """Keep the copy across a write of ours that left the dataset as it was.
+    def _confirm(self, connection: Connection, version: str) -> None:
+        self._version = version
+        self._checked_through = connection
+        self._other_commits = _count_other_commits(connection, version)
 
-        Args:
-            old: The database's version before the write.
-            new: Its version now.
-
-        Returns:
-            Whether there was a copy for the old version.
-        """
-        folder = self._locate_folder(old)
-        if not folder.exists():
-            return False
-        folder.replace(self._locate_folder(new))
-        return True
-
-    def _locate_folder(self, version: str) -> Path:
-        # The model is part of the name, so that a copy with other columns is never read.
-        layout = repr([(table.table, table.schema) for table in model.TABLES])
-        name = hashlib.sha256(f"{version} {layout}".encode()).hexdigest()[:24]
-        return self._workspace.folder("cache") / name
+    def _has_only_own_commits(self, connection: Connection, version: str) -> bool:
+        if version == self._version:
+            return True
+        return self._other_commits is not None and _count_other_commits(connection, version) == self._other_commits
 
 
 def _read_steadily(connection: Connection, version: str) -> tuple[Dataset, str]:

@@ -66,7 +66,7 @@ def tabulate_for_import(memory: MemoryStore, staged: StagedLoads) -> dict[GraphT
     """Return every table of the data and the results, with their records and files, for the importer."""
     graph = memory.read_dataset().tables()
     loads = memory.read_loads()
-    meta, files = load_records.encode_history(memory.read_history(), memory.read_dataset())
+    meta, files = load_records.encode_history(memory.read_history(), memory.read_graph().schemas)
     files |= {load.rows: staged.read_file(load) for load in loads}
     records = []
     for result in memory.results.values():

@@ -30,19 +30,29 @@ def read_written(connection: Connection, layer: Layer) -> Written:
     return _read_file(connection, layer, files.tables) or Written(read_layer(connection, layer))
 
 
-def replace_result(connection: Connection, result: StoredResult) -> None:
-    """Store a result in the place of the earlier one."""
+def replace_result(connection: Connection, result: StoredResult, *, is_exact: bool) -> bool:
+    """Store a result in the place of the earlier one.
+
+    Args:
+        connection: The database.
+        result: The result.
+        is_exact: Whether the graph is known to hold just the earlier result, so that it needn't be read.
+
+    Returns:
+        False if the graph differs from the new result, because of something that a user made.
+    """
     layer = result.layer
     earlier = read_written(connection, layer)
-    present = read_layer(connection, layer)
-    wanted = Written(result.tables, find_own_cells(layer, present, [earlier]))
+    present = earlier.tables if is_exact else read_layer(connection, layer)
+    wanted = Written(result.tables, {} if is_exact else find_own_cells(layer, present, [earlier]))
     _warn_about_own_cells(wanted.own_cells)
     name = make_file_name()
     write_files(connection, {name: wanted.pack()})
     _keep_file_of_format_1(connection, layer, earlier)
     result_records.mark_writing(connection, layer.name, name)
-    write_layer(connection, layer, present, [earlier], wanted)
+    is_exact = write_layer(connection, layer, present, [earlier], wanted)
     result_records.finish_writing(connection, result.record, encode_attachments(result.attachments))
+    return is_exact
 
 
 def undo_interrupted(connection: Connection, layers: Sequence[Layer]) -> bool:

@@ -2,12 +2,13 @@
 
 import json
 from dataclasses import asdict, fields, replace
+from datetime import datetime
 from typing import Any
 
 from groundswell.graph import model
-from groundswell.graph.dataset import Dataset
 from groundswell.graph.dtypes import DTYPES, TYPE_NAMES
 from groundswell.graph.edits import Edits
+from groundswell.graph.indexed.graph import Schemas
 from groundswell.graph.neo.connection import Connection
 from groundswell.graph.neo.files import read_files
 from groundswell.graph.neo.meta import PENDING, read_meta, write_meta_with
@@ -35,12 +36,17 @@ def read_extras(connection: Connection) -> dict[Node, Schema]:
 
 def read_loads(connection: Connection) -> list[Load]:
     """Return the loads in order. Those of format 1 are numbered by time."""
-    records = connection.read(f"MATCH (l:{LOAD.label}) RETURN properties(l) ORDER BY l.number, l.loaded_at, l.file")
+    # The driver is slow to build times from what the server sends, so they come as text.
+    records = connection.read(
+        f"MATCH (l:{LOAD.label}) RETURN l {{.*, loaded_at: toString(l.loaded_at)}} "
+        "ORDER BY l.number, l.loaded_at, l.file"
+    )
     names = [field.name for field in fields(Load)]
     loads = []
     for place, (properties,) in enumerate(records, start=1):
         load = Load(**{name: properties[name] for name in names if name in properties})
-        loads.append(replace(load, number=load.number or place, loaded_at=properties["loaded_at"].to_native()))
+        loaded_at = datetime.fromisoformat(properties["loaded_at"].partition("[")[0])
+        loads.append(replace(load, number=load.number or place, loaded_at=loaded_at))
     return loads
 
 
@@ -52,12 +58,12 @@ def read_history(connection: Connection) -> History:
     return History(meta.get(LAST_LOAD, 0), meta.get(_MERGED_VERSION, ""), Edits.from_tables(tables))
 
 
-def encode_history(history: History, dataset: Dataset) -> tuple[dict[str, Any], dict[str, bytes]]:
-    """Return the meta node's properties for a history and the data that goes with it, and the files that they name."""
+def encode_history(history: History, schemas: Schemas) -> tuple[dict[str, Any], dict[str, bytes]]:
+    """Return the meta node's properties for a history and its data's columns, and the files that they name."""
     edits = history.hidden_edits.to_tables()
     name = make_file_name() if edits else None
     values = {
-        EXTRA_COLUMNS: _encode_extra_columns(dataset),
+        EXTRA_COLUMNS: _encode_extra_columns(schemas),
         LAST_LOAD: history.last_number,
         _MERGED_VERSION: history.merged_version,
         HIDDEN_EDITS: name,
@@ -83,10 +89,10 @@ def commit_loads(connection: Connection, dropped: list[Load], added: list[Load],
     write_meta_with(connection, meta | {PENDING: None}, queries, dropped=numbers, added=list(map(asdict, added)))
 
 
-def _encode_extra_columns(dataset: Dataset) -> str:
+def _encode_extra_columns(schemas: Schemas) -> str:
     """Return JSON with the type of each column that the model doesn't declare, by table and name."""
     extras = {
-        node.table: {name: TYPE_NAMES[dtype] for name, dtype in dataset[node].schema.items() if name not in node.schema}
+        node.table: {name: TYPE_NAMES[dtype] for name, dtype in schemas[node].items() if name not in node.schema}
         for node in model.NODES
     }
     return json.dumps({table: columns for table, columns in extras.items() if columns})

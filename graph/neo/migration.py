@@ -6,9 +6,10 @@ from typing import Any
 import polars as pl
 
 from groundswell.graph import model
-from groundswell.graph.dataset import Dataset, among
+from groundswell.graph.dataset import among
 from groundswell.graph.dtypes import TEXT
 from groundswell.graph.edits import Edits
+from groundswell.graph.indexed.graph import IndexedGraph
 from groundswell.graph.neo import load_records
 from groundswell.graph.neo.connection import Connection
 from groundswell.graph.neo.files import write_files
@@ -23,14 +24,15 @@ def needs_migration(meta: dict[str, Any]) -> bool:
     return load_records.EXTRA_COLUMNS in meta and load_records.LAST_LOAD not in meta
 
 
-def migrate_loads(connection: Connection, graph: Dataset) -> None:
+def migrate_loads(connection: Connection, stored: IndexedGraph) -> None:
     """Keep what the graph holds as the rows of its loads. Until the last transaction, nothing that was there changes.
 
     Args:
         connection: The database.
-        graph: What it holds.
+        stored: What it holds.
     """
     meta = read_meta(connection)
+    graph = stored.to_dataset()
     # Format 1 noted the nodes that were there before its first load. They stay the user's.
     found = {node: pl.Series(node.key, meta.get(_name_found(node), []), TEXT) for node in model.NODES}
     tables: dict[GraphTable, pl.DataFrame] = {}
@@ -43,7 +45,7 @@ def migrate_loads(connection: Connection, graph: Dataset) -> None:
 
     name = make_file_name()
     loads = [replace(load, rank=1, rows=name) for load in load_records.read_loads(connection)]
-    values, files = load_records.encode_history(History(len(loads), hidden_edits=own), graph)
+    values, files = load_records.encode_history(History(len(loads), hidden_edits=own), stored.schemas)
     write_files(connection, files | {name: pack_dataset(graph.with_tables(tables))})
     load_records.commit_loads(connection, [], loads, values | dict.fromkeys(map(_name_found, model.NODES)))
 

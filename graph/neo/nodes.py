@@ -1,20 +1,19 @@
-"""Creating, updating and deleting nodes, without touching what a user has made of them."""
+"""Creating and deleting nodes, without touching what a user has made of them."""
 
 import polars as pl
 
 from groundswell.graph.changes import BEFORE, NodeChange
-from groundswell.graph.dtypes import NUMBER, TIME
 from groundswell.graph.neo.batches import (
     UNWIND_ROWS,
     format_map,
     format_match,
-    format_parameter,
     format_value,
     send_batches,
     split_nodes,
     without_empty_columns,
 )
 from groundswell.graph.neo.connection import Connection, quoted
+from groundswell.graph.neo.properties import format_update, update_nodes
 from groundswell.graph.neo.read import Marks
 from groundswell.graph.schema import Node
 
@@ -50,23 +49,6 @@ def create_missing_nodes(connection: Connection, node: Node, frame: pl.DataFrame
     update_nodes(connection, NodeChange.between(node, keys, frame), {})
 
 
-def update_nodes(connection: Connection, change: NodeChange, marks: Marks) -> None:
-    """Set the values that a change alters, except where someone has set another since its earlier state was read.
-
-    Args:
-        connection: The database.
-        change: The change.
-        marks: The tables whose rows carry an analysis's name.
-    """
-    node = change.node
-    for group in change.group_updates():
-        names = [name for name in group.columns if name + BEFORE in group.columns]
-        frame = without_empty_columns(group).sort(node.key)
-        connection.register_names(keys=names)
-        query = f"{UNWIND_ROWS} {format_match('n', node, '$c0[i]', marks)} {_format_update(frame, names)}"
-        send_batches(connection, query, f"{node.label} properties", split_nodes(frame))
-
-
 def delete_nodes(connection: Connection, node: Node, frame: pl.DataFrame, marks: Marks) -> bool:
     """Take our values off some nodes, and delete those that have nothing left but their key.
 
@@ -83,7 +65,7 @@ def delete_nodes(connection: Connection, node: Node, frame: pl.DataFrame, marks:
     names = [name for name in frame.columns if name != node.key]
     frame = frame.select(node.key, *names).rename({name: name + BEFORE for name in names})
     query = (
-        f"{UNWIND_ROWS} {format_match('n', node, '$c0[i]', marks)} {_format_update(frame, names)} "
+        f"{UNWIND_ROWS} {format_match('n', node, '$c0[i]', marks)} {format_update(frame, names)} "
         "WITH n, size(keys(n)) = 1 AND size(labels(n)) = 1 AND NOT EXISTS { (n)--() } AS is_bare "
         "CALL (n, is_bare) { WITH * WHERE is_bare DELETE n } "
         "RETURN count(CASE WHEN NOT is_bare THEN 1 END)"
@@ -120,27 +102,3 @@ def move_additions(connection: Connection, node: Node, successors: pl.DataFrame,
         moves.append(f"MATCH (old)<-[r:{kind}]-(other) CREATE (new)<-[moved:{kind}]-(other) {copy}")
     for move in moves:
         send_batches(connection, f"{match} {move}", "Your additions", pairs, ours=our_properties)
-
-
-def _format_update(frame: pl.DataFrame, names: list[str]) -> str:
-    """Return the clause that sets properties of `n` from a frame in which a missing column stands for nulls."""
-    values = {}
-    for name in names:
-        new_value = format_value(frame, name) if name in frame.columns else "null"
-        values[name] = f"CASE WHEN {_format_is_unchanged(frame, name)} THEN {new_value} ELSE n.{quoted(name)} END"
-    return f"SET n += {format_map(values)}"
-
-
-def _format_is_unchanged(frame: pl.DataFrame, name: str) -> str:
-    """Return the condition that a property of `n` is null, or has the value that was read."""
-    stored = f"n.{quoted(name)}"
-    condition = f"{stored} IS NULL"
-    if name + BEFORE not in frame.columns:
-        return condition
-    column = frame[name + BEFORE]
-    earlier = format_parameter(frame, column.name)
-    if column.dtype == TIME:
-        return f"{condition} OR CASE WHEN {stored} IS :: ZONED DATETIME THEN {stored}.epochMillis END = {earlier}"
-    if column.dtype == NUMBER and column.is_nan().any():
-        condition += f" OR ({stored} <> {stored} AND {earlier} <> {earlier})"
-    return f"{condition} OR {stored} = {earlier}"

@@ -12,6 +12,7 @@ from groundswell.graph.neo.batches import (
     format_parameter,
     format_value,
     send_batches,
+    split_nodes,
     split_relationships,
     without_empty_columns,
 )
@@ -47,6 +48,9 @@ def write_relationships(
     """
     rel = change.relationship
     new = change.new
+    if change.removed.is_empty() and not resumes:
+        _create(connection, rel, new, marks)
+        return True
     present = _read_between(connection, rel, pl.concat([new, change.removed]) if resumes else change.removed, marks)
     if resumes:
         new = _intersect(subtract_rows(change.after, present.select(new.columns), rel), new)
@@ -64,6 +68,26 @@ def write_relationships(
     deleted = outdated.filter(can_go)
     _delete(connection, rel, deleted)
     return deleted.height == outdated.height
+
+
+def update_relationships(connection: Connection, change: RelationshipChange, marks: Marks) -> RelationshipChange:
+    """Set the properties of an analysis's relationships that stay between the same ends, and return the other changes.
+
+    Args:
+        connection: The database.
+        change: The change, of a type of relationship that doesn't repeat.
+        marks: The tables whose rows carry the analysis's name.
+    """
+    rel = change.relationship
+    ends = list(ENDS)
+    single = change.before.unique(ENDS, keep="none")
+    frame = change.after.join(single, on=ends, how="semi").sort(ENDS)
+    properties = format_map({name: format_value(frame, name) for name in frame.columns if name not in ENDS})
+    match = f"MATCH (a)-[r:{rel.type}]->(b) WHERE {format_mark('r', rel, marks)}"
+    connection.register_names(keys=[column.name for column in rel.columns])
+    query = f"{_format_ends(rel, marks)} {match} SET r += {properties}"
+    send_batches(connection, query, f"{rel.type} properties", split_nodes(frame))
+    return RelationshipChange(rel, *(rows.join(frame, on=ends, how="anti") for rows in (change.before, change.after)))
 
 
 def _intersect(rows: pl.DataFrame, other: pl.DataFrame) -> pl.DataFrame:

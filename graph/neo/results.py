@@ -11,8 +11,9 @@ from groundswell.graph.dtypes import conform
 from groundswell.graph.edits import keep_cells
 from groundswell.graph.neo import nodes
 from groundswell.graph.neo.connection import Connection
+from groundswell.graph.neo.properties import update_nodes
 from groundswell.graph.neo.read import MARK, Marks, read_nodes, read_relationships
-from groundswell.graph.neo.relationships import write_relationships
+from groundswell.graph.neo.relationships import update_relationships, write_relationships
 from groundswell.graph.packing import pack_tables, unpack_tables
 from groundswell.graph.schema import ENDS, GraphTable, Layer, Node, Relationship
 from groundswell.graph.store import list_loaded_keys
@@ -80,7 +81,7 @@ def find_own_cells(layer: Layer, present: LayerTables, versions: list[Written]) 
 
 def write_layer(
     connection: Connection, layer: Layer, present: LayerTables, versions: list[Written], wanted: Written
-) -> None:
+) -> bool:
     """Make the graph hold a result.
 
     Args:
@@ -89,21 +90,27 @@ def write_layer(
         present: What the graph holds, from `read_layer`.
         versions: What the analysis may have written of that.
         wanted: The result, with the cells to leave as they are.
+
+    Returns:
+        False if the graph differs from the result, because of something that a user made.
     """
     marks = list_marks(layer)
     changes = [_compare_nodes(layer, node, present[node], wanted) for node in _list_nodes(layer)]
     for change in changes:
         nodes.create_nodes(connection, change.node, change.new)
+    is_exact = not any(cells.height for cells in wanted.own_cells.values())
     for rel in layer.relationships:
         own = present[rel]
         for version in versions:
-            own = subtract_rows(own, version.tables[rel], rel)
+            own = own.clear() if own is version.tables[rel] else subtract_rows(own, version.tables[rel], rel)
         ours = (rows.join(own, on=list(ENDS), how="anti") for rows in (present[rel], wanted.tables[rel]))
-        write_relationships(connection, RelationshipChange.between(rel, *ours), marks, {})
+        remaining = update_relationships(connection, RelationshipChange.between(rel, *ours), marks)
+        is_exact &= write_relationships(connection, remaining, marks, {}) and own.is_empty()
     # A node may lose its mark here, by which its relationships were found.
     for change in changes:
-        nodes.update_nodes(connection, change, marks)
-        nodes.delete_nodes(connection, change.node, change.removed, marks)
+        update_nodes(connection, change, marks)
+        is_exact &= nodes.delete_nodes(connection, change.node, change.removed, marks)
+    return is_exact
 
 
 def detach_layer(connection: Connection, layer: Layer, written: Written, keys: dict[Node, pl.Series]) -> None:
@@ -122,7 +129,7 @@ def detach_layer(connection: Connection, layer: Layer, written: Written, keys: d
             write_relationships(connection, RelationshipChange(table, rows, rows.clear()), list_marks(layer), {})
         elif rows.height:
             remaining = _keep_own_cells(rows.select(table.key), table, written, rows)
-            nodes.update_nodes(connection, NodeChange.between(table, rows, remaining), {})
+            update_nodes(connection, NodeChange.between(table, rows, remaining), {})
 
 
 def list_marks(layer: Layer) -> Marks:

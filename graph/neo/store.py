@@ -11,10 +11,13 @@ from groundswell.graph.database import Database
 from groundswell.graph.dataset import Dataset
 from groundswell.graph.errors import GroundswellError
 from groundswell.graph.files import explain_full_disk
+from groundswell.graph.indexed import files as indexed_files
+from groundswell.graph.indexed.graph import IndexedGraph
+from groundswell.graph.indexed.rows import IndexedRows
 from groundswell.graph.local import bulk
 from groundswell.graph.local.warmup import install
 from groundswell.graph.neo import journal, load_records, result_records, updating
-from groundswell.graph.neo.cache import GraphCopy
+from groundswell.graph.neo.cache import GraphCopy, Known
 from groundswell.graph.neo.connection import Connection
 from groundswell.graph.neo.files import read_files
 from groundswell.graph.neo.importing import StagedLoads, tabulate_for_import
@@ -35,7 +38,9 @@ from groundswell.graph.store import (
     Store,
     StoredResult,
     Update,
+    complete_rows,
     drop_absent_nodes,
+    has_absent_nodes,
     make_empty_tables,
 )
 
@@ -54,6 +59,7 @@ class Neo4jStore(Store):
         self._notes = Notes(database.workspace, database.uri)
         self._copy = GraphCopy(database.workspace, self._notes)
         self._staged = StagedLoads(database.workspace, self._notes)
+        self._indexed_rows: IndexedRows | None = None
         self._has_turn = False
         self._lock: DatabaseLock | None = None
 
@@ -90,15 +96,25 @@ class Neo4jStore(Store):
             self._finish_earlier_work(connection)
         return connection
 
-    def read_dataset(self) -> Dataset:
+    def read_graph(self) -> IndexedGraph:
         with self.locked():
-            return Dataset.of() if self.database.is_uninitialised() else self._copy.get(self.connect())
+            if self.database.is_uninitialised():
+                return IndexedGraph.of(Dataset.of())
+            return self._copy.get(self.connect()).graph
 
     def read_own_properties(self, node: Node, schema: dict[str, pl.DataType]) -> pl.DataFrame:
         return read_nodes(self.connect(), node, schema, {})
 
     def read_loads(self) -> list[Load]:
-        return [] if self.database.is_uninitialised() else load_records.read_loads(self.connect())
+        if self.database.is_uninitialised():
+            return []
+        connection = self.connect()
+        known = self._copy.find(connection) if self._has_turn else None
+        if known is None:
+            return load_records.read_loads(connection)
+        if known.loads is None:
+            known.loads = load_records.read_loads(connection)
+        return known.loads
 
     def read_rows(self, names: Collection[str]) -> dict[str, Dataset]:
         files = read_files(self.connect(), names) if names else {}
@@ -106,18 +122,30 @@ class Neo4jStore(Store):
             log.warning("Some GroundswellFile nodes were deleted, so what their loads brought now counts as your own.")
         return {name: unpack_dataset(files.pop(name)) if name in files else Dataset.of() for name in names}
 
+    def read_indexed_rows(self) -> IndexedRows:
+        kept = self._get_indexed_rows()
+        self._indexed_rows = complete_rows(kept, self)
+        if self._indexed_rows.numbers != kept.numbers or self._indexed_rows.schemas != kept.schemas:
+            indexed_files.write_rows(self.database.workspace, self._indexed_rows)
+        return self._indexed_rows
+
     def read_history(self) -> History:
         return History() if self.database.is_uninitialised() else load_records.read_history(self.connect())
 
     def write_update(self, update: Update) -> None:
         with self.locked():
             connection = self.connect()
-            self._copy.get(connection)
+            known = self._copy.get(connection)
+            stored_loads = self.read_loads()
             assert self._lock
             with stage("write", "Writing to Neo4j"):
                 self._copy.replace(None)
-                if updating.write_update(connection, update, self._layers, self._lock.check):
-                    self._copy.replace(update.dataset)
+                if updating.write_update(connection, update, stored_loads, self._layers, self._lock.check):
+                    # A node that goes takes its part of each result along.
+                    removes_nodes = any(change.removed.height for change in update.patch.nodes.values())
+                    exact_results = set() if removes_nodes else known.exact_results
+                    self._copy.replace(Known(update.graph, exact_results, update.loads))
+                self._index_rows(update)
                 forgotten.Forgotten(self.database.workspace, connection).save()
 
     def read_records(self) -> dict[str, ResultRecord]:
@@ -134,20 +162,27 @@ class Neo4jStore(Store):
             return {}
         return journal.decode_attachments(result_records.read_attachments(self.connect(), name))
 
+    def read_computed(self, record: ResultRecord) -> dict[str, pl.DataFrame] | None:
+        return indexed_files.read_computed(self.database.workspace, record)
+
     def save_result(self, result: StoredResult) -> None:
         with self.locked(), stage("store", f"Storing the {result.layer.name} results in Neo4j"):
             connection = self.connect()
             assert self._lock
             self._lock.check()
             ensure_indexes(connection)
+            known = self._copy.get(connection)
+            was_exact = result.layer.name in known.exact_results and self._copy.is_undisturbed(connection)
+            known.exact_results.discard(result.layer.name)
             try:
-                journal.replace_result(connection, result)
+                is_exact = journal.replace_result(connection, result, is_exact=was_exact)
             except KeyboardInterrupt:
                 # If this fails or is interrupted too, the next command does it.
                 with suppress(GroundswellError):
                     journal.undo_interrupted(connection, self._layers)
                 raise
-            updating.delete_unused_files(connection)
+            updating.delete_unused_files(connection, self.read_loads())
+            self._keep_result(result, known, is_exact=is_exact)
 
     def write_or_stage(self, update: Update) -> MemoryStore | None:
         """Write an update, unless it is a first load that Neo4j's importer can write, and is large enough for that.
@@ -156,10 +191,13 @@ class Neo4jStore(Store):
             For such a load, a store in memory that holds it. The caller adds its results and calls `import_from`.
             If it never does, the next command imports the load.
         """
-        if update.dataset.rows < bulk.WORTHWHILE_ROWS or not self._can_import():
+        if update.graph.rows < bulk.WORTHWHILE_ROWS or self.read_loads() or not self._can_import():
             self.write_update(update)
             return None
         self._staged.write(update.loads, update.rows)
+        self._index_rows(update)
+        # From here on the data is read from these files. They match no version of the database yet.
+        indexed_files.write_graph(self.database.workspace, "", update.graph, set())
         memory = MemoryStore()
         memory.write_update(replace(update, rows={}))
         return memory
@@ -188,14 +226,34 @@ class Neo4jStore(Store):
             self._notes.drop_versions()
             bulk.import_graph(self.database.local("An import"), tables)
         self.database.launch()
-        self._copy.save_import(memory.read_dataset())
+        known = Known(memory.read_graph())
+        for result in memory.results.values():
+            self._keep_result(result, known, is_exact=True)
         connection = self.connect()
-        self._copy.confirm_import(connection)
+        self._copy.confirm_import(known, connection)
         with stage("index", "Building indexes"):
             ensure_indexes(connection)
         forgotten.Forgotten(self.database.workspace, connection).save()
         self._staged.clear()
         return True
+
+    def _keep_result(self, result: StoredResult, known: Known, *, is_exact: bool) -> None:
+        """Keep a stored result's computed tables, and note whether the graph holds just what it wrote."""
+        if result.computed:
+            indexed_files.write_computed(self.database.workspace, result.record, result.computed)
+        if is_exact and not has_absent_nodes(result.tables, known.graph.to_dataset()):
+            known.exact_results.add(result.layer.name)
+
+    def _get_indexed_rows(self) -> IndexedRows:
+        if self._indexed_rows is None:
+            self._indexed_rows = indexed_files.read_rows(self.database.workspace)
+        return self._indexed_rows
+
+    def _index_rows(self, update: Update) -> None:
+        """Keep an update's rows in the workspace, so that the next small load needn't fetch them."""
+        names = {load.rows for load in update.loads}
+        self._indexed_rows = self._get_indexed_rows().keep(names, update.graph.schemas).add(update.rows)
+        indexed_files.write_rows(self.database.workspace, self._indexed_rows)
 
     def _finish_staged(self) -> None:
         stored = {load.digest for load in self.read_loads()}
@@ -221,17 +279,17 @@ class Neo4jStore(Store):
             self._copy.replace(None)
             updating.finish_pending(connection, self._layers)
         if journal.undo_interrupted(connection, self._layers):
-            updating.delete_unused_files(connection)
+            updating.delete_unused_files(connection, load_records.read_loads(connection))
         if forgotten.FORMAT_1_PROPERTY in meta or (
             needs_migration(meta) and forgotten.Forgotten(self.database.workspace)
         ):
             # Version 0.1 left their handles in names, hashtags and imported columns.
             self._notes.mark_forgetting()
         if needs_migration(meta):
-            graph = self._copy.get(connection)
+            graph = self._copy.get(connection).graph
             with stage("migrate", "Bringing the graph up to format 2, once"):
                 migrate_loads(connection, graph)
-                updating.delete_unused_files(connection)
+                updating.delete_unused_files(connection, load_records.read_loads(connection))
         if forgotten.FORMAT_1_PROPERTY in meta:
             forgotten.Forgotten(self.database.workspace, connection).save()
 

@@ -36,13 +36,14 @@ class _Pending(msgspec.Struct):
 
 
 def write_update(
-    connection: Connection, update: Update, layers: Sequence[Layer], check_lock: Callable[[], None]
+    connection: Connection, update: Update, stored: list[Load], layers: Sequence[Layer], check_lock: Callable[[], None]
 ) -> bool:
     """Write an update.
 
     Args:
         connection: The database.
         update: The update.
+        stored: The loads before it.
         layers: What each analysis stores.
         check_lock: Raises an error if the database's lock has been lost.
 
@@ -52,8 +53,7 @@ def write_update(
     Raises:
         RefusedError: Neo4j refused part of it, and the rest was taken back.
     """
-    stored = load_records.read_loads(connection)
-    meta, files = load_records.encode_history(update.history, update.dataset)
+    meta, files = load_records.encode_history(update.history, update.graph.schemas)
     if {load.digest for load in stored} - {load.digest for load in update.loads}:
         meta[load_records.HAS_DROPPED_LOADS] = True
     dropped = list(set(stored) - set(update.loads))
@@ -74,6 +74,7 @@ def write_update(
         _resume_or_take_back(connection, pending, update.patch, layers)
         is_exact = False
     _commit(connection, pending)
+    delete_unused_files(connection, update.loads)
     return is_exact
 
 
@@ -91,11 +92,12 @@ def finish_pending(connection: Connection, layers: Sequence[Layer]) -> None:
             log.warning("%s", error)
         else:
             _commit(connection, pending)
+            delete_unused_files(connection, load_records.read_loads(connection))
 
 
-def delete_unused_files(connection: Connection) -> None:
-    """Delete the files that no record names. No update may be pending."""
-    names = {load.rows for load in load_records.read_loads(connection)}
+def delete_unused_files(connection: Connection, loads: list[Load]) -> None:
+    """Delete the files that neither the stored loads nor any other record names. No update may be pending."""
+    names = {load.rows for load in loads}
     for files in result_records.list_files(connection).values():
         names.update(filter(None, [files.tables, files.writing]))
     names.add(read_meta(connection).get(load_records.HIDDEN_EDITS, ""))
@@ -105,7 +107,6 @@ def delete_unused_files(connection: Connection) -> None:
 def _commit(connection: Connection, pending: _Pending) -> None:
     ensure_indexes(connection)
     load_records.commit_loads(connection, pending.dropped, pending.added, pending.meta)
-    delete_unused_files(connection)
 
 
 def _resume_or_take_back(connection: Connection, pending: _Pending, patch: Patch, layers: Sequence[Layer]) -> None:
@@ -116,7 +117,7 @@ def _resume_or_take_back(connection: Connection, pending: _Pending, patch: Patch
             with suppress(DatabaseError):
                 write_patch(connection, patch.reverse(), layers, resumes=True, erases=False)
                 write_meta(connection, **{PENDING: None})
-                delete_unused_files(connection)
+                delete_unused_files(connection, load_records.read_loads(connection))
         if PENDING in read_meta(connection):
             raise
         raise RefusedError(f"The loads stay as they were, because the change was refused. {error}") from error

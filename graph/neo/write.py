@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from groundswell.graph.changes import Patch
 from groundswell.graph.neo import journal, nodes
 from groundswell.graph.neo.connection import Connection
+from groundswell.graph.neo.properties import update_nodes
 from groundswell.graph.neo.relationships import write_relationships
 from groundswell.graph.progress import log
 from groundswell.graph.schema import Layer
@@ -25,7 +26,7 @@ def write_patch(connection: Connection, patch: Patch, layers: Sequence[Layer], *
     """
     create = nodes.create_missing_nodes if resumes else nodes.create_nodes
     for node, change in patch.nodes.items():
-        nodes.update_nodes(connection, change, {})
+        update_nodes(connection, change, {})
         create(connection, node, change.new)
     is_exact = True
     for each in patch.relationships.values():

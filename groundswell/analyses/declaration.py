@@ -57,6 +57,8 @@ class Analysis:
         preview: The table of which the command prints the top, and then the columns that it prints.
         runs_if_given: If not None, `run` computes it only if it is stored or one of these options is given.
         saves_model: Whether the result's model is saved in the workspace.
+        keeps_tables: Whether all its tables are kept in the workspace, so that it isn't computed again while it is up
+            to date. Such an analysis needs no other, and has no model.
         works_without_data: Whether it can run with nothing loaded.
     """
 
@@ -78,6 +80,7 @@ class Analysis:
     preview: tuple[str, ...] = ()
     runs_if_given: tuple[str, ...] | None = None
     saves_model: bool = False
+    keeps_tables: bool = False
     works_without_data: bool = False
 
     @cached_property

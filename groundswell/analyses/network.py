@@ -71,4 +71,5 @@ ANALYSIS: Analysis = Analysis(
     properties={USER: columns.USER_FEATURES, HASHTAG: columns.HASHTAG_FEATURES},
     nodes=(columns.COMMUNITY,),
     relationships=(columns.MEMBER_OF, columns.CLOSE_TO),
+    keeps_tables=True,
 )

@@ -6,9 +6,8 @@ from groundswell.analyses.registry import ANALYSES
 from groundswell.analytics.settings import Window
 from groundswell.api.gathering import gather_results, select_declared
 from groundswell.api.job import Job, run_job
-from groundswell.api.loading import preview_load
 from groundswell.api.models import save_model
-from groundswell.api.options import DryRun, Output, Predicting
+from groundswell.api.options import Output, Predicting
 from groundswell.api.outcome import Outcome
 from groundswell.api.publishing import write_export, write_own_results, write_report
 from groundswell.api.reporting import make_own_page, make_report
@@ -17,16 +16,6 @@ from groundswell.api.runner import Runner
 from groundswell.api.session import Session
 from groundswell.graph.errors import InputError, NotEnoughDataError, UsageError
 from groundswell.graph.progress import log
-from groundswell.loaders.options import LoadOptions
-
-
-def load(session: Session, request: Request) -> Outcome:
-    """Load files, or with `dry_run` only show what they hold."""
-    if not request.files:
-        raise UsageError("Name the files to load.")
-    if request.get(DryRun).dry_run:
-        return Outcome({"load": preview_load(session, request.files, request.get(LoadOptions))})
-    return run_job(session, request, lambda _: {})
 
 
 def run_analysis(session: Session, request: Request, analysis: Analysis) -> Outcome:
@@ -91,7 +80,7 @@ def make_whole_report(job: Job, runner: Runner) -> str:
 
 
 def view_network(job: Job, *, may_store: bool = True) -> Runner:
-    """Compute the network for an export or report. Computing it again is quicker than reading it back.
+    """Get the network for an export or report: the kept tables of the stored result if that is current, or new ones.
 
     With no option of its own, this repeats the stored analysis, and stores it if the data has changed.
     With any, it starts from the defaults and stores nothing.

@@ -10,7 +10,6 @@ from groundswell.graph.clashes import SOURCE, compare_files, mostly_clash
 from groundswell.graph.errors import InputError
 from groundswell.graph.revision import Revision
 from groundswell.graph.schema import Node
-from groundswell.loaders.read import Reading
 
 _FORMAT_1_LOADS = "what version 0.1 loaded"
 _DIFFERENCES = {
@@ -20,37 +19,38 @@ _DIFFERENCES = {
 }
 
 
-def resolve_clashes(readings: dict[Input, Reading], revision: Revision) -> dict[Input, Reading]:
+def find_clashing_ids(added: dict[Input, str], revision: Revision) -> dict[Input, dict[str, pl.Series]]:
     """Compare new files with the loads that stay, and with each other.
 
     Args:
-        readings: The new files.
-        revision: The loads that stay.
+        added: The new files, with the names of their rows.
+        revision: The loads that stay, and those of the new files.
 
     Returns:
-        The readings, without the rows whose ids belong to other things.
+        For each file that has any, and by table, the ids that belong to other things.
 
     Raises:
         InputError: If that is true of most of the ids that a file shares with others.
     """
-    earlier = {load.rows: _FORMAT_1_LOADS if load.is_format_1 else load.file for load in revision.loads}
+    new_rows = set(added.values())
+    stay = [load for load in revision.loads if load.rows not in new_rows]
+    earlier = {load.rows: _FORMAT_1_LOADS if load.is_format_1 else load.file for load in stay}
     # Of two new files the same one gives way, whatever their order on the command line.
-    files = sorted(readings, key=lambda file: (file.name, file.hashes.content))
+    files = sorted(added, key=lambda file: (file.name, file.hashes.content))
     names = [*earlier.values(), *(file.name for file in files)]
-    earlier_rows = [revision.rows[name] for name in earlier]
     if not files or len(names) == 1:
-        return readings
+        return {}
+    stacked = revision.stack([*earlier, *(added[file] for file in files)])
     clashing_ids: dict[Input, dict[str, pl.Series]] = defaultdict(dict)
     for node in _DIFFERENCES:
-        comparisons = compare_files(earlier_rows, [readings[file].rows for file in files], node)
+        comparisons = compare_files(stacked, len(earlier), node)
         for (position,), compared in comparisons.sort(SOURCE).group_by(SOURCE, maintain_order=True):
             file = files[position - len(earlier)]
             if mostly_clash(compared):
                 raise _explain_clash(file, node, compared, names)
             if compared["clashes"].any():
                 clashing_ids[file][node.table] = compared.filter("clashes")["id"]
-    # Only a second reading knows the lines to reject.
-    return readings | {file: file.read(ids) for file, ids in clashing_ids.items()}
+    return clashing_ids
 
 
 def _explain_clash(file: Input, node: Node, compared: pl.DataFrame, names: list[str]) -> InputError:

@@ -88,7 +88,8 @@ def forget_again(session: Session) -> int:
                 return 0
             revision = Revision(session.store)
             known = _combine_loads_and_graph(session, revision)
-            traces = forgotten.find_traces(known, [session.store.read_dataset(), *revision.rows.values()])
+            loaded = revision.read_rows({load.rows for load in revision.loads})
+            traces = forgotten.find_traces(known, [session.store.read_dataset(), *loaded.values()])
             forgotten.add(traces)
             # Once the graph is clean, only the marker tells that its files may not be.
             had_begun = marker.exists() and marker.read_text() == _BEGUN
@@ -99,7 +100,8 @@ def forget_again(session: Session) -> int:
 
 def _combine_loads_and_graph(session: Session, revision: Revision) -> Merged:
     """Return who wrote what according to the loads or the graph. A user may have added to it, or deleted from it."""
-    merged = revision.merge()
+    revision.widen()
+    merged = revision.merged
     graph = session.store.read_dataset()
     tables = {
         table: pl.concat([graph[table], merged.dataset[table]], how="diagonal_relaxed").unique(keys, keep="first")

@@ -921,7 +921,7 @@ class CommandMethods:
             >>> g.load("synthetic-campaign", dry_run=True).summary["load"]["nodes"]["User"]["new"] > 0
             True
         """
-        from groundswell.api.analysing import load
+        from groundswell.api.load_command import load
 
         request = build_request(COMMANDS["load"].options, files, locals())
         return load(self.session, request)

@@ -63,20 +63,20 @@ class EarlierLoads:
         versions = self._list_versions(file)
         return same[-1] not in versions or versions[-1].rank == same[-1].rank
 
-    def list_replaced(self, file: Input, reading: Reading, rows: dict[str, Dataset]) -> list[Load]:
+    def list_replaced(self, file: Input, reading: Reading, revision: Revision) -> list[Load]:
         """Return the loads of the same content, and of what the file held before it grew.
 
         Args:
             file: The file.
             reading: What it holds.
-            rows: The stored loads' rows, by name.
+            revision: Reads the stored loads' rows.
         """
         versions = self._list_versions(file)
         return [
             load
             for load in self.loads
             if load.content == file.hashes.content
-            or (load in versions and not load.is_format_1 and _has_grown(load, rows[load.rows], file, reading))
+            or (load in versions and not load.is_format_1 and _has_grown(load, revision, file, reading))
         ]
 
     def take_over_from_format_1(self, file: Input, reading: Reading, revision: Revision) -> None:
@@ -86,7 +86,7 @@ class EarlierLoads:
             is_same = load.digest == file.hashes.digest or any(load.number == each.number for each in versions)
             if load.is_format_1 and is_same:
                 revision.loads[place] = replace(load, finished=True)
-                rows = revision.rows[load.rows]
+                rows = revision.read_rows([load.rows])[load.rows]
                 as_given = restore_handles(rows.interactions, ENDS)
                 remaining = subtract_rows(as_given, _select_untimed(reading.rows), INTERACTED)
                 revision.rewrite(load.rows, rows.with_tables({INTERACTED: remaining}))
@@ -107,12 +107,15 @@ def _is_at(load: Load, absolute: str, relative: str) -> bool:
     return f"{load.relative_path}{os.sep}".startswith(f"{relative}{os.sep}") and not Path(load.path).exists()
 
 
-def _has_grown(load: Load, rows: Dataset, file: Input, reading: Reading) -> bool:
+def _has_grown(load: Load, revision: Revision, file: Input, reading: Reading) -> bool:
     """Say whether a file starts with the bytes that were loaded, or still has all their interactions without a time."""
     assert file.source and load.size is not None and load.content
     if file.source.size > load.size and load.content.startswith(file.source.hash_start(load.size)):
         return True
     # A workbook or a compressed file changes throughout when it grows. Only these rows would then count twice.
+    if _select_untimed(reading.rows).is_empty():
+        return False
+    rows = revision.read_rows([load.rows])[load.rows]
     is_edge_list = _select_untimed(rows).height > 0 and not (rows.tweets.height or rows.petitions.height)
     return is_edge_list and subtract_rows(rows.interactions, reading.rows.interactions, INTERACTED).is_empty()
 

@@ -63,6 +63,9 @@ class Runner:
         if stored and stored.format == 1 and stored.name != network.ANALYSIS.name:
             log.warning("%s", describe_unknown_settings(analysis.title, analysis.command))
         setup = build_setup(analysis, self._given, stored, self.store)
+        if stored and (kept := self._read_kept(analysis, setup, stored)):
+            self.computed[analysis.name] = kept
+            return kept
         used: dict[str, str] = {}
 
         def compute_needed(needed: Analysis) -> Result:
@@ -97,7 +100,8 @@ class Runner:
                 self.save_if_changed(ANALYSES[name])
         tables = {table: _select_stored(analysis, table, computed.result) for table in analysis.layer.schemas}
         attachments = computed.setup.files | computed.result.attachments
-        self.store.save_result(StoredResult(analysis.layer, record, tables, attachments))
+        kept = computed.result.tables if analysis.keeps_tables else None
+        self.store.save_result(StoredResult(analysis.layer, record, tables, attachments, kept))
         return True
 
     def save_if_changed(self, analysis: Analysis) -> None:
@@ -108,6 +112,17 @@ class Runner:
         )
         if not is_same or analysis.name in find_out_of_date(stored, self.data.dataset.fingerprint):
             self.save(analysis)
+
+    def _read_kept(self, analysis: Analysis, setup: Setup, stored: ResultRecord) -> Computed | None:
+        """Return the stored result, if computing would give the same and all its tables are at hand."""
+        if not analysis.keeps_tables or stored.interrupted:
+            return None
+        version = compute_version(analysis.name, self.data.dataset.fingerprint, self.data.window, setup, {})
+        tables = self.store.read_computed(stored) if version == stored.version else None
+        if tables is None:
+            return None
+        result = Result(tables, stored.summary, attachments=self.store.read_attachments(analysis.name))
+        return Computed(result, setup, replace(stored, loaded_since=False))
 
     def _make_record(self, analysis: Analysis, result: Result, setup: Setup, used: dict[str, str]) -> ResultRecord:
         window = self.data.window

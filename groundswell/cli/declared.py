@@ -52,6 +52,8 @@ def add_command(app: typer.Typer, command: Command) -> None:
             given["out"] = Output.from_values(given).choose_folder()
         if "text" in given:
             import_without("lightgbm", ["sklearn", "pandas"])
+        if not no_db:
+            import_without("neo4j", ["numpy", "pandas", "pyarrow"])
         with open_for_command(workspace, uri, no_db) as opened:
             method = attrgetter(command.path.replace(" ", "."))(opened)
             outcome = method(*files or (), **given)

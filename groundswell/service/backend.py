@@ -10,9 +10,10 @@ import polars as pl
 
 from groundswell.analyses.declaration import Analysis, Tables
 from groundswell.api import Groundswell
-from groundswell.api.analysing import load, make_whole_report, view_network
+from groundswell.api.analysing import make_whole_report, view_network
 from groundswell.api.freshness import list_notices, read_data_version
 from groundswell.api.job import Job, run_job
+from groundswell.api.load_command import load
 from groundswell.api.request import Request
 from groundswell.graph.errors import GroundswellError
 from groundswell.graph.neo.search import ensure_text_index

@@ -6,7 +6,8 @@ from groundswell.graph import model
 from groundswell.graph.dataset import Dataset
 from groundswell.graph.dtypes import TEXTS
 from groundswell.graph.merge.sightings import RANK
-from groundswell.graph.merge.texts import PART, find_superseded
+from groundswell.graph.merge.stacking import PART
+from groundswell.graph.merge.texts import find_superseded
 from groundswell.graph.schema import ENDS
 from groundswell.loaders.assembly import fields, people, petitions
 from groundswell.loaders.assembly.clashing_ids import reject_clashing_rows

@@ -6,10 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from groundswell.graph.dataset import Dataset
-from groundswell.graph.merge import compact, merge, merge_in_order
+from groundswell.graph.merge import compact, merge
 from groundswell.graph.model import INTERACTED, TWEET
 
-from samples import day, from_frames, pairs, read, retweet, row, tweet, user, write
+from samples import day, from_frames, merge_in_order, pairs, read, retweet, row, tweet, user, write
 from strategies import datasets
 
 

@@ -8,11 +8,10 @@ from polars.testing import assert_frame_equal
 
 import groundswell
 from groundswell.graph.local import bulk
-from groundswell.graph.merge import merge_in_order
 from groundswell.graph.neo import batches
 
 from dumps import dump_graph, read_stored
-from samples import add_dataset, day, tweet, user, village, write
+from samples import add_dataset, day, merge_in_order, tweet, user, village, write
 from strategies import datasets
 
 

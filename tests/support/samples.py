@@ -13,7 +13,9 @@ import polars as pl
 
 from groundswell.analytics.activity import Activity
 from groundswell.api.querying import query
-from groundswell.graph.merge import merge
+from groundswell.graph.merge import merge, merge_stacked
+from groundswell.graph.merge.loose_ends import Surroundings
+from groundswell.graph.merge.stacking import stack_datasets
 from groundswell.graph.records import Load
 from groundswell.graph.revision import Revision
 from groundswell.loaders.options import LoadOptions
@@ -148,6 +150,13 @@ def village():
         ),
         write("village/signatures.csv", "user_id,petition_id,signed_at,comment\n4,p1,2024-03-06,For the pups\n"),
     ]
+
+
+def merge_in_order(commands):
+    """Merge all that a series of commands loaded, given as each command's datasets."""
+    parts = [part for command in commands for part in command]
+    ranks = [rank for rank, command in enumerate(commands) for _ in command]
+    return merge_stacked(stack_datasets(parts), ranks, Surroundings())
 
 
 def add_dataset(opened, dataset):
