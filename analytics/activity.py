@@ -11,6 +11,8 @@ import polars as pl
 from groundswell.analytics.strays import count_late_strays
 from groundswell.graph import model
 from groundswell.graph.dataset import Dataset, among
+from groundswell.graph.keys import KeyIndex
+from groundswell.graph.mapped import spill, spill_rows
 from groundswell.graph.schema import ENDS
 from groundswell.graph.user_index import UserIndex
 
@@ -34,7 +36,7 @@ class Activity:
 
     def __init__(self, dataset: Dataset) -> None:
         self.dataset = dataset
-        self.users = dataset.users.sort("id").with_row_index("user")
+        self.users = spill_rows(dataset.users, dataset.users["id"].arg_sort()).with_row_index("user")
         self.user_count = self.users.height
 
     def with_user_numbers(self, frame: pl.DataFrame, *columns: str) -> pl.DataFrame:
@@ -45,7 +47,7 @@ class Activity:
             *columns: The columns that hold users' ids.
         """
         for column in columns:
-            frame = _replace_ids(frame, column, self.users.select("id", "user"))
+            frame = _replace_ids(frame, column, self._user_numbers)
         return frame
 
     def with_user_ids(self, frame: pl.DataFrame, *columns: str) -> pl.DataFrame:
@@ -81,11 +83,24 @@ class Activity:
         Args:
             frame: Relationships whose `source` is a tweet's id. Rows with an unknown id are dropped.
         """
-        return _replace_ids(frame, "source", self._numbered_tweets.select("id", "tweet")).rename({"source": "tweet"})
+        return _replace_ids(frame, "source", self._tweet_numbers).rename({"source": "tweet"})
 
     @cached_property
     def _numbered_tweets(self) -> pl.DataFrame:
-        return self.dataset.tweets.sort("created_at", "id").with_row_index("tweet").rename({"created_at": "at"})
+        tweets = spill_rows(self.dataset.tweets, self._tweet_order)
+        return tweets.with_row_index("tweet").rename({"created_at": "at"})
+
+    @cached_property
+    def _tweet_order(self) -> pl.Series:
+        return self.dataset.tweets.select(pl.arg_sort_by("created_at", "id")).to_series()
+
+    @cached_property
+    def _user_numbers(self) -> KeyIndex:
+        return KeyIndex(self.users["id"])
+
+    @cached_property
+    def _tweet_numbers(self) -> KeyIndex:
+        return KeyIndex(self._numbered_tweets["id"])
 
     @cached_property
     def tweets(self) -> pl.DataFrame:
@@ -102,30 +117,32 @@ class Activity:
         tweets = self._numbered_tweets
         for name, links in self._find_authors_and_parents().items():
             # A user's own Cypher may have given a tweet two authors or parents.
-            single = links.group_by("tweet").agg(pl.col("target").min())
+            single = links if links["tweet"].is_unique().all() else links.group_by("tweet").agg(pl.col("target").min())
             column = pl.repeat(None, tweets.height, dtype=pl.UInt32, eager=True)
             tweets = tweets.with_columns(column.scatter(single["tweet"], single["target"]).alias(name))
         response_kinds = [pl.when(pl.col(parent).is_not_null()).then(pl.lit(kind)) for kind, parent in PARENT.items()]
-        return tweets.with_columns(
+        tweets = tweets.with_columns(
             kind=pl.coalesce(*response_kinds, pl.lit("original")),
             content=pl.coalesce("retweet_of", "tweet"),
-            own=among("id", self.dataset.own_tweets["id"]),
+            own=self.dataset.is_own.gather(self._tweet_order),
         )
+        return spill(tweets)
 
     def _find_authors_and_parents(self) -> dict[str, pl.DataFrame]:
         """Return, for `user` and each parent column, a table of each `tweet` and the number that is its `target`."""
-        tweet_numbers = self._numbered_tweets.select("id", "tweet")
-        authors = self.with_user_numbers(self.dataset.posts, "source").select(user="source", source="target")
+        authors = self.with_user_numbers(self.dataset.posts.select(ENDS), "source").select(
+            user="source", source="target"
+        )
         links = {"user": self.with_tweet_numbers(authors).rename({"user": "target"})}
         for kind, relationship in model.RESPONSES.items():
             responses = self.with_tweet_numbers(self.dataset[relationship])
-            links[PARENT[kind]] = _replace_ids(responses, "target", tweet_numbers)
+            links[PARENT[kind]] = _replace_ids(responses, "target", self._tweet_numbers)
         return links
 
     @cached_property
     def posts(self) -> pl.DataFrame:
         """The rows of `tweets` that were posted in the window."""
-        return self.tweets.filter("own")
+        return self.tweets if self.tweets["own"].all() else spill_rows(self.tweets, self.tweets["own"].arg_true())
 
     @cached_property
     def responses(self) -> pl.DataFrame:
@@ -153,14 +170,14 @@ class Activity:
     def tags(self) -> pl.DataFrame:
         """Each `tweet` with each `hashtag` in it. A retweet has none, because they are on its original."""
         tags = self.with_tweet_numbers(self.dataset.tags)
-        tags = _replace_ids(tags, "target", self.hashtags.select("name", "hashtag"))
-        return tags.select("tweet", hashtag="target")
+        tags = _replace_ids(tags, "target", KeyIndex(self.hashtags["name"]))
+        return spill(tags.select("tweet", hashtag="target"))
 
     @cached_property
     def tag_uses(self) -> pl.DataFrame:
         """The number of `uses` of each `hashtag` by each `user`, retweets included."""
         uses = self.posts.select("user", tweet="content").drop_nulls().join(self.tags, on="tweet")
-        return uses.group_by("user", "hashtag").len("uses")
+        return spill(uses.group_by("user", "hashtag").len("uses"))
 
     @cached_property
     def mentions(self) -> pl.DataFrame:
@@ -205,17 +222,17 @@ class Activity:
         mentions = mentions.with_columns(kind=pl.lit("mention"))
         from_tweets = [frame.select(*ENDS, "at", "kind", weight=pl.lit(1.0)) for frame in (self.responses, mentions)]
         interactions = pl.concat([*from_tweets, self.listed_interactions])
-        return interactions.filter(pl.col("source") != pl.col("target"), pl.col("weight") > 0)
+        return spill(interactions.filter(pl.col("source") != pl.col("target"), pl.col("weight") > 0))
 
     @cached_property
     def _timed_actions(self) -> pl.DataFrame:
-        """The time `at` of each post, listed interaction and signature, in order, with its `user` and `post` id."""
+        """The time `at` of each post, listed interaction and signature, in order, with its `user` and any `tweet`."""
         frames = [
-            self.posts.select("user", "at", post="id"),
+            self.posts.select("user", "at", "tweet"),
             self.listed_interactions.select(user="source", at="at"),
             self.signatures.select("user", "at"),
         ]
-        return pl.concat(frames, how="diagonal").drop_nulls("at").sort("at", "user")
+        return spill(pl.concat(frames, how="diagonal").drop_nulls("at").sort("at", "user"))
 
     @cached_property
     def actions(self) -> pl.DataFrame:
@@ -228,7 +245,7 @@ class Activity:
         """The time `at`, and any `post` id, of the few actions that are dated long after the collection ended."""
         actions = self._timed_actions
         count = 0 if self.dataset.as_of else count_late_strays(actions["at"].dt.epoch("ms").to_numpy())
-        return actions.tail(count).select("at", "post")
+        return self._name_posts(actions.tail(count))
 
     @cached_property
     def end(self) -> datetime | None:
@@ -242,19 +259,21 @@ class Activity:
     def _collected_actions(self) -> pl.DataFrame:
         """The actions without the posts that got a response: one that came along with that may be years older."""
         actions = self._timed_actions
-        answered = self.tweets["id"].gather(self.responses["parent"].unique())
-        unanswered = actions.filter(~among("post", answered).fill_null(False))
+        unanswered = actions.filter(~among("tweet", self.responses["parent"].unique()).fill_null(False))
         # If that would pass over most posts, this is a collection of threads, and they do belong to it.
         first = unanswered["at"].min()
         if first is None or (self.posts["at"] < first).sum() > self.posts["at"].count() / 2:
             return actions
-        return unanswered
+        return spill(unanswered)
 
     @cached_property
     def early_strays(self) -> pl.DataFrame:
         """The same as `late_strays`, for those that are dated long before the collection began."""
         actions = self._collected_actions
-        return actions.head(count_late_strays(-actions["at"].dt.epoch("ms").to_numpy()[::-1])).select("at", "post")
+        return self._name_posts(actions.head(count_late_strays(-actions["at"].dt.epoch("ms").to_numpy()[::-1])))
+
+    def _name_posts(self, actions: pl.DataFrame) -> pl.DataFrame:
+        return actions.select("at", post=self.tweets["id"].gather(actions["tweet"]))
 
     @cached_property
     def start(self) -> datetime | None:
@@ -263,8 +282,6 @@ class Activity:
         return times[self.early_strays.height] if len(times) else None
 
 
-def _replace_ids(frame: pl.DataFrame, column: str, numbers: pl.DataFrame) -> pl.DataFrame:
-    """Replace a column's ids from a two-column table of ids and numbers. Rows with other ids are dropped."""
-    id_column, number_column = numbers.columns
-    numbers = numbers.rename({id_column: column, number_column: "_number"})
-    return frame.join(numbers, on=column).with_columns(pl.col("_number").alias(column)).drop("_number")
+def _replace_ids(frame: pl.DataFrame, column: str, numbers: KeyIndex) -> pl.DataFrame:
+    """Replace a column's ids by their numbers. Rows with other ids are dropped."""
+    return frame.with_columns(numbers.find(frame[column])).drop_nulls(column)

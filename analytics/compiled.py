@@ -15,7 +15,7 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from groundswell.analytics.parallel import map_on_threads
+from groundswell.graph.parallel import map_on_threads
 
 # The names say what an array holds. Widths vary with what each kernel needs.
 Ints = NDArray[Any]

@@ -7,7 +7,10 @@ from typing import Self
 
 import polars as pl
 
+from groundswell.graph.mapped import release_pages
+
 _MODULUS = 2**64
+_ROWS_PER_SLICE = 500_000
 
 
 @dataclass(frozen=True)
@@ -54,4 +57,11 @@ def make_fingerprint(checksums: Iterable[Checksum]) -> str:
 
 
 def _sum_hashes(frame: pl.DataFrame, columns: list[str]) -> int:
-    return int(frame[columns].hash_rows().sum()) if columns and frame.height else 0
+    if not columns:
+        return 0
+    total = 0
+    for rows in frame[columns].iter_slices(_ROWS_PER_SLICE):
+        total += int(rows.hash_rows().sum())
+        if frame.height > _ROWS_PER_SLICE:
+            release_pages()
+    return total % _MODULUS

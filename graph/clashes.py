@@ -36,6 +36,8 @@ def find_clashes(rows: pl.DataFrame, node: Node) -> pl.DataFrame:
     pairs = rows.with_columns(pl.all().shift().name.prefix("earlier_"), earlier_source=pl.col(SOURCE).shift())
     pairs = pairs.filter(pl.col("id") == pl.col("earlier_id"))
     if node is model.TWEET:
+        # Most pairs are copies, and the comparisons below take no time over a missing text.
+        pairs = pairs.with_columns(pl.when(_differs("text")).then(pl.col("text", "earlier_text")))
         is_other_time = _differs("created_at")
         is_other_context = pl.all_horizontal(is_other_time.fill_null(True), _is_other_author().fill_null(True))
         has_context = is_other_time.is_not_null() | _is_other_author().is_not_null()

@@ -10,6 +10,7 @@ import polars as pl
 from groundswell.graph import model
 from groundswell.graph.checksum import Checksum, make_fingerprint
 from groundswell.graph.dtypes import conform
+from groundswell.graph.mapped import spill
 from groundswell.graph.past_handles import has_references_by_handle, resolve_handles_as_of
 from groundswell.graph.schema import GraphTable, Node
 
@@ -69,6 +70,10 @@ class Dataset:
         """Return each table's frame."""
         return {table: self[table] for table in model.TABLES}
 
+    def spill(self) -> "Dataset":
+        """Return an equal dataset whose large tables are mapped from disk."""
+        return self.with_tables({table: spill(frame) for table, frame in self.tables().items()})
+
     def counts(self) -> dict[str, int]:
         """Return the number of rows in each table, by its name."""
         return {table.table: self[table].height for table in model.TABLES}
@@ -103,15 +108,22 @@ class Dataset:
         return self.with_tables(frames)
 
     @cached_property
-    def own_tweets(self) -> pl.DataFrame:
-        """The tweets that happened in the window, without those that are here only because one refers to them."""
-        timed = self.tweets.filter(pl.col("created_at").is_not_null())
-        untimed = self.tweets.filter(pl.col("created_at").is_null() & ~pl.col("id").str.starts_with(model.PLACEHOLDER))
-        if not untimed.is_empty():
+    def is_own(self) -> pl.Series:
+        """Whether each tweet happened in the window, and is not here only because another refers to it."""
+        has_time = pl.col("created_at").is_not_null()
+        is_own = has_time & _inside("created_at", self.since, self.as_of)
+        if self.tweets["created_at"].has_nulls():
             answered = pl.concat([self[rel]["target"] for rel in model.RESPONSES.values()])
-            copied = self.retweets.filter(among("source", timed["id"]))["target"]
-            untimed = untimed.filter(~among("id", copied) & (pl.col("text").is_not_null() | ~among("id", answered)))
-        return pl.concat([timed.filter(_inside("created_at", self.since, self.as_of)), untimed])
+            untimed = self.tweets.select("id", "created_at").filter(~has_time)["id"]
+            copied = self.retweets.filter(~among("source", untimed))["target"]
+            is_posted = ~among("id", copied) & (pl.col("text").is_not_null() | ~among("id", answered))
+            is_own |= ~has_time & ~pl.col("id").str.starts_with(model.PLACEHOLDER) & is_posted
+        return self.tweets.select(is_own).to_series()
+
+    @cached_property
+    def own_tweets(self) -> pl.DataFrame:
+        """The tweets for which `is_own` holds."""
+        return self.tweets.filter(self.is_own)
 
     def window(
         self, since: datetime | None = None, as_of: datetime | None = None, *, with_outcomes: bool = False

@@ -92,6 +92,8 @@ def find_hidden_edits(merged: Dataset, graph: Dataset, edits: Edits) -> Edits:
         edits: The edits.
     """
     hidden = Edits.from_tables({})
+    if not edits.to_tables():
+        return hidden
     for node in model.NODES:
         is_loaded = among(node.key, merged[node][node.key])
         hidden.added[node] = edits.added[node].filter(is_loaded)

@@ -1,6 +1,6 @@
 """The graph model, declared once. The `Dataset`, both writers, the reader and the docs follow from it."""
 
-from groundswell.graph.schema import Column, GraphTable, Node, Relationship
+from groundswell.graph.schema import Column, End, GraphTable, Node, Relationship
 
 # Id prefixes: a user known only by handle, a tweet known only through a response to it, and content with no id.
 HANDLE = "@"
@@ -188,6 +188,8 @@ RELATIONSHIPS = (
     SIGNED,
     UPDATES,
 )
+# The end that a relationship goes with, when rows are divided by key. A tweet's author goes with the tweet.
+OWNING_END: dict[Relationship, End] = {rel: "target" if rel is POSTS else "source" for rel in RELATIONSHIPS}
 RESPONSES = {"retweet": RETWEETS, "reply": REPLY_TO, "quote": QUOTES}
 
 TABLES: tuple[GraphTable, ...] = NODES + RELATIONSHIPS

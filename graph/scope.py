@@ -14,9 +14,6 @@ from groundswell.graph.merge.loose_ends import Surroundings
 from groundswell.graph.merge.stacking import PART
 from groundswell.graph.schema import End, GraphTable, Node, Relationship
 
-# The end that decides whether a relationship is in a scope. What a tweet says, and who wrote it, goes with the tweet.
-OWNING_END: dict[Relationship, End] = {rel: "target" if rel is model.POSTS else "source" for rel in model.RELATIONSHIPS}
-
 
 class Searchable(Protocol):
     """Tables in which rows are found by key."""
@@ -48,7 +45,7 @@ class Scope:
 
     def owns(self, rel: Relationship) -> pl.Expr:
         """Say whether each relationship of a type is in the scope."""
-        end = OWNING_END[rel]
+        end = model.OWNING_END[rel]
         is_owned = among(end, self.owners[rel.ends[end]])
         return is_owned & among("target", self.owners[model.USER]) if _is_between_users(rel) else is_owned
 
@@ -97,7 +94,7 @@ def list_ends(node: Node) -> list[tuple[Relationship, End]]:
 
 def find_owned(source: Searchable, rel: Relationship, owners: dict[Node, pl.Series]) -> pl.DataFrame:
     """Return the relationships of a type that go with some nodes, which are given as in `Scope.owners`."""
-    end = OWNING_END[rel]
+    end = model.OWNING_END[rel]
     found = source.find(Lookup(rel, end), owners[rel.ends[end]])
     return found.filter(among("target", owners[model.USER])) if found.height and _is_between_users(rel) else found
 

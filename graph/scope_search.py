@@ -14,7 +14,7 @@ from groundswell.graph.indexed.segment import Lookup
 from groundswell.graph.merge.stacking import PART
 from groundswell.graph.merge.tweets import add_normalised_text
 from groundswell.graph.schema import GraphTable, Node
-from groundswell.graph.scope import OWNING_END, Scope, find_owned, list_ends
+from groundswell.graph.scope import Scope, find_owned, list_ends
 
 Keys = set[str]
 _STAND_INS = (model.PLACEHOLDER, model.DERIVED)
@@ -174,7 +174,7 @@ def _add_owners(owners: dict[Node, Keys], tables: dict[GraphTable, pl.DataFrame]
     for table, frame in tables.items():
         if table in (model.TWEET, model.UPDATE):
             owners[table].update(frame["id"].to_list())
-    for rel, end in OWNING_END.items():
+    for rel, end in model.OWNING_END.items():
         if rel in tables:
             owners[rel.ends[end]].update(tables[rel][end].to_list())
             if rel.source is rel.target is model.USER:

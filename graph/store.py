@@ -14,6 +14,7 @@ from groundswell.graph.dtypes import conform
 from groundswell.graph.edits import Edits
 from groundswell.graph.indexed.graph import IndexedGraph
 from groundswell.graph.indexed.rows import IndexedRows
+from groundswell.graph.keys import subtract_keys
 from groundswell.graph.records import Load, ResultRecord
 from groundswell.graph.schema import GraphTable, Layer, Node
 
@@ -201,8 +202,8 @@ def drop_absent_nodes(tables: dict[GraphTable, pl.DataFrame], dataset: Dataset) 
 
 def has_absent_nodes(tables: dict[GraphTable, pl.DataFrame], dataset: Dataset) -> bool:
     """Say whether a result's tables have a row about a loaded node that the dataset lacks."""
-    return not all(
-        frame.select(among(column, dataset[node][node.key]).all()).item()
+    return any(
+        len(subtract_keys(frame[column], dataset[node][node.key]))
         for table, frame in tables.items()
         for column, node in list_loaded_keys(table).items()
     )

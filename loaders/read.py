@@ -17,7 +17,7 @@ import polars as pl
 
 from groundswell.graph.dataset import Dataset
 from groundswell.graph.errors import InputError, UnknownFormatError, UsageError
-from groundswell.graph.merge import compact
+from groundswell.graph.merge.compacting import compact
 from groundswell.loaders import limits
 from groundswell.loaders.formats.graph_files import detect_graph_format, read_graph_file
 from groundswell.loaders.json_records import looks_like_json
@@ -97,9 +97,9 @@ def read_source(source: Source, options: LoadOptions, clashing_ids: dict[str, pl
     """
     ledger = Ledger(source.name, options, clashing_ids or {})
     with explain_read_errors(source, ledger), _tune_interpreter_for_parsing():
-        parts = _read_any_format(source, ledger)
-        _refuse_if_nothing_was_read(parts, ledger)
-    return Reading(compact(parts), ledger)
+        rows = _read_any_format(source, ledger)
+        _refuse_if_nothing_was_read(rows, ledger)
+    return Reading(rows.spill(), ledger)
 
 
 def read_frame(frame: Any, options: LoadOptions, clashing_ids: dict[str, pl.Series] | None = None) -> Reading:
@@ -111,9 +111,9 @@ def read_frame(frame: Any, options: LoadOptions, clashing_ids: dict[str, pl.Seri
         clashing_ids: By table, the ids whose rows are rejected.
     """
     ledger = Ledger(FRAME_NAME, options, clashing_ids or {})
-    parts = _load_whole_table(_convert_frame(frame), FRAME_NAME, FRAME_NAME, ledger)
-    _refuse_if_nothing_was_read(parts, ledger)
-    return Reading(compact(parts), ledger)
+    rows = _load_whole_table(_convert_frame(frame), FRAME_NAME, FRAME_NAME, ledger)
+    _refuse_if_nothing_was_read(rows, ledger)
+    return Reading(rows.spill(), ledger)
 
 
 def _convert_frame(frame: Any) -> RawTable:
@@ -170,10 +170,10 @@ def _tune_interpreter_for_parsing() -> Iterator[None]:
             gc.enable()
 
 
-def _read_any_format(source: Source, ledger: Ledger) -> list[Dataset]:
+def _read_any_format(source: Source, ledger: Ledger) -> Dataset:
     magic = source.read_magic()
     if magic.startswith(WORKBOOK_MAGIC):
-        return read_workbook(source, ledger)
+        return compact(read_workbook(source, ledger))
     if magic.startswith(PARQUET_MAGIC):
         return _load_whole_table(read_parquet_table(source, ledger), source.base_name, "Parquet table", ledger)
 
@@ -188,10 +188,10 @@ def _read_any_format(source: Source, ledger: Ledger) -> list[Dataset]:
     if looks_like_json(head):
         return read_json(source, head, ledger)
     if graph_format := detect_graph_format(head):
-        return read_graph_file(source, graph_format, ledger)
+        return compact(read_graph_file(source, graph_format, ledger))
     if head_bytes.startswith(_UTF16_BOMS) and head.startswith("\N{REPLACEMENT CHARACTER}"):
         raise UnicodeError  # which `explain_read_errors` turns into advice
-    return read_delimited(source, head, ledger)
+    return compact(read_delimited(source, head, ledger))
 
 
 def _read_head(stream: IO[bytes]) -> bytes:
@@ -211,17 +211,17 @@ def _looks_binary(head: bytes, encoding: str) -> bool:
     return b"\x00" in first_line
 
 
-def _load_whole_table(table: RawTable, file_name: str, format_name: str, ledger: Ledger) -> list[Dataset]:
+def _load_whole_table(table: RawTable, file_name: str, format_name: str, ledger: Ledger) -> Dataset:
     """Load a table in which every row is a record."""
     ledger.records = table.cells.height
     parts = load_table(table, file_name, ledger)
     ledger.format = f"{format_name} of {ledger.format}"
-    return parts
+    return compact(parts)
 
 
-def _refuse_if_nothing_was_read(parts: list[Dataset], ledger: Ledger) -> None:
+def _refuse_if_nothing_was_read(rows: Dataset, ledger: Ledger) -> None:
     """Raise an error if no record of a file was kept, unless all were skipped without a fault."""
-    if any(part.rows for part in parts) and len(ledger.left_out) < ledger.records:
+    if rows.rows and len(ledger.left_out) < ledger.records:
         return
     if ledger.first_fault:
         raise InputError(f"No record could be read. {ledger.first_fault}")

@@ -7,6 +7,7 @@ import msgspec
 
 from groundswell.graph.dataset import Dataset
 from groundswell.graph.errors import UnknownFormatError
+from groundswell.graph.merge.compacting import Compactor
 from groundswell.loaders.formats import (
     bluesky,
     mastodon,
@@ -63,7 +64,7 @@ _SINGLE_RECORD_KEYS = ("data", "thread")
 _CONTENT_KEYS = {"text", "full_text", "title", "content", "screen_name"}
 
 
-def read_json(source: Source, head: str, ledger: Ledger) -> list[Dataset]:
+def read_json(source: Source, head: str, ledger: Ledger) -> Dataset:
     """Read a JSON file. Each record's format is recognised separately, so a file can mix formats.
 
     Args:
@@ -72,14 +73,17 @@ def read_json(source: Source, head: str, ledger: Ledger) -> list[Dataset]:
         ledger: Holds the load's options, and receives the formats found and the records left out.
 
     Returns:
-        Datasets that together hold the file, not yet merged.
+        What the file holds, not yet merged.
     """
-    reader = _RecordReader(Sink(source, ledger))
+    compactor = Compactor()
+    reader = _RecordReader(Sink(source, ledger, compactor.add))
     with source.open_text(ledger.options.encoding) as stream:
         for line, text in split_records(stream, head, ledger):
             reader.sink.line = line
             reader.read(text)
-    return reader.finish()
+    for part in reader.finish():
+        compactor.add(part)
+    return compactor.finish()
 
 
 class _RecordReader:
@@ -113,10 +117,9 @@ class _RecordReader:
             self._read_value(value)
 
     def finish(self) -> list[Dataset]:
-        """Name the file's formats in the ledger, and return its datasets."""
-        parts = self.sink.finish()
-        if self._flat_records.lines:
-            parts += self._load_flat_records()
+        """Name the file's formats in the ledger, and return the datasets of its flat records."""
+        self.sink.finish()
+        parts = self._load_flat_records() if self._flat_records.lines else []
         self.ledger.format = " and ".join(name for name, _ in self._records_by_format.most_common())
         return parts
 

@@ -3,13 +3,13 @@
 from collections import defaultdict
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextvars import copy_context
 from typing import Any
 
 import msgspec
 import polars as pl
 
 from groundswell.graph.dataset import Dataset
-from groundswell.graph.merge import compact
 from groundswell.loaders import rows
 from groundswell.loaders.assembly import people, petitions, posts
 from groundswell.loaders.ledger import Ledger
@@ -19,7 +19,6 @@ UNEXPECTED_SHAPE = "the record has an unexpected shape"
 # Rows are encoded while they are still in the processor's cache, and assembled many at a time.
 _ROWS_PER_ENCODING = 500
 _ROWS_PER_BATCH = 80_000
-_ROWS_BEFORE_COMPACTING = 8_000_000
 _BUILDERS: dict[type[rows.Row], Callable[[pl.DataFrame, Ledger], Dataset]] = {
     rows.PostRow: posts.build_posts,
     rows.UserRow: people.build_profiles,
@@ -34,17 +33,21 @@ _BUILDERS: dict[type[rows.Row], Callable[[pl.DataFrame, Ledger], Dataset]] = {
 class Sink:
     """Collects the rows of one file and turns them into datasets.
 
-    It works a batch at a time, so that memory grows with the tables that are kept and not with the raw file.
+    It works a batch at a time, so that memory doesn't grow with the file.
 
-    Attributes:
+    Args:
         source: The file being read.
         ledger: The account of what the file held and what was left out.
+        take_part: Is given each dataset. Together they hold the file.
+
+    Attributes:
         line: The line of the record being read.
         state: What a format must remember from one record of the file to the next, under keys of its own.
         finalisers: Functions that add the rows which a format held back until the end of the file, by format.
     """
 
-    def __init__(self, source: Source, ledger: Ledger) -> None:
+    def __init__(self, source: Source, ledger: Ledger, take_part: Callable[[Dataset], None]) -> None:
+        self._take_part = take_part
         self.source = source
         self.ledger = ledger
         self.line = 0
@@ -53,9 +56,7 @@ class Sink:
         self._unencoded: defaultdict[type[rows.Row], list[rows.Row]] = defaultdict(list)
         self._encoded: defaultdict[type[rows.Row], list[bytes]] = defaultdict(list)
         self._rows_in_batch = 0
-        self._parts: list[Dataset] = []
         self._assembly: Future[None] | None = None
-        self._compaction_threshold = _ROWS_BEFORE_COMPACTING
 
     def add(self, row: rows.Row) -> None:
         """Add a row. If it has no line number, it gets that of the record being read."""
@@ -87,13 +88,12 @@ class Sink:
             self.ledger.reject(self.line, UNEXPECTED_SHAPE, error)
             return None
 
-    def finish(self) -> list[Dataset]:
-        """Assemble the remaining rows, and return the datasets that together hold the file."""
+    def finish(self) -> None:
+        """Assemble the remaining rows."""
         for finaliser in self.finalisers.values():
             finaliser(self)
         self._submit_batch()
         self._wait_for_assembly()
-        return self._parts
 
     def _encode_rows(self) -> None:
         for row_type, unencoded in self._unencoded.items():
@@ -103,24 +103,19 @@ class Sink:
     def _submit_batch(self) -> None:
         """Hand the rows to a second thread. Its work is in polars, so the next records are parsed meanwhile."""
         self._encode_rows()
-        batch = {row_type: b"".join(pieces) for row_type, pieces in self._encoded.items()}
+        batch = {row_type: rows.decode_frame(b"".join(pieces), row_type) for row_type, pieces in self._encoded.items()}
         self._encoded.clear()
         self._rows_in_batch = 0
         self._wait_for_assembly()
         executor = ThreadPoolExecutor(1)
-        self._assembly = executor.submit(self._assemble, batch)
+        self._assembly = executor.submit(copy_context().run, self._assemble, batch)
         executor.shutdown(wait=False)
 
     def _wait_for_assembly(self) -> None:
         if self._assembly:
             self._assembly.result()
 
-    def _assemble(self, batch: dict[type[rows.Row], bytes]) -> None:
-        for row_type, lines in batch.items():
+    def _assemble(self, batch: dict[type[rows.Row], pl.DataFrame]) -> None:
+        for row_type, frame in batch.items():
             build = _BUILDERS[row_type]
-            self._parts.append(build(rows.decode_frame(lines, row_type), self.ledger))
-        # This frees the memory of repeated rows. The threshold grows so that a large file is compacted only seldom.
-        if sum(part.rows for part in self._parts) > self._compaction_threshold:
-            compacted = compact(self._parts)
-            self._parts = [compacted]
-            self._compaction_threshold += 2 * compacted.rows
+            self._take_part(build(frame, self.ledger))

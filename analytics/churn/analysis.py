@@ -22,12 +22,12 @@ from groundswell.analytics.learning.training_set import TrainingSet
 from groundswell.analytics.network.kernels.link_analysis import compute_pagerank
 from groundswell.analytics.network.social_closeness import compute_social_closeness, select_closest_ties
 from groundswell.analytics.network.ties import Network
-from groundswell.analytics.parallel import map_on_threads
 from groundswell.analytics.settings import ChurnSettings, format_duration
 from groundswell.analytics.silence import choose_horizon
 from groundswell.analytics.text.lexicon import Lexicon
 from groundswell.analytics.timeline import to_milliseconds
 from groundswell.graph.errors import NotEnoughDataError
+from groundswell.graph.parallel import map_on_threads
 
 _FEWEST_CASES_IN_BAND = 20
 _NEIGHBOUR_BANDS = 4

@@ -12,7 +12,7 @@ from groundswell.analytics.churn.summary import BacktestSummary, ModelName
 from groundswell.analytics.compiled import THREADS, Floats, Ints
 from groundswell.analytics.learning import metrics
 from groundswell.analytics.learning.scores import Estimate
-from groundswell.analytics.parallel import map_on_workers
+from groundswell.graph.parallel import map_on_workers
 
 _TEST_CUTOFFS = 3
 # Whole steps may fall this many milliseconds short of a horizon.

@@ -11,8 +11,8 @@ from groundswell.analytics.churn.labels import Cases, Labels
 from groundswell.analytics.churn.network_features import NetworkAtCutoff
 from groundswell.analytics.churn.text_features import TextFeatures
 from groundswell.analytics.compiled import THREADS, Floats, Ints
-from groundswell.analytics.parallel import map_on_workers
 from groundswell.analytics.silence import is_covered
+from groundswell.graph.parallel import map_on_workers
 
 _MIN_CUTOFFS = 4
 _MAX_CUTOFFS = 32

@@ -13,8 +13,8 @@ from groundswell.analytics.learning import metrics
 from groundswell.analytics.learning.linear import fit_logistic, fit_scaling, run_wald_tests
 from groundswell.analytics.learning.training_set import TrainingSet
 from groundswell.analytics.learning.trees import TreeSettings, fit_trees
-from groundswell.analytics.parallel import map_on_threads
 from groundswell.analytics.result import Result
+from groundswell.graph.parallel import map_on_threads
 
 _COARSE_CONTENT = ("lexicon", "topic", "soft_cluster", "hard_cluster")
 _LOCAL_CONTENT = ("fine_content", *_COARSE_CONTENT)

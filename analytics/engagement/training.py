@@ -17,10 +17,10 @@ from groundswell.analytics.learning import metrics
 from groundswell.analytics.learning.blend import Blend
 from groundswell.analytics.learning.linear import Calibration, fit_calibration, fit_logistic
 from groundswell.analytics.learning.training_set import TrainingSet
-from groundswell.analytics.parallel import map_on_threads
 from groundswell.analytics.result import Result
 from groundswell.analytics.timeline import DAY, HOUR, to_weekday
 from groundswell.graph.dtypes import INTEGER, TEXT, TEXTS
+from groundswell.graph.parallel import map_on_threads
 
 _MAX_TRAINING_ROWS = 100_000
 _MAX_BASELINE_ROWS = 50_000

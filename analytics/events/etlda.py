@@ -12,10 +12,10 @@ from scipy.special import logsumexp, softmax
 from groundswell.analytics.compiled import THREADS, Floats, Ints
 from groundswell.analytics.events import gibbs
 from groundswell.analytics.events.segmenting import segment_by_cohesion, segment_of
-from groundswell.analytics.parallel import map_on_threads
 from groundswell.analytics.text.tokens import Corpus
 from groundswell.analytics.text.topics import Topics
 from groundswell.analytics.timeline import MINUTE, UNKNOWN_TIME
+from groundswell.graph.parallel import map_on_threads
 
 _BURN_IN_SWEEPS = 60
 _SAMPLED_SWEEPS = 40

@@ -1,6 +1,7 @@
 """The main analysis: every feature of users, tweets, hashtags, communities, ties and petitions."""
 
 from datetime import timedelta
+from typing import Any
 
 import polars as pl
 
@@ -17,6 +18,7 @@ from groundswell.analytics.result import Result
 from groundswell.analytics.settings import NetworkSettings, format_duration
 from groundswell.analytics.silence import choose_horizon
 from groundswell.graph.errors import NotEnoughDataError
+from groundswell.graph.mapped import spill
 from groundswell.graph.schema import ENDS
 
 
@@ -50,22 +52,14 @@ def analyze_network(
         measures["community"] = communities.match_community_ids(labels, earlier)[labels]
     churn_columns, churn_status = _measure_churn(activity, network, labels, horizon)
 
-    closeness = social_closeness.compute_social_closeness(network)
-    hashtag_vectors = social_closeness.build_hashtag_vectors(activity.user_count, activity.tag_uses)
-    ties = social_closeness.build_tie_table(network, closeness, hashtag_vectors)
-    closest = social_closeness.select_closest_ties(network, closeness, settings.closest)
-    suggested = social_closeness.suggest_contacts(network, settings.closest, hashtag_vectors)
-    suggested_ids = (
-        activity.with_user_ids(suggested.table, "target")
-        .group_by(user=pl.col("source").cast(pl.UInt32))
-        .agg(suggested="target")
-    )
+    tie_tables, suggested_ids, methods["suggestions"] = _measure_ties(activity, network, settings.closest)
     users = activity.users.drop("user").with_columns(
         *counts.count_user_activity(activity),
         *pl.DataFrame(measures, nan_to_null=True),
         *churn_columns,
         *activity.align_to_users(suggested_ids),
     )
+    users = spill(users)
     tweets = counts.add_response_counts(activity)
     hashtags, hashtag_ties = build_hashtag_tables(activity, tweets, settings, seed)
     tables = {
@@ -73,14 +67,11 @@ def analyze_network(
         "tweets": counts.build_tweet_table(activity, tweets),
         "hashtags": hashtags,
         "communities": communities.describe_communities(activity, adjacency, labels, users),
-        "ties": activity.with_user_ids(ties, *ENDS),
-        "suggestions": activity.with_user_ids(suggested.table, *ENDS),
+        **tie_tables,
         "hashtag_ties": hashtag_ties,
         "petitions": counts.build_petition_table(activity),
         "members": users.select(source="id", target="community"),
-        "closest": activity.with_user_ids(closest, *ENDS),
     }
-    methods["suggestions"] = suggested.method
     methods["communities"] = {"method": settings.communities, "resolution": settings.resolution, "seed": seed}
     summary: NetworkSummary = {
         "edges": list(network.kinds),
@@ -91,6 +82,28 @@ def analyze_network(
         "methods": methods,
     }
     return Result(tables, summary)
+
+
+def _measure_ties(
+    activity: Activity, network: Network, top: int
+) -> tuple[dict[str, pl.DataFrame], pl.DataFrame, dict[str, Any]]:
+    """Return the tables about pairs of users, the ids `suggested` to each `user`, and how those were searched for."""
+
+    def name_ends(pairs: pl.DataFrame) -> pl.DataFrame:
+        return spill(activity.with_user_ids(pairs, *ENDS))
+
+    closeness = social_closeness.compute_social_closeness(network)
+    hashtag_vectors = social_closeness.build_hashtag_vectors(activity.user_count, activity.tag_uses)
+    tables = {
+        "ties": name_ends(social_closeness.build_tie_table(network, closeness, hashtag_vectors)),
+        "closest": name_ends(social_closeness.select_closest_ties(network, closeness, top)),
+    }
+    suggested = social_closeness.suggest_contacts(network, top, hashtag_vectors)
+    tables["suggestions"] = name_ends(suggested.table)
+    by_user = pl.DataFrame(
+        {"user": suggested.table["source"].cast(pl.UInt32), "suggested": tables["suggestions"]["target"]}
+    )
+    return tables, by_user.group_by("user").agg("suggested"), suggested.method
 
 
 def _measure_churn(

@@ -2,8 +2,10 @@
 
 import numpy as np
 import polars as pl
+import pyarrow as pa
 
 from groundswell.analytics.activity import PARENT, Activity
+from groundswell.graph.mapped import spill, spill_rows
 
 PLURAL = {"original": "originals", "retweet": "retweets", "reply": "replies", "quote": "quotes", "mention": "mentions"}
 _POST_KINDS = ("original", *PARENT)
@@ -49,7 +51,7 @@ def count_user_activity(activity: Activity) -> pl.DataFrame:
         A row for each user, in order. The `_per_post` columns and `answered_share` are over the posts that the user
         wrote, which leaves out their retweets, and are null for a user who wrote none.
     """
-    posts = activity.posts
+    posts = activity.posts.select("user", "kind")
     user_count = activity.user_count
     active_days = activity.actions.group_by("user").agg(
         active_days=pl.col("at").dt.epoch("d").n_unique(),
@@ -83,7 +85,8 @@ def _count_received(activity: Activity) -> list[pl.Series]:
 def _count_answered_posts(activity: Activity) -> pl.Series:
     """Count each user's posts, other than retweets, to which someone else replied."""
     replies = activity.responses_by_others.filter(kind="reply")
-    answered = activity.posts.join(replies, left_on="tweet", right_on="parent", how="semi")
+    posts = activity.posts.select("tweet", "user", "kind")
+    answered = posts.join(replies, left_on="tweet", right_on="parent", how="semi")
     return count_occurrences(answered.filter(pl.col("kind") != "retweet")["user"], activity.user_count)
 
 
@@ -101,17 +104,29 @@ def build_tweet_table(activity: Activity, tweets: pl.DataFrame) -> pl.DataFrame:
         "mentions": activity.with_user_ids(activity.mentions, "target").select("tweet", item="target"),
         "links": activity.with_tweet_numbers(activity.dataset.contains).select("tweet", item="target"),
     }
-    posts = tweets.filter("own")
-    for column, items in items_by_column.items():
-        lists = items.sort("tweet", "item").group_by(content="tweet").agg(pl.col("item").alias(column))
-        posts = posts.join(lists, on="content", how="left", maintain_order="left")
-        posts = posts.with_columns(pl.col(column).fill_null([]))
-    return posts.with_columns(
-        *(tweets[column].gather(posts["content"]) for column in ("text", "lang")),
-        *(tweets["id"].gather(posts[parent]).alias(parent) for parent in PARENT.values()),
-        author=activity.users["id"].gather(posts["user"]),
-        created_at="at",
-    ).drop("tweet", "user", "at", "content", "own")
+    rows = tweets["own"].arg_true()
+    posts = activity.posts
+    content = posts["content"]
+    # Each group of columns goes to disk before the next is made.
+    groups = [
+        spill_rows(tweets.select(f"{PLURAL[kind]}_received" for kind in PARENT), rows),
+        spill_rows(tweets.select("text", "lang"), content),
+        *(
+            spill_rows(_list_items(items, tweets.height).to_frame(name), content)
+            for name, items in items_by_column.items()
+        ),
+        spill(pl.DataFrame([tweets["id"].gather(posts[parent]).alias(parent) for parent in PARENT.values()])),
+        spill_rows(activity.users.select(author="id"), posts["user"]),
+    ]
+    posts = posts.with_columns(*(column for group in groups for column in group), created_at="at")
+    return posts.drop("tweet", "user", "at", "content", "own")
+
+
+def _list_items(items: pl.DataFrame, tweet_count: int) -> pl.Series:
+    """Return for each tweet, in order, the sorted list of the `item` in the rows that have its number as `tweet`."""
+    offsets = np.r_[0, count_occurrences(items["tweet"], tweet_count).cum_sum()]
+    in_order = items.sort("tweet", "item")["item"].rechunk().to_arrow(compat_level=pl.CompatLevel.newest())
+    return pl.Series(pa.LargeListArray.from_arrays(offsets, in_order))
 
 
 def build_petition_table(activity: Activity) -> pl.DataFrame:

@@ -8,6 +8,7 @@ from groundswell.analytics.network.kernels.communities import detect_communities
 from groundswell.analytics.network.kernels.csr import Adjacency, Graph
 from groundswell.analytics.network.kernels.link_analysis import compute_pagerank
 from groundswell.analytics.settings import NetworkSettings
+from groundswell.graph.mapped import spill_rows
 from groundswell.graph.model import MOST_HASHTAGS
 
 
@@ -24,7 +25,8 @@ def build_cooccurrence_graph(uses: pl.DataFrame, hashtag_count: int) -> Graph:
         [2.0, 2.0, 0.0]
     """
     # A load rejects a post with more, but version 0.1 or a user's own Cypher may have stored one.
-    uses = uses.filter(pl.len().over("tweet") <= MOST_HASHTAGS)
+    tweets = uses["tweet"].to_numpy()
+    uses = uses.select("tweet", "hashtag").filter(np.bincount(tweets)[tweets] <= MOST_HASHTAGS)
     if uses.is_empty():
         return Graph(hashtag_count, np.empty(0), np.empty(0))
     from scipy.sparse import csr_array
@@ -76,8 +78,9 @@ def _list_uses(activity: Activity, tweets: pl.DataFrame) -> pl.DataFrame:
     """Return a row for each hashtag in each tweet that counts as a use, with the tweet's author, time and responses."""
     # An original that came only inside a retweet, without a time of its own, is a use too.
     is_use = (pl.col("own") | pl.col("at").is_null()) & (pl.col("kind") != "retweet")
-    counted = tweets.filter(is_use).select("tweet", "user", "at", "retweets", "retweets_received", "replies_received")
-    return activity.tags.join(counted, on="tweet")
+    counted = tweets.select("user", "at", "retweets", "retweets_received", "replies_received")
+    tags = activity.tags.filter(tweets.select(is_use).to_series().gather(activity.tags["tweet"]))
+    return tags.hstack(spill_rows(counted, tags["tweet"]))
 
 
 def _is_in_second_half(activity: Activity) -> pl.Expr:

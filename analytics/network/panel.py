@@ -8,11 +8,11 @@ import polars as pl
 from groundswell.analytics.activity import Activity
 from groundswell.analytics.network.analysis import analyze_network
 from groundswell.analytics.network.communities import match_community_ids
-from groundswell.analytics.parallel import map_on_workers
 from groundswell.analytics.settings import NetworkSettings, format_duration
 from groundswell.graph.dataset import Dataset
 from groundswell.graph.dtypes import TIME
 from groundswell.graph.errors import NotEnoughDataError, UsageError
+from groundswell.graph.parallel import map_on_workers
 
 MOST_DATES = 1000
 

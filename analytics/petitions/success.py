@@ -14,8 +14,8 @@ from groundswell.analytics.learning.blend import BlendSettings, fit_blend
 from groundswell.analytics.learning.linear import fit_logistic
 from groundswell.analytics.learning.training_set import TrainingSet
 from groundswell.analytics.learning.trees import TreeSettings
-from groundswell.analytics.parallel import map_on_threads
 from groundswell.analytics.text.weighting import compute_idf, normalise_rows
+from groundswell.graph.parallel import map_on_threads
 
 FOLDS = 5
 # With few petitions, one split into folds leaves much to chance, so the predictions of several splits are averaged.

@@ -122,7 +122,7 @@ def _write_segments(workspace: Workspace, name: str, segments: list[Segment], sc
 
 def _ensure_saved(segment: Segment, folder: Path) -> str:
     """Save a segment in a subfolder, unless it is in one, and return that one's name."""
-    if segment.folder is None or not segment.folder.exists():
+    if not segment.is_saved:
         segment.save(folder / secrets.token_hex(8))
     assert segment.folder
     return segment.folder.name

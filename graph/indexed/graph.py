@@ -12,6 +12,7 @@ from groundswell.graph.changes import Patch
 from groundswell.graph.checksum import Checksum, make_fingerprint
 from groundswell.graph.dataset import Dataset
 from groundswell.graph.indexed.segment import Lookup, Segment, append_segment
+from groundswell.graph.mapped import spill
 from groundswell.graph.schema import ENDS, GraphTable, Node
 
 Schemas = dict[GraphTable, dict[str, pl.DataType]]
@@ -56,7 +57,7 @@ class IndexedGraph:
         """Return all the data. Callers share one dataset for as long as any of them holds it."""
         dataset = self._in_use.get("dataset")
         if dataset is None:
-            dataset = Dataset.of().with_tables({table: self._read_table(table) for table in model.TABLES})
+            dataset = Dataset.of().with_tables({table: spill(self._read_table(table)) for table in model.TABLES})
             # This fills the cached property, which would otherwise read every value.
             vars(dataset)["checksums"] = self.checksums
             self._in_use["dataset"] = dataset

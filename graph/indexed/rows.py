@@ -35,6 +35,11 @@ class IndexedRows:
         frames = [frame for frame in found if frame is not None]
         return pl.concat(frames) if frames else pl.DataFrame(schema=self.schemas[lookup.table] | {PART: PART_TYPE})
 
+    @property
+    def is_saved(self) -> bool:
+        """Whether all its segments are in their files."""
+        return all(segment.is_saved for segment in self.segments)
+
     def has_any(self, table: GraphTable) -> bool:
         """Say whether a table has rows."""
         return any(table.table in segment.tables for segment in self.segments)
@@ -75,8 +80,7 @@ class IndexedRows:
             frame = conform(frame, schema).select(*schema)
         if isinstance(table, Relationship):
             # The rows of format 1 come from the graph, where ids have taken the place of handles.
-            ends = [end for end, node in table.ends.items() if node is model.USER and frame[f"{end}_handle"].count()]
-            frame = restore_handles(frame, ends)
+            frame = restore_handles(frame, [end for end, node in table.ends.items() if node is model.USER])
         return frame.with_columns(pl.lit(number, PART_TYPE).alias(PART))
 
 

@@ -14,7 +14,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from groundswell.graph.files import write_atomically
-from groundswell.graph.mapped import map_file, write_mappable
+from groundswell.graph.mapped import map_file, release_pages, spill, write_mappable
 from groundswell.graph.schema import GraphTable
 
 # A table with fewer rows is scanned, and a segment with fewer takes in the next one.
@@ -80,14 +80,21 @@ class Segment:
         """The number of rows in all its tables."""
         return sum(frame.height for frame in self.tables.values())
 
+    @property
+    def is_saved(self) -> bool:
+        """Whether it was saved, and its folder is still there."""
+        return self.folder is not None and self.folder.exists()
+
     def save(self, folder: Path) -> None:
         """Write the tables to a new folder. Large ones are from then on read from there, which frees their memory."""
         folder.mkdir()
         for name, frame in self.tables.items():
             path = folder / f"{name}{_TABLE_SUFFIX}"
-            write_mappable(frame, path)
+            with path.open("wb") as file:
+                write_mappable(spill(frame), file)
             if frame.height >= SMALL_ROWS:
                 self.tables[name] = map_file(path)
+                release_pages()
         self.folder = folder
 
     def find(self, name: str, lookup: Lookup, keys: pl.Series) -> pl.DataFrame | None:
@@ -107,7 +114,7 @@ class Segment:
                 self._indexes[file_name] = np.asarray(np.load(self.folder / file_name, mmap_mode="r"))
         if file_name not in self._indexes:
             self._indexes[file_name] = _build_index(self.tables[name], lookup)
-            if self.folder and self.folder.exists():
+            if self.folder and self.is_saved:
                 with suppress(OSError), write_atomically(self.folder / file_name) as path, path.open("wb") as file:
                     np.save(file, self._indexes[file_name])
         return self._indexes[file_name]

@@ -1,21 +1,25 @@
 """The first large load into the local server, through Neo4j's offline importer."""
 
 import tempfile
+from math import ceil
 from pathlib import Path
 
 import polars as pl
 
 from groundswell.graph.files import explain_full_disk
+from groundswell.graph.keys import KeyIndex
 from groundswell.graph.local.java import run_admin
 from groundswell.graph.local.server import DATABASE, LocalServer
+from groundswell.graph.mapped import release_pages
 from groundswell.graph.neo.batches import without_empty_columns
-from groundswell.graph.neo.read import INTERNAL, InternalIds
 from groundswell.graph.schema import ENDS, GraphTable, Node, Relationship
 
 # Below this many nodes and relationships, Bolt is done before the importer and a restart are.
 WORTHWHILE_ROWS = 100_000
 # The headers by which the importer recognises the columns of ids.
-_ID_HEADERS = {INTERNAL: ":ID", "source": ":START_ID", "target": ":END_ID"}
+_ID_HEADERS = {"source": ":START_ID", "target": ":END_ID"}
+_BYTES_PER_FILE = 48 << 20
+_BYTES_PER_ID = 16
 
 
 def import_graph(server: LocalServer, graph: dict[GraphTable, pl.DataFrame]) -> None:
@@ -46,36 +50,50 @@ def import_graph(server: LocalServer, graph: dict[GraphTable, pl.DataFrame]) -> 
 
 def _write_inputs(graph: dict[GraphTable, pl.DataFrame], folder: Path) -> list[str]:
     """Number the nodes and write each table as Parquet. Return the importer's options for the files."""
-    home = folder.parent.parent  # the importer's working directory
     options = []
-    internal_ids: InternalIds = {}
-
-    def write(option: str, frame: pl.DataFrame, file_name: str, id_columns: list[str]) -> None:
-        if frame.is_empty():
-            return
-        path = folder / file_name
-        frame = without_empty_columns(frame).rename({column: _ID_HEADERS[column] for column in id_columns})
-        # A row group is the unit of work of the importer's threads.
-        frame.write_parquet(path, compression="uncompressed", statistics=False, row_group_size=20_000)
-        # The importer splits its argument at commas and expands patterns, so it gets no part of the user's path.
-        options.append(f"{option}={path.relative_to(home).as_posix()}")
-
+    first_ids = {}
+    indexes = {}
     next_id = 0
     for node in [table for table in graph if isinstance(table, Node)]:
-        ids = pl.int_range(next_id, next_id + pl.len(), dtype=pl.Int64).alias(INTERNAL)
+        frame = without_empty_columns(graph[node])
         # Nodes are indexed faster if they are in the order of their keys.
-        frame = graph[node].sort(node.key).with_columns(ids)
-        internal_ids[node] = frame.select(INTERNAL, key=node.key)
+        order = frame[node.key].arg_sort()
+        first_ids[node] = next_id
+        indexes[node] = KeyIndex(frame[node.key].gather(order))
+        ids = pl.int_range(next_id, next_id + frame.height, dtype=pl.Int64, eager=True).to_frame(":ID")
+        options += _write_table(f"--nodes={node.label}", ids, frame, order, folder / node.table)
         next_id += frame.height
-        write(f"--nodes={node.label}", frame, node.table, [INTERNAL])
-    for relationship in [table for table in graph if isinstance(table, Relationship)]:
-        frame = _replace_keys_with_ids(graph[relationship], relationship, internal_ids).sort(ENDS)
-        write(f"--relationships={relationship.type}", frame, relationship.table, list(relationship.ends))
+    for rel in [table for table in graph if isinstance(table, Relationship)]:
+        frame = graph[rel]
+        ends = pl.DataFrame([indexes[node].find(frame[end]) for end, node in rel.ends.items()])
+        ends = ends.with_row_index().drop_nulls().sort(ENDS)
+        ids = ends.select(
+            (pl.col(end).cast(pl.Int64) + first_ids[node]).alias(_ID_HEADERS[end]) for end, node in rel.ends.items()
+        )
+        properties = without_empty_columns(frame.drop(ENDS))
+        options += _write_table(f"--relationships={rel.type}", ids, properties, ends["index"], folder / rel.table)
     return options
 
 
-def _replace_keys_with_ids(frame: pl.DataFrame, relationship: Relationship, internal_ids: InternalIds) -> pl.DataFrame:
-    for end, node in relationship.ends.items():
-        frame = frame.join(internal_ids[node].rename({"key": end}), on=end)
-        frame = frame.with_columns(pl.col(INTERNAL).alias(end)).drop(INTERNAL)
-    return frame.select(*ENDS, pl.exclude(ENDS))
+def _write_table(option: str, ids: pl.DataFrame, values: pl.DataFrame, order: pl.Series, stem: Path) -> list[str]:
+    """Write some ids, each with the row of the values that `order` gives, a file at a time. Return their options."""
+    home = stem.parent.parent.parent  # the importer's working directory
+    bytes_per_row = _BYTES_PER_ID + values.estimated_size() / max(values.height, 1)
+    rows_per_file = ceil(_BYTES_PER_FILE / bytes_per_row)
+    options = []
+    for start in range(0, ids.height, rows_per_file):
+        rows = order.slice(start, rows_per_file)
+        frame = ids.slice(start, rows_per_file).hstack([_gather(column, rows) for column in values])
+        path = stem.with_suffix(f".{start}")
+        # A row group is the unit of work of the importer's threads.
+        frame.write_parquet(path, compression="uncompressed", statistics=False, row_group_size=20_000)
+        release_pages()
+        # The importer splits its argument at commas and expands patterns, so it gets no part of the user's path.
+        options.append(f"{option}={path.relative_to(home).as_posix()}")
+    return options
+
+
+def _gather(column: pl.Series, rows: pl.Series) -> pl.Series:
+    gathered = column.gather(rows)
+    release_pages()
+    return gathered

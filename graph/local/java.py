@@ -62,6 +62,8 @@ def build_java_command(home: Path, options: Sequence[str] = (), *, browser: bool
     arguments = [
         *(f"--add-opens=java.base/{package}=ALL-UNNAMED" for package in OPENED_PACKAGES),
         "--enable-native-access=ALL-UNNAMED",
+        # Otherwise Java checks at each of Neo4j's reads and writes of a page whether to warn about it.
+        "--sun-misc-unsafe-memory-access=allow",
         "-XX:+UseParallelGC",
         "-XX:-UsePerfData",
         *_LESS_INLINING,

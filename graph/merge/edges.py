@@ -5,6 +5,8 @@ import polars as pl
 from groundswell.graph import model
 from groundswell.graph.dataset import Dataset
 from groundswell.graph.dtypes import FLAG
+from groundswell.graph.keys import flag_repeats
+from groundswell.graph.mapped import spill
 from groundswell.graph.merge.sightings import RANK, take_latest
 from groundswell.graph.merge.stacking import PART
 from groundswell.graph.schema import ENDS, GraphTable, Node, Relationship
@@ -26,7 +28,7 @@ def number_repeats(frame: pl.DataFrame, relationship: Relationship, columns: lis
     """
     if not relationship.repeats:
         return frame
-    is_repeated = frame.select(columns).is_duplicated()
+    is_repeated = flag_repeats(frame.select(columns))
     ordinal = pl.int_range(pl.len(), dtype=pl.UInt32).over(columns)
     single = frame.filter(~is_repeated).with_columns(pl.lit(0, pl.UInt32).alias(REPEAT))
     repeated = frame.filter(is_repeated).with_columns(ordinal.alias(REPEAT))
@@ -62,6 +64,9 @@ def combine_duplicates(frame: pl.DataFrame, relationship: Relationship) -> pl.Da
         frame: The rows, with their `RANK` if a later command can overrule them.
         relationship: Their type.
     """
+    is_repeated = flag_repeats(frame.select(ENDS))
+    if not is_repeated.any():
+        return frame
     aggregates: list[pl.Expr] = []
     for column in relationship.columns:
         value = pl.col(column.name)
@@ -77,10 +82,7 @@ def combine_duplicates(frame: pl.DataFrame, relationship: Relationship) -> pl.Da
             aggregates.append(take_latest(column.name))
     if RANK in frame.columns:
         aggregates.append(pl.col(RANK).max())
-    if not aggregates:
-        return frame.unique()
-    is_repeated = frame.select(ENDS).is_duplicated()
-    return pl.concat([frame.filter(~is_repeated), frame.filter(is_repeated).group_by(ENDS).agg(aggregates)])
+    return spill(pl.concat([frame.filter(~is_repeated), frame.filter(is_repeated).group_by(ENDS).agg(aggregates)]))
 
 
 def successor(column: str, successors: pl.DataFrame) -> pl.Expr:

@@ -4,6 +4,7 @@ import polars as pl
 
 from groundswell.graph import model
 from groundswell.graph.dataset import Dataset, among
+from groundswell.graph.keys import subtract_keys
 from groundswell.graph.schema import Node
 
 
@@ -58,17 +59,13 @@ def add_missing_nodes(dataset: Dataset, surroundings: Surroundings) -> Dataset:
     for node in model.NODES:
         has_only_key = dataset[node].width == 1
         known = dataset[node].unique() if has_only_key else dataset[node]
-        missing = _subtract(dataset.referred(node), known[node.key]).unique()
-        unplaced = _subtract(_subtract(surroundings.list_nodes(node), known[node.key]), missing)
+        missing = subtract_keys(dataset.referred(node), known[node.key]).unique()
+        unplaced = subtract_keys(subtract_keys(surroundings.list_nodes(node), known[node.key]), missing)
         added = pl.concat([missing, surroundings.keep_referred(node, unplaced)]).to_frame(node.key)
         if node is model.USER:
             added = added.with_columns(screen_name=pl.col("id").str.extract(f"^{model.HANDLE}(.+)"))
         tables[node] = pl.concat([known, added], how="diagonal") if added.height else known
     return dataset.with_tables(tables)
-
-
-def _subtract(keys: pl.Series, others: pl.Series) -> pl.Series:
-    return keys.filter(~keys.is_in(others.implode())) if len(keys) and len(others) else keys
 
 
 def _select_bare_handles(users: pl.DataFrame) -> pl.DataFrame:

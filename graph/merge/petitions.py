@@ -21,6 +21,8 @@ def resolve_petitions(dataset: Dataset) -> tuple[Dataset, pl.DataFrame]:
     Raises:
         InputError: If petitions on two sites have the same id.
     """
+    if dataset.petitions.is_empty():
+        return dataset, dataset.petitions.select(old="id", new="id")
     with_urls = dataset.petitions.drop_nulls("url").select("id", "url", canonical_url=urls.canonical(pl.col("url")))
     _check_one_site_per_id(with_urls)
     successors = _find_successors(with_urls)

@@ -8,6 +8,8 @@ be combined before they meet those of other files.
 import polars as pl
 
 from groundswell.graph.dtypes import TEXT, TEXTS, TIME
+from groundswell.graph.keys import flag_repeats
+from groundswell.graph.mapped import spill, spill_rows
 from groundswell.graph.past_handles import list_handle_times
 from groundswell.graph.schema import Node
 
@@ -17,6 +19,8 @@ CUT_OFF = r"(…|\s\.\.\.)(\s+https?://t\.co/\w+)?$"
 RANK = "_rank"
 # In milliseconds, and earlier than any real time, so that a value seen at a known time wins.
 _UNKNOWN_TIME = -(2**62)
+# So many are combined at a time, which bounds the memory that it takes.
+_SIGHTINGS_PER_PARTITION = 500_000
 
 
 def combine_sightings(frame: pl.DataFrame, node: Node) -> pl.DataFrame:
@@ -29,19 +33,27 @@ def combine_sightings(frame: pl.DataFrame, node: Node) -> pl.DataFrame:
     Returns:
         The combined rows, without `RANK`.
     """
+    if frame.is_empty():
+        return frame.drop(RANK)
     if "observed_at" not in frame.columns:
         values = [name for name in frame.columns if name not in (node.key, RANK)]
         return frame.group_by(node.key).agg(take_latest(name) for name in values)
     internal = [column.name for column in node.columns if column.internal]
     fields = [name for name in frame.columns if name not in (node.key, "observed_at", RANK, *internal)]
     has_any_value = pl.any_horizontal(pl.col(fields).is_not_null())
-    frame = frame.with_columns(observed_at=pl.when(has_any_value).then("observed_at"))
-    is_repeated = frame[node.key].is_duplicated()
+    if frame.select((pl.col("observed_at").is_not_null() & ~has_any_value).any()).item():
+        frame = frame.with_columns(observed_at=pl.when(has_any_value).then("observed_at"))
+    is_repeated = flag_repeats(frame.select(node.key))
     if not is_repeated.any():
         return frame.drop(RANK)
     filled_fields = [name for name in fields if frame[name].null_count() < frame.height]
-    combined = _combine_repeated(frame.filter(is_repeated), node, filled_fields)
-    return pl.concat([frame.filter(~is_repeated).drop(RANK), combined], how="diagonal")
+    repeated = is_repeated.arg_true()
+    partition_count = -(-len(repeated) // _SIGHTINGS_PER_PARTITION)
+    partitions = frame[node.key].gather(repeated).hash() % partition_count
+    combined = [spill_rows(frame.drop(RANK), (~is_repeated).arg_true())]
+    for partition in range(partition_count):
+        combined.append(spill(_combine_repeated(frame[repeated.filter(partitions == partition)], node, filled_fields)))
+    return spill(pl.concat(combined, how="diagonal"))
 
 
 def take_latest(column: str) -> pl.Expr:

@@ -5,6 +5,7 @@ import polars as pl
 from groundswell.graph import model
 from groundswell.graph.dataset import among
 from groundswell.graph.dtypes import conform
+from groundswell.graph.keys import flag_repeats
 from groundswell.graph.merge.sightings import CUT_OFF, RANK, combine_sightings
 from groundswell.graph.merge.stacking import PART
 from groundswell.graph.schema import Relationship
@@ -40,8 +41,9 @@ def find_superseded(sightings: pl.DataFrame) -> pl.DataFrame:
     Returns:
         The `id` and `PART` of each.
     """
-    texts = sightings.select("id", "text", "observed_at", "field_times", RANK, PART).drop_nulls("text")
-    versions = texts.filter(pl.col("id").is_duplicated()).unique(["id", "text"])
+    texts = sightings.select("id", "text", "observed_at", "field_times", RANK, PART)
+    texts = texts.filter(flag_repeats(texts.select("id")), pl.col("text").is_not_null())
+    versions = texts.unique(["id", "text"])
     contested = texts.filter(among("id", versions.filter(pl.col("id").is_duplicated())["id"]))
     if contested.is_empty():
         return contested.select("id", PART)

@@ -8,6 +8,8 @@ import polars as pl
 
 from groundswell.graph import model
 from groundswell.graph.dataset import Dataset, among
+from groundswell.graph.keys import flag_repeats
+from groundswell.graph.mapped import spill
 from groundswell.graph.merge.edges import redirect_relationships, successor
 from groundswell.graph.merge.sightings import CUT_OFF, RANK, combine_sightings
 from groundswell.graph.schema import End, GraphTable
@@ -60,15 +62,17 @@ def _keep_best(frame: pl.DataFrame, *, per: End, choice: End, stand_in_prefix: s
     later command wins. Within a command, an author who was given by id beats one who was found through a handle, and
     then the id that sorts first wins.
     """
+    is_repeated = flag_repeats(frame.select(per))
+    if not is_repeated.any():
+        return frame
     is_stand_in = pl.col(choice).str.starts_with(stand_in_prefix)
     later_first = -pl.col(RANK).cast(pl.Int64)
     worst_last = [is_stand_in, later_first, pl.col(choice)]
     if "assumed" in frame.columns:
         is_assumed = pl.col("assumed").is_not_null()
         worst_last = [is_assumed, is_stand_in, later_first, pl.col("source_handle"), pl.col(choice)]
-    is_repeated = frame[per].is_duplicated()
     best = frame.filter(is_repeated).sort(worst_last).unique(per, keep="first")
-    return pl.concat([frame.filter(~is_repeated), best])
+    return spill(pl.concat([frame.filter(~is_repeated), best]))
 
 
 def _add_authors(dataset: Dataset, tweets: pl.DataFrame) -> pl.DataFrame:
@@ -130,6 +134,8 @@ def _find_duplicates(dataset: Dataset) -> pl.DataFrame:
     is_derived = pl.col("id").str.starts_with(model.DERIVED)
     tweets = dataset.tweets.select("id", "created_at", "text")
     tweets = tweets.filter(among("created_at", tweets.filter(is_derived)["created_at"]))
+    if tweets.is_empty():
+        return tweets.select(old="id", new="id")
     tweets = _add_authors(dataset, tweets)
     tweets = tweets.join(dataset.retweets.select(id="source", original="target"), on="id", how="left")
     tweets = tweets.with_columns(content=pl.coalesce("original", "text"))
@@ -148,13 +154,10 @@ def _strip_copied_content(dataset: Dataset) -> Dataset:
     expanded link loses its t.co links.
     """
     retweet_ids = dataset.retweets["source"]
-    is_retweet = among("id", retweet_ids)
-    bare_retweets = dataset.tweets.filter(is_retweet).select("id", "created_at")
-    tables: dict[GraphTable, pl.DataFrame] = {
-        model.TWEET: pl.concat([dataset.tweets.filter(~is_retweet), bare_retweets], how="diagonal")
-    }
+    tables: dict[GraphTable, pl.DataFrame] = {model.TWEET: _strip_retweets(dataset.tweets, retweet_ids)}
     for relationship in (model.REPLY_TO, model.QUOTES, model.MENTIONS, model.TAGS, model.CONTAINS, model.SHARES):
-        tables[relationship] = dataset[relationship].filter(~among("source", retweet_ids))
+        frame = dataset[relationship]
+        tables[relationship] = spill(frame.filter(~among("source", retweet_ids))) if frame.height else frame
 
     opens_reply = pl.col("leading").fill_null(False) & among("source", tables[model.REPLY_TO]["source"])
     tables[model.MENTIONS] = tables[model.MENTIONS].filter(~opens_reply)
@@ -164,11 +167,19 @@ def _strip_copied_content(dataset: Dataset) -> Dataset:
     return dataset.with_tables(tables)
 
 
+def _strip_retweets(tweets: pl.DataFrame, retweet_ids: pl.Series) -> pl.DataFrame:
+    is_own = tweets.select(~among("id", retweet_ids)).to_series()
+    copied = [column.name for column in tweets.drop("id", "created_at") if (column.is_not_null() & ~is_own).any()]
+    return spill(tweets.with_columns(pl.when(is_own).then(name).alias(name) for name in copied))
+
+
 def _drop_deleted(dataset: Dataset) -> Dataset:
     """Remove each deleted tweet with its retweets, as the platform does."""
     deleted = dataset.deleted["id"]
+    if deleted.is_empty():
+        return dataset
     retweets = dataset.retweets.filter(among("target", deleted))["source"]
-    return dataset.without(model.TWEET, pl.concat([deleted, retweets]))
+    return dataset.without(model.TWEET, pl.concat([deleted, retweets])).spill()
 
 
 def _drop_unused_placeholders(dataset: Dataset) -> Dataset:

@@ -6,6 +6,7 @@ import polars as pl
 
 from groundswell.graph import model
 from groundswell.graph.dataset import Dataset, among
+from groundswell.graph.mapped import spill
 from groundswell.graph.merge.edges import REPEAT, combine_duplicates, list_key_columns, successor
 from groundswell.graph.merge.sightings import combine_sightings
 from groundswell.graph.schema import End, GraphTable, Relationship
@@ -39,7 +40,7 @@ def resolve_users(dataset: Dataset) -> tuple[Dataset, pl.DataFrame]:
     tables: dict[GraphTable, pl.DataFrame] = {model.USER: users.with_columns(screen_name=screen_name)}
     for relationship in model.RELATIONSHIPS:
         frame = _resolve_ends(dataset[relationship], relationship, owners, sole_owners)
-        tables[relationship] = frame.drop(REPEAT, strict=False)
+        tables[relationship] = spill(frame.drop(REPEAT)) if relationship.repeats else spill(frame)
     return dataset.with_tables(tables), successors
 
 
@@ -61,6 +62,8 @@ def _resolve_ends(
     frame: pl.DataFrame, relationship: Relationship, owners: pl.DataFrame, sole_owners: pl.DataFrame
 ) -> pl.DataFrame:
     """Keep each relationship once, with ids in place of the handles that have one owner."""
+    if frame.is_empty():
+        return frame
     user_ends = [end for end, node in relationship.ends.items() if node is model.USER]
     frame = restore_handles(frame, user_ends)
     frame = frame.unique() if relationship.repeats else combine_duplicates(frame, relationship)
@@ -88,6 +91,8 @@ def restore_handles(frame: pl.DataFrame, ends: Sequence[End]) -> pl.DataFrame:
     """
     for end in ends:
         handle_column = f"{end}_handle"
+        if not frame[handle_column].count():
+            continue
         as_given = pl.coalesce(model.HANDLE + pl.col(handle_column), end)
         frame = frame.with_columns(as_given.alias(end), pl.lit(None, pl.String).alias(handle_column))
     return frame

@@ -6,7 +6,8 @@ since Neo4j's importer can't write bytes.
 
 import base64
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterator, Mapping
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from groundswell.graph.neo.connection import Connection
@@ -31,11 +32,10 @@ _BYTES_PER_PART = 1 << 20
 def write_files(connection: Connection, files: dict[str, bytes]) -> None:
     """Store files under new names. One that is cut short does no harm, as long as no record names it yet."""
     connection.register_names(labels=[FILE.label], keys=FILE.schema)
-    parts = list(_split(files))
-    for start in range(0, len(parts), PARTS_PER_TRANSACTION):
+    for parts in _split_into_batches(files):
         connection.write(
             f"UNWIND $parts AS part CREATE (:{FILE.label} {{file: part[0], part: part[1], data: part[2]}})",
-            parts=parts[start : start + PARTS_PER_TRANSACTION],
+            parts=parts,
         )
 
 
@@ -57,14 +57,25 @@ def delete_files_except(connection: Connection, names: Collection[str]) -> None:
         pass
 
 
-def tabulate_files(files: dict[str, bytes]) -> "pl.DataFrame":
-    """Return the nodes of some files as a table for the importer."""
+def tabulate_files(files: Mapping[str, bytes | memoryview]) -> "pl.DataFrame":
+    """Return the nodes of some files as a table for the importer, mapped from disk."""
     import polars as pl
 
-    return pl.DataFrame(list(_split(files)), FILE.schema, orient="row")
+    from groundswell.graph.mapped import spill_columns
+
+    frames = (pl.DataFrame(parts, FILE.schema, orient="row") for parts in _split_into_batches(files))
+    columns = spill_columns(column for frame in frames for column in frame)
+    width = len(FILE.columns)
+    return pl.DataFrame([pl.concat(columns[number::width]) for number in range(width)])
 
 
-def _split(files: dict[str, bytes]) -> Iterable[tuple[str, int, str]]:
+def _split_into_batches(files: Mapping[str, bytes | memoryview]) -> Iterator[list[tuple[str, int, str]]]:
+    parts = _split(files)
+    while batch := list(islice(parts, PARTS_PER_TRANSACTION)):
+        yield batch
+
+
+def _split(files: Mapping[str, bytes | memoryview]) -> Iterator[tuple[str, int, str]]:
     for name, content in files.items():
         for number, start in enumerate(range(0, len(content), _BYTES_PER_PART)):
             yield name, number, base64.b64encode(content[start : start + _BYTES_PER_PART]).decode()

@@ -8,6 +8,8 @@ import polars as pl
 from groundswell.graph.dataset import Dataset
 from groundswell.graph.dtypes import TIME
 from groundswell.graph.files import write_atomically
+from groundswell.graph.keys import KeyIndex
+from groundswell.graph.mapped import map_bytes, spill_rows
 from groundswell.graph.neo import load_records
 from groundswell.graph.neo.files import FILE, tabulate_files
 from groundswell.graph.neo.journal import encode_attachments
@@ -16,7 +18,7 @@ from groundswell.graph.neo.notes import Notes
 from groundswell.graph.neo.read import MARK
 from groundswell.graph.neo.result_records import RESULT, encode_record
 from groundswell.graph.neo.results import Written, list_marks
-from groundswell.graph.packing import make_file_name, pack_dataset
+from groundswell.graph.packing import list_filled_tables, make_file_name, write_packed
 from groundswell.graph.records import Load
 from groundswell.graph.schema import Column, GraphTable, Node
 from groundswell.graph.store import MemoryStore
@@ -44,7 +46,8 @@ class StagedLoads:
         """Keep loads with their rows. They count as staged once all is written."""
         folder = self._workspace.folder(self._listing.parent.name)
         for name, dataset in rows.items():
-            (folder / name).write_bytes(pack_dataset(dataset))
+            with (folder / name).open("wb") as file:
+                write_packed(list_filled_tables(dataset), file)
         with write_atomically(self._listing) as scratch:
             scratch.write_bytes(msgspec.json.encode(loads))
 
@@ -52,9 +55,9 @@ class StagedLoads:
         """Return the loads."""
         return msgspec.json.decode(self._listing.read_bytes(), type=list[Load])
 
-    def read_file(self, load: Load) -> bytes:
-        """Return a load's packed rows."""
-        return (self._listing.parent / load.rows).read_bytes()
+    def read_file(self, load: Load) -> memoryview:
+        """Return a load's packed rows, mapped from their file."""
+        return map_bytes(self._listing.parent / load.rows)
 
     def clear(self) -> None:
         """Delete all of it."""
@@ -66,12 +69,13 @@ def tabulate_for_import(memory: MemoryStore, staged: StagedLoads) -> dict[GraphT
     """Return every table of the data and the results, with their records and files, for the importer."""
     graph = memory.read_dataset().tables()
     loads = memory.read_loads()
-    meta, files = load_records.encode_history(memory.read_history(), memory.read_graph().schemas)
-    files |= {load.rows: staged.read_file(load) for load in loads}
+    meta, history_files = load_records.encode_history(memory.read_history(), memory.read_graph().schemas)
+    files: dict[str, bytes | memoryview] = {**history_files, **{load.rows: staged.read_file(load) for load in loads}}
     records = []
     for result in memory.results.values():
         for node, _ in result.layer.properties:
-            graph[node] = graph[node].join(result.tables[node], on=node.key, how="left")
+            rows = KeyIndex(result.tables[node][node.key]).find(graph[node][node.key])
+            graph[node] = graph[node].hstack(spill_rows(result.tables[node].drop(node.key), rows))
         graph |= {table: result.tables[table] for table in result.layer.tables}
         for table, mark in list_marks(result.layer).items():
             graph[table] = graph[table].with_columns(pl.lit(mark).alias(MARK))

@@ -245,7 +245,8 @@ class Neo4jStore(Store):
             known.exact_results.add(result.layer.name)
 
     def _get_indexed_rows(self) -> IndexedRows:
-        if self._indexed_rows is None:
+        # Once the cache has been emptied, as by `forget`, nothing of it may be written again.
+        if self._indexed_rows is None or not self._indexed_rows.is_saved:
             self._indexed_rows = indexed_files.read_rows(self.database.workspace)
         return self._indexed_rows
 

@@ -9,9 +9,9 @@ from typing import Any
 import polars as pl
 
 from groundswell.analyses.registry import list_computed_columns
-from groundswell.analytics.parallel import map_on_workers
 from groundswell.graph import model
 from groundswell.graph.errors import UnknownFormatError, UsageError
+from groundswell.graph.parallel import map_on_workers
 from groundswell.graph.progress import show_progress, stage
 from groundswell.loaders.assembly.fields import CLASH_PREFIX
 from groundswell.loaders.options import LoadOptions

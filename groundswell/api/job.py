@@ -7,7 +7,6 @@ from typing import Any
 
 from groundswell.analyses.declaration import Tables
 from groundswell.analyses.inputs import WindowedData
-from groundswell.analytics.parallel import use_scheduler
 from groundswell.analytics.settings import Window
 from groundswell.api.loading import load_files
 from groundswell.api.options import Cluster, Output
@@ -20,6 +19,8 @@ from groundswell.api.session import Session
 from groundswell.exports.folder import require_usable_folder
 from groundswell.exports.json_text import to_json_values
 from groundswell.graph.errors import GroundswellError, UsageError
+from groundswell.graph.mapped import spill_into
+from groundswell.graph.parallel import use_scheduler
 from groundswell.graph.progress import collect_timings, log
 from groundswell.graph.records import Load
 from groundswell.graph.store import MemoryStore, Store
@@ -73,7 +74,12 @@ def run_job(session: Session, request: Request, work: Callable[[Job], Tables], *
     output = request.get(Output)
     if output.out:
         require_usable_folder(output.out, pseudonymised=output.pseudonymise)
-    with collect_timings() as seconds, use_scheduler(request.get(Cluster).scheduler), take_turn(session):
+    with (
+        collect_timings() as seconds,
+        use_scheduler(request.get(Cluster).scheduler),
+        take_turn(session),
+        spill_into(None if session.no_db else session.workspace.folder("cache")),
+    ):
         job = Job(session, request, session.store)
         awaiting_import = None
         if request.files:
@@ -110,7 +116,7 @@ def _describe_data(data: WindowedData, store: Store) -> dict[str, Any]:
     loads = store.read_loads()
     counts = {name: count for name, count in dataset.counts().items() if count}
     return {
-        "counts": counts | {"tweets": dataset.own_tweets.height},
+        "counts": counts | {"tweets": int(dataset.is_own.sum())},
         "window": to_json_values(data.window),
         "includes": [load.file for load in loads],
         "unfinished_loads": [load.file for load in loads if not load.finished],

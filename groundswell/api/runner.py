@@ -17,6 +17,7 @@ from groundswell.api.setups import build_setup, compute_version, describe_settin
 from groundswell.exports.json_text import to_json_values
 from groundswell.graph.dtypes import conform, schema_of
 from groundswell.graph.errors import NotEnoughDataError
+from groundswell.graph.mapped import spill
 from groundswell.graph.progress import log, stage
 from groundswell.graph.records import ResultRecord, find_out_of_date
 from groundswell.graph.schema import ENDS, GraphTable, Relationship
@@ -145,7 +146,7 @@ def _complete_tables(analysis: Analysis, result: Result) -> dict[str, pl.DataFra
     """Give each declared table all its columns, so that a column which couldn't be computed is null."""
     declared = [table for table in analysis.tables if table.name in result.tables]
     return result.tables | {
-        table.name: conform(result.tables[table.name], schema_of(table.columns)) for table in declared
+        table.name: spill(conform(result.tables[table.name], schema_of(table.columns))) for table in declared
     }
 
 

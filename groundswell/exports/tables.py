@@ -7,6 +7,7 @@ import polars as pl
 
 from groundswell.exports import FORMULA_START
 from groundswell.graph.dtypes import TEXT, TEXTS, TIME
+from groundswell.graph.mapped import write_parquet
 
 ISO_TIME = "%Y-%m-%dT%H:%M:%S%.fZ"
 # Excel's limits. One more row holds the headings.
@@ -16,7 +17,7 @@ _MAX_CELL_CHARACTERS = 32_767
 
 def write_table(frame: pl.DataFrame, path: Path, suffix: str) -> None:
     """Write a table in the format that `suffix` names: `parquet`, `csv` or `xlsx`."""
-    writers: dict[str, Any] = {"parquet": pl.DataFrame.write_parquet, "csv": _write_csv, "xlsx": _write_workbook}
+    writers: dict[str, Any] = {"parquet": write_parquet, "csv": _write_csv, "xlsx": _write_workbook}
     writers[suffix](frame, path)
 
 

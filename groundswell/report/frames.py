@@ -26,20 +26,17 @@ def shorten(text: pl.Expr, length: int) -> pl.Expr:
     return pl.when(text.str.len_chars() > length).then(text.str.head(length - 1) + "…").otherwise(text)
 
 
-def select_written_posts(data: ReportData) -> tuple[pl.DataFrame, str]:
+def select_written_posts(data: ReportData, *columns: str) -> tuple[pl.DataFrame, str]:
     """Return the posts other than retweets with their `engagement`, and the words for what that counts.
 
-    It is the platform's count of retweets if most posts have one, and otherwise the responses in the data.
+    Args:
+        data: The report's data.
+        *columns: The further columns to return, of those that the table has.
     """
-    posts = data.tables["tweets"].filter(pl.col("kind") != "retweet")
-    most_have_counts = posts["retweets"].null_count() < posts.height / 2
-    if most_have_counts and posts["retweets"].sum() >= posts["retweets_received"].sum() / 2:
-        # A stranger's post that is here only because someone quoted it earned its count elsewhere.
-        is_only_quoted = (pl.col("quotes_received") > 0) & (pl.col("retweets_received") == 0)
-        insiders = posts.filter(~is_only_quoted.all().over("author"))
-        return insiders.with_columns(engagement="retweets").drop_nulls("engagement"), "retweets"
-    responses = pl.col("retweets_received") + pl.col("replies_received")
-    return posts.with_columns(engagement=responses), "retweets and replies"
+    tweets = data.tables["tweets"]
+    engagement, counted = data.engagement
+    posts = tweets.select(*(name for name in columns if name in tweets.columns), engagement=engagement)
+    return posts.drop_nulls("engagement"), counted
 
 
 def usual_engagement() -> pl.Expr:

@@ -1,6 +1,7 @@
 """What a report is made from, and the blocks that it is made of."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 if TYPE_CHECKING:
@@ -28,6 +29,26 @@ class ReportData:
     synthetic: bool
     pseudonymised: bool
     communities: "pl.Series | None" = None
+
+    @cached_property
+    def engagement(self) -> "tuple[pl.Series, str]":
+        """Each post's engagement, null for a retweet, and the words for what that counts.
+
+        It is the platform's count of retweets if most posts have one, and otherwise the responses in the data.
+        """
+        import polars as pl
+
+        posts = self.tables["tweets"]
+        is_written = pl.col("kind") != "retweet"
+        written = posts.select("kind", "retweets", "retweets_received").filter(is_written)
+        most_have_counts = written["retweets"].null_count() < written.height / 2
+        if most_have_counts and written["retweets"].sum() >= written["retweets_received"].sum() / 2:
+            # A stranger's post that is here only because someone quoted it earned its count elsewhere.
+            is_only_quoted = (pl.col("quotes_received") > 0) & (pl.col("retweets_received") == 0)
+            is_insider = (is_written & ~is_only_quoted).any().over("author")
+            return posts.select(pl.when(is_written & is_insider).then("retweets")).to_series(), "retweets"
+        responses = pl.col("retweets_received") + pl.col("replies_received")
+        return posts.select(pl.when(is_written).then(responses)).to_series(), "retweets and replies"
 
 
 @dataclass(frozen=True)

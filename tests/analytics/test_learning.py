@@ -11,10 +11,10 @@ from groundswell.analytics.learning.blend import BlendSettings, fit_blend
 from groundswell.analytics.learning.linear import fit_calibration, fit_logistic, run_wald_tests
 from groundswell.analytics.learning.training_set import TrainingSet
 from groundswell.analytics.learning.trees import TreeSettings, fit_trees
-from groundswell.analytics.parallel import map_on_threads
 from groundswell.analytics.text.lexicon import Lexicon, score_sentiment
 from groundswell.analytics.text.tokens import Corpus
 from groundswell.analytics.timeline import MIN_TIME, Timeline
+from groundswell.graph.parallel import map_on_threads
 from groundswell.loaders.options import LoadOptions
 from groundswell.loaders.word_lists import read_dic
 

@@ -6,7 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from groundswell.graph.dataset import Dataset
-from groundswell.graph.merge import compact, merge
+from groundswell.graph.merge import merge
+from groundswell.graph.merge.compacting import compact
 from groundswell.graph.model import INTERACTED, TWEET
 
 from samples import day, from_frames, merge_in_order, pairs, read, retweet, row, tweet, user, write

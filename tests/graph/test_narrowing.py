@@ -9,7 +9,7 @@ import pytest
 from groundswell.graph import model, narrowing, revision
 from groundswell.graph.dataset import Dataset
 from groundswell.graph.indexed import segment
-from groundswell.graph.merge import compact
+from groundswell.graph.merge.compacting import compact
 from groundswell.graph.records import Load
 from groundswell.graph.revision import Revision
 from groundswell.graph.store import MemoryStore

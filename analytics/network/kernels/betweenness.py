@@ -7,7 +7,7 @@ import numpy as np
 from groundswell.analytics.compiled import THREADS, Floats, Ints, kernel, lowest_bit
 from groundswell.analytics.network.kernels.csr import Graph
 from groundswell.analytics.network.kernels.pivots import EXACT_UP_TO, Pivots, choose_pivots
-from groundswell.analytics.parallel import map_on_workers
+from groundswell.graph.parallel import map_on_workers
 
 LANES = 64
 

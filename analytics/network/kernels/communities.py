@@ -6,7 +6,7 @@ import numpy as np
 
 from groundswell.analytics.compiled import THREADS, Floats, Ints, kernel
 from groundswell.analytics.network.kernels.csr import Adjacency, label_components, make_sort_cursors, renumber_by_size
-from groundswell.analytics.parallel import map_on_threads
+from groundswell.graph.parallel import map_on_threads
 
 Method = Literal["leiden", "louvain"]
 # A small graph is cheap and its best partition is easy to miss. It gets as many random starts, and as many extra

@@ -10,7 +10,7 @@ import numpy as np
 from groundswell.analytics.compiled import THREADS, Floats, Ints, bit_count, kernel
 from groundswell.analytics.network.kernels.csr import Graph
 from groundswell.analytics.network.kernels.pivots import EXACT_UP_TO, Pivots, choose_pivots
-from groundswell.analytics.parallel import map_on_workers
+from groundswell.graph.parallel import map_on_workers
 
 _WORDS = 4  # `_step_bottom_up` is unrolled for this number
 LANES = 64 * _WORDS

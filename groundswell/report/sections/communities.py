@@ -36,7 +36,7 @@ def build_community_section(data: ReportData) -> Section:
     blocks: list[Block] = [Text(f"{summary} {explanation}"), _tabulate_communities(main, data.tables["users"])]
     findings = [Finding(80, summary)]
 
-    posts, counted = select_written_posts(data)
+    posts, counted = select_written_posts(data, "author")
     ranked = _rank_by_engagement(main, posts, data.tables["users"])
     if ranked.height > 1 and ranked["engagement"][0] > 0:
         unit = describe_usual_engagement(counted)

@@ -63,7 +63,9 @@ def build_sections(data: ReportData, summary: EngagementSummary) -> list[Section
     blocks: list[Block] = []
     findings: list[Finding] = []
     if "tweets" in data.tables:
-        posts, counted = select_written_posts(data)
+        posts, counted = select_written_posts(
+            data, "id", "author", "text", "topic", "expected_retweets", "retweets_received"
+        )
         users = data.tables["users"]
         authors = users.select(author="id", Account=display_name(users))
         posts = posts.join(authors, on="author", how="left", maintain_order="left")

@@ -35,7 +35,7 @@ def build_hashtag_section(data: ReportData, seed: int) -> Section:
     blocks: list[Block] = [Text(summary), _tabulate_most_used(tags)]
     findings = [Finding(20, summary)]
 
-    posts, counted = select_written_posts(data)
+    posts, counted = select_written_posts(data, "hashtags")
     common = tags.filter(pl.col("uses") >= _MIN_USES).head(_MAX_COMPARED_HASHTAGS)
     ranked = _rank_by_engagement(common, posts).head(_ROWS)
     if ranked.height > 1:

@@ -82,10 +82,13 @@ def _tabulate_brokers(brokers: pl.DataFrame) -> TableBlock:
 
 def _tabulate_top_posts(data: ReportData, users: pl.DataFrame) -> list[Block]:
     """Return the table of the posts with most engagement, or nothing if the text of posts is left out."""
-    posts, counted = select_written_posts(data)
+    posts, counted = select_written_posts(data, "author", "text")
     if "text" not in posts.columns:
         return []
-    best = posts.drop_nulls("text").sort("engagement", descending=True, maintain_order=True).head(_TOP_POSTS)
+    best = (
+        posts.drop_nulls("text").with_row_index().top_k(_TOP_POSTS, by=["engagement", "index"], reverse=[False, True])
+    )
+    best = best.sort("engagement", "index", descending=[True, False])
     best = best.join(users.select("Account", author="id"), on="author", how="left", maintain_order="left")
     table = best.select(
         "Account",

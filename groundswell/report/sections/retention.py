@@ -121,17 +121,14 @@ def _measure_retention(people: pl.DataFrame, active_ages: pl.DataFrame) -> pl.Da
 
     Ages go from 1 to `_MAX_STEPS`. One with fewer than `_MIN_PEOPLE` is left out.
     """
-    observed_ages = (
-        people.select("user", age=pl.int_ranges(1, pl.min_horizontal("covered", _MAX_STEPS + 1)))
-        .explode("age")
-        .drop_nulls()
-    )
+    ages = pl.DataFrame({"age": range(1, _MAX_STEPS + 1)})
+    followed = ages.with_columns(followed=pl.Series([(people["covered"] > age).sum() for age in ages["age"]]))
+    active = active_ages.select("user", "age").join(people.select("user", "covered"), on="user")
+    active = active.filter(pl.col("age") < pl.col("covered")).group_by("age").len("active")
     return (
-        observed_ages.join(active_ages.select("user", "age", active=True), on=["user", "age"], how="left")
-        .group_by("age")
-        .agg(pl.len(), share=pl.col("active").fill_null(False).mean())
-        .filter(pl.col("len") >= _MIN_PEOPLE)
-        .sort("age")
+        followed.filter(pl.col("followed") >= _MIN_PEOPLE)
+        .join(active, on="age", how="left", maintain_order="left")
+        .select("age", share=pl.col("active").fill_null(0) / pl.col("followed"))
     )
 
 
