@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 from types import CodeType
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 import numpy as np
@@ -20,8 +20,6 @@ from groundswell.graph.parallel import map_on_threads
 # The names say what an array holds. Widths vary with what each kernel needs.
 Ints = NDArray[Any]
 Floats = NDArray[Any]
-Function = TypeVar("Function", bound=Callable[..., Any])
-Item = TypeVar("Item")
 
 THREADS: int = numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
 lowest_bit: Any = trailing_zeros
@@ -62,7 +60,7 @@ def _list_global_names(code: CodeType) -> list[str]:
     return names
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a function with numba on first use, keep the result on disk, and run it without the GIL."""
     compiled: Any = numba.njit(nogil=True, error_model="numpy")(function)
     # This is what `cache=True` does, but numba has no setting for the class of the cache.
@@ -80,7 +78,7 @@ def _bit_count(_context: Any, word: Any) -> Any:
 bit_count: Any = _bit_count
 
 
-def run_on_threads(function: Callable[[Item], None], items: Iterable[Item]) -> None:
+def run_on_threads[Item](function: Callable[[Item], None], items: Iterable[Item]) -> None:
     """Run work that fills its own part of shared arrays."""
     items = list(items)
     list(map_on_threads(function, items, THREADS) if len(items) > 1 else map(function, items))

@@ -20,8 +20,8 @@ class Result:
         attachments: Tables to keep with the stored result, for its next computation.
     """
 
-    tables: "dict[str, pl.DataFrame]"
+    tables: dict[str, pl.DataFrame]
     summary: Mapping[str, Any] = field(default_factory=dict)
     model: Any = None
     learned: bool = True
-    attachments: "dict[str, pl.DataFrame]" = field(default_factory=dict)
+    attachments: dict[str, pl.DataFrame] = field(default_factory=dict)

@@ -63,7 +63,7 @@ class NodeChange:
                 cells.append(rows.select(key=self.node.key).with_columns(column=pl.lit(name)))
         return pl.concat(cells)
 
-    def reverse(self) -> "NodeChange":
+    def reverse(self) -> NodeChange:
         """Return the change that undoes this one."""
         return NodeChange(self.node, self.after, self.before)
 
@@ -111,7 +111,7 @@ class RelationshipChange:
         """The relationships to delete."""
         return subtract_rows(self.before, self.after, self.relationship)
 
-    def reverse(self) -> "RelationshipChange":
+    def reverse(self) -> RelationshipChange:
         """Return the change that undoes this one."""
         return RelationshipChange(self.relationship, self.after, self.before)
 
@@ -179,7 +179,7 @@ class Patch:
         """Whether it changes nothing."""
         return not self.list_changes()
 
-    def reverse(self) -> "Patch":
+    def reverse(self) -> Patch:
         """Return the patch that undoes this one."""
         return Patch(
             {node: change.reverse() for node, change in self.nodes.items()},

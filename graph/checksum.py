@@ -33,7 +33,7 @@ class Checksum:
         counts = {column.name: column.count() for column in frame if column.count()}
         return cls(frame.height, counts, _sum_hashes(frame, list(counts)))
 
-    def apply(self, removed: pl.DataFrame, added: pl.DataFrame) -> "Checksum | None":
+    def apply(self, removed: pl.DataFrame, added: pl.DataFrame) -> Checksum | None:
         """Return the checksum after a change, or None if a column gets its first value or loses its last.
 
         Args:

@@ -2,16 +2,14 @@
 
 import threading
 from contextlib import nullcontext, suppress
-from typing import TYPE_CHECKING
 
 from groundswell.graph.errors import DatabaseError, UsageError
 from groundswell.graph.local.server import DATABASE, USERNAME, LocalServer, bolt_uri
 from groundswell.graph.local.warmup import install
 from groundswell.graph.progress import stage
 from groundswell.graph.workspace import Workspace
-
-if TYPE_CHECKING:
-    from groundswell.graph.neo.connection import Connection
+lazy from groundswell.graph.neo.connection import Address, Connection
+lazy from groundswell.graph.neo.meta import read_meta
 
 
 class Database:
@@ -42,7 +40,7 @@ class Database:
             install()
             self.server.launch()
 
-    def connect(self) -> "Connection":
+    def connect(self) -> Connection:
         """Return the open connection, or open one. A local server that has stopped is started again."""
         with self._connect_lock:
             if self._connection and self.server:
@@ -53,12 +51,9 @@ class Database:
                 self._connection = self._open()
             return self._connection
 
-    def _open(self) -> "Connection":
+    def _open(self) -> Connection:
         self.launch()
         # The driver takes a third of a second to import, so it is imported while the server starts.
-        from groundswell.graph.neo.connection import Address, Connection
-        from groundswell.graph.neo.meta import read_meta
-
         if self.server is None:
             connection = Connection(Address.remote(self.uri or ""))
         else:

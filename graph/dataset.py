@@ -42,7 +42,7 @@ class Dataset:
     as_of: datetime | None = None
 
     @classmethod
-    def of(cls, **frames: pl.DataFrame) -> "Dataset":
+    def of(cls, **frames: pl.DataFrame) -> Dataset:
         """A dataset of the given tables, with empty ones for the rest."""
         tables: dict[str, Any] = {
             table.table: conform(frames.pop(table.table), table.schema) if table.table in frames else make_empty(table)
@@ -56,7 +56,7 @@ class Dataset:
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Dataset) and self.fingerprint == other.fingerprint
 
-    def with_tables(self, frames: dict[Any, pl.DataFrame]) -> "Dataset":
+    def with_tables(self, frames: dict[Any, pl.DataFrame]) -> Dataset:
         """A copy with some tables replaced."""
         changed: dict[str, Any] = {table.table: frame for table, frame in frames.items()}
         return replace(self, **changed)
@@ -70,7 +70,7 @@ class Dataset:
         """Return each table's frame."""
         return {table: self[table] for table in model.TABLES}
 
-    def spill(self) -> "Dataset":
+    def spill(self) -> Dataset:
         """Return an equal dataset whose large tables are mapped from disk."""
         return self.with_tables({table: spill(frame) for table, frame in self.tables().items()})
 
@@ -97,7 +97,7 @@ class Dataset:
         """The keys of a node table that have a row or stand at the end of a relationship, with repeats."""
         return pl.concat([self[node][node.key], self.referred(node)])
 
-    def without(self, node: Node, keys: pl.Series) -> "Dataset":
+    def without(self, node: Node, keys: pl.Series) -> Dataset:
         """A copy without these nodes and their relationships."""
         if keys.is_empty():
             return self
@@ -127,7 +127,7 @@ class Dataset:
 
     def window(
         self, since: datetime | None = None, as_of: datetime | None = None, *, with_outcomes: bool = False
-    ) -> "Dataset":
+    ) -> Dataset:
         """Return what happened in `[since, as_of)`, with whatever has no time, and the things that these refer to.
 
         With `as_of`, all that was read at collection time is null, profiles included. A later sighting overwrites an

@@ -78,7 +78,7 @@ def list_outputs(folder: Path) -> dict[str, dict[str, Any]]:
     """
     try:
         listing = json.loads((folder / OUTPUT_LISTING).read_bytes())
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return {}
     return {path.name: listing[path.name] for path in folder.iterdir() if path.name in listing}
 

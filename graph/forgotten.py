@@ -22,6 +22,7 @@ from groundswell.graph.records import Load
 from groundswell.graph.user_index import list_handles
 from groundswell.graph.workspace import Workspace
 from groundswell.graph.written_handles import BLANK
+lazy from groundswell.graph.neo.meta import read_meta, write_meta
 
 if TYPE_CHECKING:
     from groundswell.graph.neo.connection import Connection
@@ -52,7 +53,7 @@ class Forgotten:
         UsageError: The graph has hashes whose key is not to be found.
     """
 
-    def __init__(self, workspace: Workspace, connection: "Connection | None" = None) -> None:
+    def __init__(self, workspace: Workspace, connection: Connection | None = None) -> None:
         self._workspace = workspace
         self._connection = connection
         self._path = workspace.path / "secrets" / FILE_NAME
@@ -94,8 +95,6 @@ class Forgotten:
         lists = {key: sorted(hashes) for key, hashes in self._hashes.items()}
         write_text(self._workspace.folder("secrets") / FILE_NAME, json.dumps(lists), private=True)
         if self._connection and not self.is_in_graph:
-            from groundswell.graph.neo.meta import write_meta
-
             shared = {_name_key(key): {"hashes": hashes, "file": str(self._path)} for key, hashes in lists.items()}
             write_meta(self._connection, **{_IN_GRAPH: json.dumps(shared), FORMAT_1_PROPERTY: None})
             self._in_graph = {key: set(hashes) for key, hashes in lists.items()}
@@ -153,9 +152,7 @@ class Forgotten:
         by_others = dataset.posts.filter(could_be_row_number(pl.col("target")), ~among("source", "@" + handles))
         return listed.filter(~listed.is_in(by_others["target"].implode()))
 
-    def _include_graph(self, connection: "Connection") -> None:
-        from groundswell.graph.neo.meta import read_meta
-
+    def _include_graph(self, connection: Connection) -> None:
         meta = read_meta(connection)
         self.include(meta.get(FORMAT_1_PROPERTY, "{}"))
         for key_name, entry in json.loads(meta.get(_IN_GRAPH, "{}")).items():

@@ -119,7 +119,7 @@ def map_bytes(path: Path) -> memoryview:
 
 
 def _map(file: IO[bytes]) -> pa.Buffer:
-    mapping = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+    mapping = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ, trackfd=False)
     content = pa.py_buffer(mapping)
     with _mappings_lock:
         _mappings[mapping] = range(content.address, content.address + content.size)

@@ -5,12 +5,9 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar, copy_context
-from typing import Any, TypeVar
+from typing import Any
 
 from groundswell.graph.errors import GroundswellError, UsageError
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 _CONNECT_SECONDS = 10
 _client: ContextVar[Any] = ContextVar("client", default=None)
@@ -46,7 +43,7 @@ def use_scheduler(scheduler: str | None) -> Iterator[None]:
         client.close()
 
 
-def map_on_workers(
+def map_on_workers[Item, Result](
     function: Callable[[Item], Result],
     items: Iterable[Item],
     portable: Callable[[Item], Item] | None = None,
@@ -71,7 +68,9 @@ def map_on_workers(
     return map(function, items)
 
 
-def map_on_threads(function: Callable[[Item], Result], items: Iterable[Item], threads: int) -> Iterator[Result]:
+def map_on_threads[Item, Result](
+    function: Callable[[Item], Result], items: Iterable[Item], threads: int
+) -> Iterator[Result]:
     """Map a function over items on threads, working only a few items ahead of the caller.
 
     Args:
@@ -96,7 +95,9 @@ def map_on_threads(function: Callable[[Item], Result], items: Iterable[Item], th
             yield pending.popleft().result()
 
 
-def _map_on_cluster(client: Any, function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+def _map_on_cluster[Item, Result](
+    client: Any, function: Callable[[Item], Result], items: Iterable[Item]
+) -> Iterator[Result]:
     # The function and its data go as a task, not as scattered data, so the scheduler can make them again for a lost
     # worker.
     remote_function = client.submit(_unwrap, _Opaque(function), pure=False)

@@ -7,6 +7,10 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
+lazy from rich.console import Console
+lazy from rich.markup import escape
+lazy from rich.progress import Progress
+
 log = logging.getLogger("groundswell")
 _stage_seconds: ContextVar[dict[str, float] | None] = ContextVar("stage_seconds", default=None)
 
@@ -52,11 +56,6 @@ def show_progress(description: str, total: float) -> Iterator[Callable[[float], 
     if not sys.stderr.isatty():
         yield lambda _: None
         return
-    # Imported here so that a run without a terminal never pays for it.
-    from rich.console import Console
-    from rich.markup import escape
-    from rich.progress import Progress
-
     with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as progress:
         task = progress.add_task(escape(description), total=total)
         yield lambda amount: progress.advance(task, amount)

@@ -6,6 +6,8 @@
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Literal
 
+lazy from groundswell.graph.dtypes import DTYPES
+
 if TYPE_CHECKING:
     import polars as pl
 
@@ -48,10 +50,8 @@ class Column:
         return self.holds or ("private" if is_text else "public")
 
     @property
-    def dtype(self) -> "pl.DataType":
+    def dtype(self) -> pl.DataType:
         """Its polars type."""
-        from groundswell.graph.dtypes import DTYPES
-
         return DTYPES[self.type]
 
 
@@ -69,7 +69,7 @@ class Node:
         return self.columns[0].name
 
     @property
-    def schema(self) -> "dict[str, pl.DataType]":
+    def schema(self) -> dict[str, pl.DataType]:
         """The polars type of each column."""
         return {column.name: column.dtype for column in self.columns}
 
@@ -106,7 +106,7 @@ class Relationship:
         return {"source": self.source, "target": self.target}
 
     @property
-    def schema(self) -> "dict[str, pl.DataType]":
+    def schema(self) -> dict[str, pl.DataType]:
         """The polars type of each column, the ends first."""
         ends: dict[str, pl.DataType] = {end: node.columns[0].dtype for end, node in self.ends.items()}
         return ends | {column.name: column.dtype for column in self.columns}
@@ -130,7 +130,7 @@ class Table:
     order_by: tuple[str, ...] = ()
 
     @classmethod
-    def from_graph(cls, table: GraphTable, *more: Column, order_by: tuple[str, ...] = ()) -> "Table":
+    def from_graph(cls, table: GraphTable, *more: Column, order_by: tuple[str, ...] = ()) -> Table:
         """Describe the table of some nodes or relationships, without their bookkeeping and with `more` columns."""
         columns = [column for column in table.columns if not column.internal]
         if isinstance(table, Relationship):
@@ -162,7 +162,7 @@ class Layer:
         return (*self.nodes, *self.relationships)
 
     @property
-    def schemas(self) -> "dict[GraphTable, dict[str, pl.DataType]]":
+    def schemas(self) -> dict[GraphTable, dict[str, pl.DataType]]:
         """The columns that it stores in each table, with their keys."""
         schemas: dict[GraphTable, dict[str, pl.DataType]] = {}
         for node, columns in self.properties:

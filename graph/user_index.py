@@ -19,7 +19,7 @@ def normalise_handle(name: str) -> str:
     return name.strip().removeprefix(HANDLE).lower()
 
 
-def list_handles(users: "pl.DataFrame") -> "pl.DataFrame":
+def list_handles(users: pl.DataFrame) -> pl.DataFrame:
     """Return each `id` with each `handle` that it has used. Users who are known only by handle are left out."""
     accounts = users.filter(~users["id"].str.starts_with(HANDLE))
     present = accounts.select("id", "handle")
@@ -61,7 +61,7 @@ class UserIndex:
         return cls(ids, {handle: users[0] for handle, users in strongest_claims.items() if len(users) == 1})
 
     @classmethod
-    def from_table(cls, users: "pl.DataFrame") -> Self:
+    def from_table(cls, users: pl.DataFrame) -> Self:
         """Index a table of users that has the columns `id`, `handle` and `handles`."""
         return cls.from_rows(users.select("id", "handle", "handles").iter_rows())
 

@@ -7,14 +7,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+
+lazy from filelock import FileLock
 
 from groundswell.graph.errors import UsageError
 from groundswell.graph.files import write_text
 from groundswell.graph.progress import log
-
-if TYPE_CHECKING:
-    from filelock import FileLock
 
 DEFAULT_WORKSPACE = ".groundswell"
 _MARKER, _MARKER_TEXT = ".gitignore", "*\n"
@@ -71,13 +69,11 @@ class Workspace:
         """Add a backup to that list, so that `forget` can name it."""
         write_text(self.folder("records") / "backups", "\n".join([*self.list_backups(), str(path.resolve())]))
 
-    def _lock(self, name: str) -> "FileLock":
-        from filelock import FileLock  # a quarter of the time that `--help` may take
-
+    def _lock(self, name: str) -> FileLock:
         return FileLock(self.folder("locks") / name)
 
     @cached_property
-    def _write_lock(self) -> "FileLock":
+    def _write_lock(self) -> FileLock:
         return self._lock("write")
 
     def is_busy(self) -> bool:

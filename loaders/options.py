@@ -15,7 +15,7 @@ def _zone(name: str) -> str:
     if not re.match(OFFSET, name):
         try:
             ZoneInfo(name)
-        except (KeyError, ValueError, OSError):
+        except KeyError, ValueError, OSError:
             raise UsageError("takes a zone such as Europe/Paris or +02:00") from None
     return name
 

@@ -103,7 +103,7 @@ class _RecordReader:
         if expected and expected.fast_decoder:
             try:
                 record = expected.fast_decoder.decode(text)
-            except (msgspec.DecodeError, msgspec.ValidationError):
+            except msgspec.DecodeError, msgspec.ValidationError:
                 pass
             else:
                 self._read_as(expected, record)
@@ -180,7 +180,7 @@ def _parse_leniently(text: str | bytes) -> list[Any]:
     """Parse the JSON values in a text, or raise ValueError."""
     try:
         return [msgspec.json.decode(text)]
-    except (msgspec.DecodeError, msgspec.ValidationError):
+    except msgspec.DecodeError, msgspec.ValidationError:
         line = text if isinstance(text, str) else text.decode()
         return [msgspec.json.decode(record) for record in salvage_records(line)]
 

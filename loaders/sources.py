@@ -54,11 +54,11 @@ class Source:
     size: int
     open_raw: Callable[[], IO[bytes]]
     incidental: bool = False
-    account: "Source | None" = None
+    account: Source | None = None
     is_stream: bool = False
 
     @classmethod
-    def from_bytes(cls, name: str, content: bytes) -> "Source":
+    def from_bytes(cls, name: str, content: bytes) -> Source:
         """Return a source that holds its content in memory."""
         return cls(name, len(content), partial(io.BytesIO, content), is_stream=True)
 
@@ -95,7 +95,7 @@ class Source:
         with self.open() as stream:
             return stream.read(16)
 
-    def copy_into_memory(self) -> "Source":
+    def copy_into_memory(self) -> Source:
         """Return a copy that carries its bytes, for a worker that can't see this machine's files."""
         with self.open_raw() as stream:
             content = stream.read()

@@ -44,6 +44,7 @@ from groundswell.api.commands import COMMANDS, NETWORK_OPTIONS
 from groundswell.api.outcome import Outcome
 from groundswell.api.request import FileOrFrame, Files, build_request, explain_unknown_options
 from groundswell.api.session import Session
+{lazy_imports}
 
 if TYPE_CHECKING:
     import igraph
@@ -119,7 +120,13 @@ def write_source() -> str:
     )
     called = [command.analysis for path, command in COMMANDS.items() if path not in _MANUAL]
     modules = ", ".join(sorted(f"{each.name} as {each.name}_analysis" for each in called if each))
-    source = _HEADER.format(modules=modules) + "\n\n".join(["", *classes])
+    works = {
+        analysing.run_analysis,
+        *(each.work for each in _MANUAL.values()),
+        *(each[1] for each in _EXCHANGE.values()),
+    }
+    lazy_imports = "\n".join(sorted(f"lazy from {work.__module__} import {work.__name__}" for work in works))
+    source = _HEADER.format(modules=modules, lazy_imports=lazy_imports) + "\n\n".join(["", *classes])
     return _run_ruff("format", _run_ruff("check", source, "--select=I", "--fix"))
 
 
@@ -206,8 +213,6 @@ def _write_method(
         "Example:",
         textwrap.indent(manual.example, "    "),
         '"""',
-        f"from {manual.work.__module__} import {manual.work.__name__}",
-        "",
         f"request = build_request({request}, locals())",
         f"return {manual.work.__name__}(self.session, request{extra_argument})",
     ]

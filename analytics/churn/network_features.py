@@ -101,7 +101,7 @@ class NetworkAtCutoff:
         has_acted = acts.count(self._everyone, MIN_TIME, self.cutoff) > 0
         themes = {
             "neighbours": self._measure_neighbours(recent_actions, has_acted),
-            "position": self._measure_position(has_acted.sum()),
+            "position": self._measure_position(int(has_acted.sum())),
             "community": self._measure_community(recent_actions),
         }
         return {theme: {name: values[users] for name, values in features.items()} for theme, features in themes.items()}

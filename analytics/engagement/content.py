@@ -78,7 +78,7 @@ class Subjects:
     terms: dict[str, list[list[str]]]
 
     @classmethod
-    def learn(cls, batch: PostBatch, rows: int, seed: int) -> "Subjects":
+    def learn(cls, batch: PostBatch, rows: int, seed: int) -> Subjects:
         """Learn the topics and the clusters of hashtags.
 
         Args:

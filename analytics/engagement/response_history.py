@@ -48,7 +48,7 @@ class ResponseHistory:
     by_term: Floats
 
     @classmethod
-    def blank(cls, authors: list[str]) -> "ResponseHistory":
+    def blank(cls, authors: list[str]) -> ResponseHistory:
         """Make a history of no posts.
 
         Args:

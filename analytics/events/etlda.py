@@ -88,7 +88,7 @@ class EventTexts:
         before_start = np.exp(-np.maximum(times - starts, 0) / _MEAN_REACTION_TIME)
         return _REACTING_SHARE * np.maximum(before_end - before_start, 0) + (1 - _REACTING_SHARE) * length_shares
 
-    def part(self, paragraphs: Ints, tweets: Ints) -> "EventTexts":
+    def part(self, paragraphs: Ints, tweets: Ints) -> EventTexts:
         """Select some of the paragraphs and tweets.
 
         Args:

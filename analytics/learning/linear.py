@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import expit, logit, ndtr
+lazy from sklearn.linear_model import LogisticRegression
+lazy from sklearn.preprocessing import StandardScaler
 
 from groundswell.analytics.compiled import Floats
 from groundswell.analytics.learning.training_set import TrainingSet
@@ -31,8 +33,6 @@ class Scaling:
 
 def fit_scaling(columns: Floats) -> Scaling:
     """Measure the mean and spread of each column's known values."""
-    from sklearn.preprocessing import StandardScaler
-
     finite = np.where(np.isfinite(columns), columns, np.nan)
     finite[:, np.isnan(finite).all(axis=0)] = 0
     scaler = StandardScaler().fit(finite)
@@ -133,8 +133,6 @@ def fit_calibration(logits: Floats, labels: Floats) -> Calibration:
 
 def _solve(training: TrainingSet, l2_penalty: float) -> tuple[Floats, float]:
     """Return the weights and the intercept of most penalised likelihood."""
-    from sklearn.linear_model import LogisticRegression
-
     regression = LogisticRegression(C=1 / l2_penalty, solver="newton-cholesky", tol=1e-5)
     regression.fit(training.columns, training.labels.astype(np.int8), training.weights)
     return regression.coef_[0], float(regression.intercept_[0])

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.stats import binomtest
 from sklearn import metrics
+lazy from sklearn.calibration import calibration_curve
 
 from groundswell.analytics.compiled import Floats, Ints
 from groundswell.analytics.learning.scores import CalibrationCurve, Estimate, PrecisionRecallCurve, Scores
@@ -24,7 +25,7 @@ class _GainsCurve(NamedTuple):
     negatives: Floats
 
     @classmethod
-    def from_ranks(cls, ranks: Ints, labels: Ints, weights: Floats) -> "_GainsCurve":
+    def from_ranks(cls, ranks: Ints, labels: Ints, weights: Floats) -> _GainsCurve:
         """Build the curve from weighted cases. With only one class it is NaN, so intervals skip that sample."""
         positives = np.bincount(ranks, weights * labels)
         negatives = np.bincount(ranks, weights) - positives
@@ -105,8 +106,6 @@ def run_mcnemar_test(one_is_right: Ints, other_is_right: Ints) -> float:
 
 def compute_calibration_curve(labels: Ints, probabilities: Floats) -> CalibrationCurve:
     """Compare the mean prediction with the mean outcome, in up to ten groups of equal size."""
-    from sklearn.calibration import calibration_curve
-
     group_count = int(np.clip(len(labels) // _CASES_PER_CALIBRATION_GROUP, 2, _MOST_CALIBRATION_GROUPS))
     observed, predicted = calibration_curve(labels, probabilities, n_bins=group_count, strategy="quantile")
     return {"predicted": predicted.tolist(), "observed": observed.tolist()}

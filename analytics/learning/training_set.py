@@ -20,12 +20,12 @@ class TrainingSet:
     labels: Floats
     weights: Floats | None = None
 
-    def select_rows(self, rows: Any) -> "TrainingSet":
+    def select_rows(self, rows: Any) -> TrainingSet:
         """Return the rows that an index array, mask or slice picks."""
         weights = None if self.weights is None else self.weights[rows]
         return TrainingSet(self.columns[rows], self.labels[rows], weights)
 
-    def select_columns(self, columns: Any) -> "TrainingSet":
+    def select_columns(self, columns: Any) -> TrainingSet:
         """Return the same rows with only the columns that an index array or mask picks."""
         return TrainingSet(self.columns[:, columns], self.labels, self.weights)
 

@@ -2,16 +2,14 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
+lazy import lightgbm
 
 from groundswell.analytics.compiled import Floats, run_on_threads
 from groundswell.analytics.learning.training_set import TrainingSet
-
-if TYPE_CHECKING:
-    import lightgbm
 
 _BINS = 63
 # The edges of the bins are chosen from a sample of this many rows, which saves time on large data.
@@ -53,9 +51,7 @@ class Trees:
     text: str
 
     @cached_property
-    def _booster(self) -> "lightgbm.Booster":
-        import lightgbm
-
+    def _booster(self) -> lightgbm.Booster:
         return lightgbm.Booster(model_str=self.text)
 
     def predict_raw(self, columns: Floats) -> Floats:
@@ -120,8 +116,6 @@ def fit_trees(training: TrainingSet, settings: TreeSettings, seed: int = 0, *, c
         seed: The seed of the choice of columns.
         counts: Whether the labels are counts, for a Poisson loss, rather than 0 and 1.
     """
-    import lightgbm
-
     column_count = training.columns.shape[1]
     parameters = {
         "objective": "poisson" if counts else "binary",

@@ -2,6 +2,7 @@
 
 import numpy as np
 import polars as pl
+lazy from scipy.sparse import csr_array
 
 from groundswell.analytics.activity import Activity
 from groundswell.analytics.network.kernels.communities import detect_communities
@@ -29,8 +30,6 @@ def build_cooccurrence_graph(uses: pl.DataFrame, hashtag_count: int) -> Graph:
     uses = uses.select("tweet", "hashtag").filter(np.bincount(tweets)[tweets] <= MOST_HASHTAGS)
     if uses.is_empty():
         return Graph(hashtag_count, np.empty(0), np.empty(0))
-    from scipy.sparse import csr_array
-
     tweets = uses["tweet"].to_numpy()
     hashtags = uses["hashtag"].to_numpy()
     incidence = csr_array((np.ones(uses.height), (tweets, hashtags)), shape=(int(tweets.max()) + 1, hashtag_count))

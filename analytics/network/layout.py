@@ -5,6 +5,7 @@ import threading
 from typing import Any
 
 import numpy as np
+lazy import igraph
 
 from groundswell.analytics.compiled import Floats, Ints
 from groundswell.analytics.network.kernels.csr import Adjacency, sum_over_neighbours
@@ -57,8 +58,6 @@ def compute_layout(adjacency: Adjacency, communities: Ints, seed: int = 0) -> Fl
 
 def _place_backbone(adjacency: Adjacency, communities: Ints, seed: int) -> tuple[Ints, Floats]:
     """Return the nodes of the backbone's largest component, and their positions."""
-    import igraph
-
     degrees = adjacency.degrees()
     nodes = np.sort(np.argsort(-degrees, kind="stable")[:_BACKBONE_SIZE])
     owners = adjacency.owners()
@@ -79,8 +78,6 @@ def _place_backbone(adjacency: Adjacency, communities: Ints, seed: int) -> tuple
 
 
 def _run_fruchterman_reingold(graph: Any, seed: int) -> Floats:
-    import igraph
-
     with _igraph_random_lock:
         igraph.set_random_number_generator(random.Random(seed))
         layout = graph.layout_fruchterman_reingold(weights="weight", niter=_FORCE_ITERATIONS, grid=False)
@@ -101,6 +98,6 @@ def _spread_over_disc(positions: Floats) -> Floats:
 def _place_in_ring(communities: Ints) -> Floats:
     """Return positions just outside the unit disc, with one spot for each community."""
     _, spots = np.unique(communities, return_inverse=True)
-    radii = _RING_RADIUS + _RING_WIDTH * spots / max(spots.max(initial=0), 1)
+    radii = _RING_RADIUS + _RING_WIDTH * spots / spots.max(initial=1)
     angles = spots * _GOLDEN_ANGLE
     return radii[:, None] * np.c_[np.cos(angles), np.sin(angles)]

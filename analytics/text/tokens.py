@@ -9,6 +9,7 @@ from typing import Any, Self
 import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
+lazy from Stemmer import Stemmer
 
 from groundswell.analytics.compiled import Floats, Ints
 from groundswell.analytics.text.word_lists import STOP_WORDS
@@ -103,12 +104,12 @@ class Corpus:
         return np.repeat(np.arange(self.size, dtype=np.int32), self.lengths)
 
     @cached_property
-    def words(self) -> "Corpus":
+    def words(self) -> Corpus:
         """The same texts with only their words: no links, handles, hashtags, emoji or marks."""
         return self.replace_words([token if is_word(token) else None for token in self.vocabulary])
 
     @cached_property
-    def stems(self) -> "Corpus":
+    def stems(self) -> Corpus:
         """The same texts with only the stems of their content words."""
         return self.replace_words(stem_tokens(self.vocabulary))
 
@@ -150,7 +151,7 @@ class Corpus:
         ones = np.ones(len(self.ids), np.float32)
         return csr_array((ones, self.ids.copy(), self.offsets.copy()), shape=(self.size, len(self.vocabulary)))
 
-    def take(self, texts: Ints) -> "Corpus":
+    def take(self, texts: Ints) -> Corpus:
         """Return a corpus of some of the texts, with the same vocabulary.
 
         Args:
@@ -162,7 +163,7 @@ class Corpus:
         old_positions = np.arange(offsets[-1]) + np.repeat(shifts, lengths)
         return Corpus(offsets, self.ids[old_positions], self.vocabulary)
 
-    def replace_words(self, replacements: Sequence[str | None]) -> "Corpus":
+    def replace_words(self, replacements: Sequence[str | None]) -> Corpus:
         """Return the same texts with each token replaced or removed.
 
         Args:
@@ -176,7 +177,7 @@ class Corpus:
         kept_before = np.r_[0, np.cumsum(is_kept)]
         return Corpus(kept_before[self.offsets], ids[is_kept], vocabulary)
 
-    def compact(self) -> "Corpus":
+    def compact(self) -> Corpus:
         """Return the same texts, with only the tokens that they use in the vocabulary."""
         used, ids = np.unique(self.ids, return_inverse=True)
         return Corpus(self.offsets, ids.astype(np.int32), [self.vocabulary[token] for token in used.tolist()])
@@ -226,8 +227,6 @@ def stem_tokens(tokens: list[str]) -> list[str | None]:
         >>> stem_tokens(["voting", "the", "#vote"])
         ['vote', None, None]
     """
-    from Stemmer import Stemmer
-
     cache_size = 0  # a vocabulary has no repeats
     stem = Stemmer("english", cache_size).stemWord
     return [stem(token) if is_content(token) else None for token in tokens]

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+lazy import tomotopy
 
 from groundswell.analytics.compiled import Floats, Ints, kernel
 from groundswell.analytics.text.tokens import Corpus
@@ -160,8 +161,6 @@ def learn_topics(
     if len(sample.vocabulary) < 2:
         return Topics([], np.zeros((0, 0)))
     with warnings.catch_warnings(action="ignore"):
-        import tomotopy
-
         model = tomotopy.LDAModel(k=min(count, len(sample.vocabulary)), alpha=_ALPHA, eta=_ETA, seed=seed + 1)
         model.optim_interval = 0  # keeps alpha at the value that `infer_mixtures` assumes
         for ids in np.split(sample.ids, sample.offsets[1:-1]):

@@ -2,6 +2,7 @@
 
 import numpy as np
 from scipy.sparse import csr_array
+lazy from sklearn.feature_extraction.text import HashingVectorizer
 
 from groundswell.analytics.compiled import Floats, Ints
 from groundswell.analytics.text.tokens import Corpus
@@ -40,8 +41,6 @@ def hash_character_ngrams(corpus: Corpus) -> csr_array:
     Returns:
         A matrix of texts by buckets that holds 1 + ln(count).
     """
-    from sklearn.feature_extraction.text import HashingVectorizer
-
     vectorizer = HashingVectorizer(
         analyzer="char_wb", ngram_range=(2, 5), n_features=BUCKETS, norm=None, alternate_sign=False
     )

@@ -114,7 +114,7 @@ def _write_segments(workspace: Workspace, name: str, segments: list[Segment], sc
         with write_atomically(folder / _LISTING) as scratch:
             scratch.write_bytes(msgspec.json.encode(_Listing(_LAYOUT, tables, columns, details)))
         unused = [path for path in folder.iterdir() if path.is_dir() and path.name not in tables]
-    except (OSError, pl.exceptions.PolarsError):
+    except OSError, pl.exceptions.PolarsError:
         unused = [folder]
     for path in unused:
         shutil.rmtree(path, ignore_errors=True)

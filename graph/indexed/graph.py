@@ -72,7 +72,7 @@ class IndexedGraph:
             found = _overlay(table, found, replaced, segment.find(table.table, lookup, keys))
         return pl.DataFrame(schema=self.schemas[table]) if found is None else found
 
-    def apply(self, patch: Patch) -> "IndexedGraph":
+    def apply(self, patch: Patch) -> IndexedGraph:
         """Return the graph after a patch whose earlier rows are just this graph's, and which adds no column."""
         changes = patch.list_changes()
         tables = {}

@@ -44,7 +44,7 @@ class IndexedRows:
         """Say whether a table has rows."""
         return any(table.table in segment.tables for segment in self.segments)
 
-    def keep(self, names: Collection[str], schemas: Schemas) -> "IndexedRows":
+    def keep(self, names: Collection[str], schemas: Schemas) -> IndexedRows:
         """Return those of the rows that have these names, or none if they have other columns than these."""
         if schemas != self.schemas:
             return IndexedRows([], schemas, {})
@@ -53,7 +53,7 @@ class IndexedRows:
         segments = [_drop_parts(segment, dropped) for segment in self.segments] if dropped else self.segments
         return IndexedRows([segment for segment in segments if segment.rows], schemas, numbers)
 
-    def add(self, rows: dict[str, Dataset], *, combine: bool = True) -> "IndexedRows":
+    def add(self, rows: dict[str, Dataset], *, combine: bool = True) -> IndexedRows:
         """Return these rows and some more.
 
         Args:

@@ -20,6 +20,9 @@ WORTHWHILE_ROWS = 100_000
 _ID_HEADERS = {"source": ":START_ID", "target": ":END_ID"}
 _BYTES_PER_FILE = 48 << 20
 _BYTES_PER_ID = 16
+# The importer's objects are short-lived and it reads pages in order, so more memory only takes longer to fill.
+_JAVA_OPTIONS = ("-Xmn256m",)
+_IMPORT_SETTINGS = "server.memory.pagecache.size=128m\n"
 
 
 def import_graph(server: LocalServer, graph: dict[GraphTable, pl.DataFrame]) -> None:
@@ -36,6 +39,8 @@ def import_graph(server: LocalServer, graph: dict[GraphTable, pl.DataFrame]) -> 
         explain_full_disk(server.workspace.path),
     ):
         input_options = _write_inputs(graph, Path(scratch))
+        settings = Path(scratch, "import.conf")
+        settings.write_text(_IMPORT_SETTINGS)
         run_admin(
             server.home,
             *("database", "import", "full", DATABASE),
@@ -44,7 +49,9 @@ def import_graph(server: LocalServer, graph: dict[GraphTable, pl.DataFrame]) -> 
             "--input-type=parquet",
             "--normalize-types=false",
             f"--report-file={Path(scratch, 'report')}",
+            f"--additional-config={settings}",
             *input_options,
+            java_options=_JAVA_OPTIONS,
         )
 
 

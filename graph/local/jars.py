@@ -6,9 +6,12 @@ import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
+lazy from urllib.error import HTTPError
+lazy from urllib.request import urlopen
 
 from filelock import FileLock
 from platformdirs import user_cache_path
+lazy from jgo.maven import MavenContext
 
 from groundswell.graph.errors import DatabaseError
 from groundswell.graph.progress import show_progress, stage
@@ -73,8 +76,6 @@ def fetch(listing: Path) -> list[Path]:
 
 
 def _download(jars: list[Jar], folder: Path) -> None:
-    from jgo.maven import MavenContext
-
     mirror = os.environ.get("GROUNDSWELL_MAVEN_MIRROR")
     # jgo writes in place, so a jar enters the cache only after its sum is checked.
     with tempfile.TemporaryDirectory(dir=folder) as scratch, show_progress("Neo4j", len(jars)) as advance:
@@ -103,14 +104,11 @@ def _download(jars: list[Jar], folder: Path) -> None:
 
 def _explain_failure(repository: str, jar: Jar) -> str:
     """Ask for a jar once more, since jgo doesn't pass on the server's answer. Return the cause and the first fix."""
-    from urllib.error import HTTPError
-    from urllib.request import urlopen
-
     name = jar.file_name.removeprefix(f"{jar.group}-")
     try:
         urlopen("/".join([repository, *jar.group.split("."), jar.artifact, jar.version, name]), timeout=10).close()
     except HTTPError as answer:
         return f"The server answered {answer.code}. {_FIXES.get(answer.code, 'Try again later')}"
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return "Check the network"
     return "Try again"

@@ -182,7 +182,7 @@ class LocalServer:
         self._import_marker.unlink()
 
     @contextmanager
-    def spare(self) -> Iterator["LocalServer"]:
+    def spare(self) -> Iterator[LocalServer]:
         """Provide a temporary second server, in which a store can be prepared while this one's stays as it is."""
         self.workspace.empty("spare")
         spare = LocalServer(Workspace(self.workspace.folder("spare")))
@@ -192,7 +192,7 @@ class LocalServer:
             spare.release()
             self.workspace.empty("spare")
 
-    def take_store_of(self, spare: "LocalServer") -> None:
+    def take_store_of(self, spare: LocalServer) -> None:
         """Replace this server's store with a spare server's. Both must be stopped.
 
         One rename commits to the new store. If the swap is cut short after that, the next start completes it.

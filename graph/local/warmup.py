@@ -10,6 +10,7 @@ from groundswell.graph.local.java import fetch_neo4j_jars, get_class_cache_path
 from groundswell.graph.local.server import USERNAME, LocalServer, bolt_uri
 from groundswell.graph.progress import stage
 from groundswell.graph.workspace import Workspace
+lazy from groundswell.graph.neo.connection import Address, Connection
 
 # Queries like the product's own, which make Neo4j load the classes that those need.
 _WARM_UP_QUERIES = (
@@ -44,8 +45,6 @@ def install() -> None:
 
 def _record_class_cache() -> None:
     """Run the warm-up queries on a temporary server, whose Java writes the cache when it exits."""
-    from groundswell.graph.neo.connection import Address, Connection
-
     get_class_cache_path().unlink(missing_ok=True)
     with tempfile.TemporaryDirectory(dir=get_cache_folder()) as scratch:
         recording = Path(scratch, "classes.aot")

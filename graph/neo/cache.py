@@ -7,16 +7,19 @@ from groundswell.graph.dataset import Dataset
 from groundswell.graph.indexed import files
 from groundswell.graph.indexed.graph import IndexedGraph
 from groundswell.graph.neo.connection import Connection
+from groundswell.graph.neo.indexes import index_names
 from groundswell.graph.neo.load_records import read_extras
 from groundswell.graph.neo.notes import NotedVersions, Notes
 from groundswell.graph.neo.read import count_nodes, read_graph
+from groundswell.graph.neo.search import TEXT_INDEX
 from groundswell.graph.progress import stage
 from groundswell.graph.records import Load
 from groundswell.graph.workspace import Workspace
 
 _READ_ATTEMPTS = 3
-# The number of the last transaction when the server has started on a store that the importer has just made.
-_LAST_IMPORTED_TRANSACTION = 5
+# The transactions that the server commits on its own, on a store that the importer has just made, until our indexes
+# stand. A text index takes one more.
+_COMMITS_AFTER_IMPORT = 4
 # A bookmark holds this many bytes before the number of its transaction.
 _BOOKMARK_HEAD_BYTES = 19
 
@@ -84,10 +87,10 @@ class GraphCopy:
         self._known = known
 
     def confirm_import(self, known: Known, connection: Connection) -> None:
-        """Take what the importer has written, with the first connection to the imported database."""
+        """Take what the importer has written, with the connection through which its indexes have been built."""
         self._known = known
         self._version = ""
-        self._other_commits = _LAST_IMPORTED_TRANSACTION
+        self._other_commits = _COMMITS_AFTER_IMPORT + (TEXT_INDEX in index_names(connection))
         self._checked_through = connection
 
     def finish_turn(self) -> None:

@@ -41,7 +41,7 @@ class Address:
     database: str | None = None
 
     @classmethod
-    def remote(cls, uri: str) -> "Address":
+    def remote(cls, uri: str) -> Address:
         """Return the address of a user's own server.
 
         Args:

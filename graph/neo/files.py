@@ -8,13 +8,12 @@ import base64
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from itertools import islice
-from typing import TYPE_CHECKING
+
+lazy import polars as pl
 
 from groundswell.graph.neo.connection import Connection
 from groundswell.graph.schema import Column, Node
-
-if TYPE_CHECKING:
-    import polars as pl
+lazy from groundswell.graph.mapped import spill_columns
 
 FILE = Node(
     "groundswell_files",
@@ -57,12 +56,8 @@ def delete_files_except(connection: Connection, names: Collection[str]) -> None:
         pass
 
 
-def tabulate_files(files: Mapping[str, bytes | memoryview]) -> "pl.DataFrame":
+def tabulate_files(files: Mapping[str, bytes | memoryview]) -> pl.DataFrame:
     """Return the nodes of some files as a table for the importer, mapped from disk."""
-    import polars as pl
-
-    from groundswell.graph.mapped import spill_columns
-
     frames = (pl.DataFrame(parts, FILE.schema, orient="row") for parts in _split_into_batches(files))
     columns = spill_columns(column for frame in frames for column in frame)
     width = len(FILE.columns)

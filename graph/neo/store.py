@@ -230,9 +230,9 @@ class Neo4jStore(Store):
         for result in memory.results.values():
             self._keep_result(result, known, is_exact=True)
         connection = self.connect()
-        self._copy.confirm_import(known, connection)
         with stage("index", "Building indexes"):
             ensure_indexes(connection)
+        self._copy.confirm_import(known, connection)
         forgotten.Forgotten(self.database.workspace, connection).save()
         self._staged.clear()
         return True

@@ -9,6 +9,9 @@ from groundswell.analytics.result import Result
 from groundswell.analytics.settings import AlignmentSettings, Compare
 from groundswell.graph.model import TWEET
 from groundswell.graph.schema import Column, Node, Relationship, Table
+lazy from groundswell.analytics.events.alignment import build_alignment_tables, fit_alignment, summarise_alignment
+lazy from groundswell.analytics.events.checks import check_alignment
+lazy from groundswell.report.sections import alignment
 
 if TYPE_CHECKING:
     from groundswell.analyses.inputs import Inputs
@@ -41,10 +44,7 @@ SEGMENTS = Table.from_graph(SEGMENT)
 ALIGNMENT = Table("alignment", (TWEET_ID, *ALIGNED, _TIMING))
 
 
-def _compute(inputs: "Inputs") -> Result:
-    from groundswell.analytics.events.alignment import build_alignment_tables, fit_alignment, summarise_alignment
-    from groundswell.analytics.events.checks import check_alignment
-
+def _compute(inputs: Inputs) -> Result:
     setup = inputs.setup
     topics = setup.get(AlignmentSettings).topics
     alignment = fit_alignment(inputs.data.activity, setup.files.get("transcript"), topics, setup.seed)
@@ -55,8 +55,6 @@ def _compute(inputs: "Inputs") -> Result:
 
 
 def _present() -> Presentation:
-    from groundswell.report.sections import alignment
-
     return alignment
 
 

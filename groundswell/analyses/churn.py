@@ -16,6 +16,9 @@ from groundswell.analytics.settings import (
 from groundswell.graph.hashtags import fold_hashtag
 from groundswell.graph.model import USER
 from groundswell.graph.schema import Column, Table
+lazy from groundswell.analytics.churn.analysis import predict_churn
+lazy from groundswell.report.reasons import describe_churn_reasons
+lazy from groundswell.report.sections import churn
 
 if TYPE_CHECKING:
     from groundswell.analyses.inputs import Inputs
@@ -29,10 +32,7 @@ CHURN_FEATURES = (
 TABLE = Table("churn", (USER_ID, USER.column("screen_name"), *CHURN_FEATURES))
 
 
-def _compute(inputs: "Inputs") -> Result:
-    from groundswell.analytics.churn.analysis import predict_churn
-    from groundswell.report.reasons import describe_churn_reasons
-
+def _compute(inputs: Inputs) -> Result:
     setup = inputs.setup
     settings = setup.get(ChurnSettings)
     if settings.label == "hashtag" and settings.campaign:
@@ -51,8 +51,6 @@ def _derive_tables(tables: Tables) -> Tables:
 
 
 def _present() -> Presentation:
-    from groundswell.report.sections import churn
-
     return churn
 
 

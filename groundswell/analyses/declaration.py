@@ -30,7 +30,7 @@ class Presentation(Protocol):
     def describe_method(self, summary: Any) -> str:
         """Return the text for the report's Methods."""
 
-    def build_sections(self, data: "ReportData", summary: Any, /) -> "list[Section]":
+    def build_sections(self, data: ReportData, summary: Any, /) -> list[Section]:
         """Return its sections of the report."""
 
 
@@ -67,11 +67,11 @@ class Analysis:
     command: str
     purpose: str
     order: int
-    compute: Callable[["Inputs"], Result]
+    compute: Callable[[Inputs], Result]
     present: Callable[[], Presentation]
     settings: tuple[type[Options], ...] = ()
     files: Mapping[str, FileReader] = field(default_factory=dict)
-    needs: tuple["Analysis", ...] = ()
+    needs: tuple[Analysis, ...] = ()
     tables: tuple[Table, ...]
     properties: Mapping[Node, tuple[Column, ...]] = field(default_factory=dict)
     nodes: tuple[Node, ...] = ()

@@ -13,6 +13,9 @@ from groundswell.analytics.settings import (
 )
 from groundswell.graph.model import TWEET
 from groundswell.graph.schema import Column, Node, Table
+lazy from groundswell.analytics.engagement.examples import build_examples
+lazy from groundswell.analytics.engagement.training import train_engagement
+lazy from groundswell.report.sections import engagement
 
 if TYPE_CHECKING:
     from groundswell.analyses.inputs import Inputs
@@ -49,10 +52,7 @@ TOPIC = Node(
 )
 
 
-def _compute(inputs: "Inputs") -> Result:
-    from groundswell.analytics.engagement.examples import build_examples
-    from groundswell.analytics.engagement.training import train_engagement
-
+def _compute(inputs: Inputs) -> Result:
     setup = inputs.setup
     within = setup.get(EngagementSettings).within
     examples = build_examples(inputs.data.activity_with_outcomes, setup.lexicon, within, setup.seed)
@@ -61,8 +61,6 @@ def _compute(inputs: "Inputs") -> Result:
 
 
 def _present() -> Presentation:
-    from groundswell.report.sections import engagement
-
     return engagement
 
 

@@ -14,6 +14,11 @@ from groundswell.analytics.settings import (
 )
 from groundswell.graph.model import USER
 from groundswell.graph.schema import Column, Table
+lazy from groundswell.analytics.events.event_cases import target_detected_events, target_listed_events
+lazy from groundswell.analytics.events.event_engagement import predict_event_engagement
+lazy from groundswell.analytics.events.stream import Stream
+lazy from groundswell.analytics.timeline import to_milliseconds
+lazy from groundswell.report.sections import event_engagement
 
 if TYPE_CHECKING:
     from groundswell.analyses.inputs import Inputs
@@ -35,12 +40,7 @@ _TABLE = Table(
 )
 
 
-def _compute(inputs: "Inputs") -> Result:
-    from groundswell.analytics.events.event_cases import target_detected_events, target_listed_events
-    from groundswell.analytics.events.event_engagement import predict_event_engagement
-    from groundswell.analytics.events.stream import Stream
-    from groundswell.analytics.timeline import to_milliseconds
-
+def _compute(inputs: Inputs) -> Result:
     setup = inputs.setup
     tables = {}
     if "events" in setup.files:
@@ -57,8 +57,6 @@ def _compute(inputs: "Inputs") -> Result:
 
 
 def _present() -> Presentation:
-    from groundswell.report.sections import event_engagement
-
     return event_engagement
 
 

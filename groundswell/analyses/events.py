@@ -8,6 +8,9 @@ from groundswell.analytics.result import Result
 from groundswell.analytics.settings import DetectSettings
 from groundswell.graph.model import TWEET
 from groundswell.graph.schema import Column, Node, Relationship, Table
+lazy from groundswell.analytics.events.detection import detect_events
+lazy from groundswell.analytics.events.stream import Stream
+lazy from groundswell.report.sections import events
 
 if TYPE_CHECKING:
     from groundswell.analyses.inputs import Inputs
@@ -32,16 +35,11 @@ EVENT = Node(
 ABOUT = Relationship("event_tweets", "ABOUT", TWEET, EVENT, names=("tweet", "event"))
 
 
-def _compute(inputs: "Inputs") -> Result:
-    from groundswell.analytics.events.detection import detect_events
-    from groundswell.analytics.events.stream import Stream
-
+def _compute(inputs: Inputs) -> Result:
     return detect_events(Stream(inputs.data.activity), inputs.setup.get(DetectSettings).bin, inputs.setup.seed)
 
 
 def _present() -> Presentation:
-    from groundswell.report.sections import events
-
     return events
 
 

@@ -7,6 +7,9 @@ from groundswell.analyses.declaration import Analysis, Presentation
 from groundswell.analytics.result import Result
 from groundswell.analytics.settings import EngagementSettings, TextSettings
 from groundswell.graph.schema import Column, Table
+lazy from groundswell.analytics.engagement.examples import build_examples
+lazy from groundswell.analytics.engagement.explanation import explain_engagement
+lazy from groundswell.report.sections import explanation
 
 if TYPE_CHECKING:
     from groundswell.analyses.inputs import Inputs
@@ -55,10 +58,7 @@ _WEIGHTS = Table(
 )
 
 
-def _compute(inputs: "Inputs") -> Result:
-    from groundswell.analytics.engagement.examples import build_examples
-    from groundswell.analytics.engagement.explanation import explain_engagement
-
+def _compute(inputs: Inputs) -> Result:
     setup = inputs.setup
     within = setup.get(EngagementSettings).within
     examples = build_examples(inputs.data.activity_with_outcomes, setup.lexicon, within, setup.seed)
@@ -66,8 +66,6 @@ def _compute(inputs: "Inputs") -> Result:
 
 
 def _present() -> Presentation:
-    from groundswell.report.sections import explanation
-
     return explanation
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, TypeVar
 
 import polars as pl
 
@@ -14,11 +13,7 @@ from groundswell.analytics.settings import Seed, Window
 from groundswell.graph.dataset import Dataset
 from groundswell.graph.options import Options
 from groundswell.graph.store import Store
-
-if TYPE_CHECKING:
-    from groundswell.analytics.text.lexicon import Lexicon
-
-Group = TypeVar("Group", bound=Options)
+lazy from groundswell.analytics.text.lexicon import Lexicon
 
 
 @dataclass(frozen=True)
@@ -53,7 +48,7 @@ class Setup:
     groups: dict[type[Options], Options]
     files: dict[str, pl.DataFrame]
 
-    def get(self, group: type[Group]) -> Group:
+    def get[Group: Options](self, group: type[Group]) -> Group:
         """Return one of the groups of options that the analysis declares."""
         values = self.groups[group]
         assert isinstance(values, group)
@@ -65,10 +60,8 @@ class Setup:
         return self.get(Seed).seed
 
     @cached_property
-    def lexicon(self) -> "Lexicon":
+    def lexicon(self) -> Lexicon:
         """The built-in word lists, with those of `--dic`."""
-        from groundswell.analytics.text.lexicon import Lexicon
-
         return Lexicon(dict(self.files["dic"].iter_rows()) if "dic" in self.files else None)
 
 

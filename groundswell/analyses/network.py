@@ -13,6 +13,9 @@ from groundswell.analytics.settings import (
 )
 from groundswell.graph.model import HASHTAG, PETITION, TWEET, USER
 from groundswell.graph.schema import Column, Table
+lazy from groundswell.analytics.network.analysis import analyze_network
+lazy from groundswell.report.reasons import name_communities
+lazy from groundswell.report.sections import network
 
 if TYPE_CHECKING:
     from groundswell.analyses.inputs import Inputs
@@ -26,10 +29,7 @@ PANEL = Table(
 _WHOLE_DATA_MEMBERS = "whole_data_members"
 
 
-def _compute(inputs: "Inputs") -> Result:
-    from groundswell.analytics.network.analysis import analyze_network
-    from groundswell.report.reasons import name_communities
-
+def _compute(inputs: Inputs) -> Result:
     earlier_members = inputs.store.read_attachments(ANALYSIS.name).get(_WHOLE_DATA_MEMBERS)
     if earlier_members is None:
         earlier_members = inputs.store.read_tables(ANALYSIS.layer)[columns.MEMBER_OF]
@@ -43,8 +43,6 @@ def _compute(inputs: "Inputs") -> Result:
 
 
 def _present() -> Presentation:
-    from groundswell.report.sections import network
-
     return network
 
 

@@ -9,6 +9,10 @@ from groundswell.analytics.result import Result
 from groundswell.analytics.settings import Compare, PetitionSettings, TextSettings
 from groundswell.graph.model import PETITION
 from groundswell.graph.schema import Column, Node, Table
+lazy from groundswell.analytics.petitions.comparison import compare_with_paper
+lazy from groundswell.analytics.petitions.evaluation import evaluate_petitions
+lazy from groundswell.analytics.petitions.scoring import build_petition_tables, fit_petition_model
+lazy from groundswell.report.sections import petitions
 
 if TYPE_CHECKING:
     from groundswell.analyses.inputs import Inputs
@@ -29,11 +33,7 @@ PETITION_SCORES = (
 ISSUE = Node("issues", "Issue", (Column("id", "integer", "The number in a petition's `issue`"), TERMS))
 
 
-def _compute(inputs: "Inputs") -> Result:
-    from groundswell.analytics.petitions.comparison import compare_with_paper
-    from groundswell.analytics.petitions.evaluation import evaluate_petitions
-    from groundswell.analytics.petitions.scoring import build_petition_tables, fit_petition_model
-
+def _compute(inputs: Inputs) -> Result:
     setup = inputs.setup
     activity = inputs.data.activity_with_outcomes
     model = fit_petition_model(activity, setup.get(PetitionSettings), setup.lexicon, setup.seed)
@@ -43,8 +43,6 @@ def _compute(inputs: "Inputs") -> Result:
 
 
 def _present() -> Presentation:
-    from groundswell.report.sections import petitions
-
     return petitions
 
 

@@ -8,6 +8,11 @@ from groundswell.analytics.result import Result
 from groundswell.analytics.settings import Compare, RecommendSettings
 from groundswell.graph.model import PETITION, USER
 from groundswell.graph.schema import Column, Relationship, Table
+lazy from groundswell.analytics.petitions.comparison import compare_with_paper
+lazy from groundswell.analytics.petitions.evaluation import evaluate_recommender
+lazy from groundswell.analytics.petitions.recommender import Recommender
+lazy from groundswell.report.reasons import describe_recommendation_reasons
+lazy from groundswell.report.sections import recommendations
 
 if TYPE_CHECKING:
     from groundswell.analyses.inputs import Inputs
@@ -40,12 +45,7 @@ _PEOPLE_TO_ASK = Table(
 )
 
 
-def _compute(inputs: "Inputs") -> Result:
-    from groundswell.analytics.petitions.comparison import compare_with_paper
-    from groundswell.analytics.petitions.evaluation import evaluate_recommender
-    from groundswell.analytics.petitions.recommender import Recommender
-    from groundswell.report.reasons import describe_recommendation_reasons
-
+def _compute(inputs: Inputs) -> Result:
     model = inputs.compute_needed(petitions.ANALYSIS).model
     recommender = Recommender(model, inputs.setup.get(RecommendSettings))
     weights = recommender.fit()
@@ -58,8 +58,6 @@ def _compute(inputs: "Inputs") -> Result:
 
 
 def _present() -> Presentation:
-    from groundswell.report.sections import recommendations
-
     return recommendations
 
 

@@ -13,6 +13,8 @@ from groundswell.analytics.settings import (
 )
 from groundswell.graph.model import TWEET
 from groundswell.graph.schema import Column, Table
+lazy from groundswell.analytics.events.sentiment import predict_sentiment
+lazy from groundswell.report.sections import sentiment
 
 if TYPE_CHECKING:
     from groundswell.analyses.inputs import Inputs
@@ -32,9 +34,7 @@ _OF_GROUP = (
 )
 
 
-def _compute(inputs: "Inputs") -> Result:
-    from groundswell.analytics.events.sentiment import predict_sentiment
-
+def _compute(inputs: Inputs) -> Result:
     setup = inputs.setup
     aligned = inputs.compute_needed(alignment.ANALYSIS)
     result = predict_sentiment(aligned.model, setup.files.get("labels"), setup.seed, compare=setup.get(Compare).compare)
@@ -42,8 +42,6 @@ def _compute(inputs: "Inputs") -> Result:
 
 
 def _present() -> Presentation:
-    from groundswell.report.sections import sentiment
-
     return sentiment
 
 

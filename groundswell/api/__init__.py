@@ -1,18 +1,22 @@
-"""The Python API. Each method imports its work only when called, so that importing this is quick."""
+"""The Python API. Its imports are lazy, so that importing it is quick."""
 
 import os
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
+
+lazy import pandas as pd
 
 from groundswell.api.database_methods import DatabaseMethods
 from groundswell.api.methods import CommandMethods
 from groundswell.api.session import Session
 from groundswell.graph.progress import log
 from groundswell.graph.workspace import Workspace
-
-if TYPE_CHECKING:
-    import pandas as pd
+lazy from groundswell.api.forgetting import forget
+lazy from groundswell.api.listings import LOAD_COLUMNS, RESULT_COLUMNS, list_loads, list_results
+lazy from groundswell.api.querying import query
+lazy from groundswell.api.unloading import unload
+lazy from groundswell.cypher.catalogue import list_queries
 
 
 class Groundswell(CommandMethods):
@@ -28,7 +32,7 @@ class Groundswell(CommandMethods):
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def loads(self) -> "pd.DataFrame":
+    def loads(self) -> pd.DataFrame:
         """List what has been loaded.
 
         Returns:
@@ -38,8 +42,6 @@ class Groundswell(CommandMethods):
             >>> bool(g.loads()["finished"].all())
             True
         """
-        from groundswell.api.listings import LOAD_COLUMNS, list_loads
-
         return _to_frame(list_loads(self.session), LOAD_COLUMNS)
 
     def unload(self, *loads: str | Path | int) -> dict[str, Any]:
@@ -57,11 +59,9 @@ class Groundswell(CommandMethods):
             >>> g.unload(g.loads()["number"].max())["nodes"]["User"]["removed"]
             2
         """
-        from groundswell.api.unloading import unload
-
         return unload(self.session, loads)
 
-    def results(self) -> "pd.DataFrame":
+    def results(self) -> pd.DataFrame:
         """List the stored results, and say which are out of date.
 
         Returns:
@@ -72,11 +72,9 @@ class Groundswell(CommandMethods):
             >>> g.results().set_index("analysis").loc["network", "settings"]["resolution"]
             2.0
         """
-        from groundswell.api.listings import RESULT_COLUMNS, list_results
-
         return _to_frame(list_results(self.session), RESULT_COLUMNS)
 
-    def queries(self) -> "pd.DataFrame":
+    def queries(self) -> pd.DataFrame:
         """List the named queries.
 
         Returns:
@@ -86,8 +84,6 @@ class Groundswell(CommandMethods):
             >>> "influencers" in set(g.queries()["name"])
             True
         """
-        from groundswell.cypher.catalogue import list_queries
-
         return _to_frame(list_queries(), ["name", "purpose", "parameters"])
 
     def query(
@@ -99,7 +95,7 @@ class Groundswell(CommandMethods):
         write: bool = False,
         timeout: float | None = None,
         **named: Any,
-    ) -> "pd.DataFrame":
+    ) -> pd.DataFrame:
         """Run Cypher on the graph.
 
         Args:
@@ -119,8 +115,6 @@ class Groundswell(CommandMethods):
             >>> g.query("MATCH (u:User {handle: $name}) RETURN u.screen_name AS name", name="demo_1")["name"][0]
             'demo_1'
         """
-        from groundswell.api.querying import query
-
         answer, notices = query(self.session, text, (params or {}) | named, write=write, timeout=timeout)
         for notice in notices:
             log.warning("%s", notice.message)
@@ -142,8 +136,6 @@ class Groundswell(CommandMethods):
             >>> g.forget("@nobody_yet")["not_in_the_graph"]
             ['@nobody_yet']
         """
-        from groundswell.api.forgetting import forget
-
         return forget(self.session, users)
 
     def close(self) -> None:
@@ -180,7 +172,5 @@ def open(
     return Groundswell(Session(Workspace(where or workspace), uri or os.environ.get("NEO4J_URI") or None, no_db))
 
 
-def _to_frame(rows: list[Any], columns: list[str]) -> "pd.DataFrame":
-    import pandas as pd
-
+def _to_frame(rows: list[Any], columns: list[str]) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=columns)

@@ -9,6 +9,8 @@ from groundswell.graph.local.config import LOOPBACK
 from groundswell.graph.local.server import USERNAME, bolt_uri
 from groundswell.graph.local.warmup import install
 from groundswell.graph.progress import stage
+lazy from groundswell.graph.neo.resetting import remove_ours
+lazy from groundswell.graph.neo.search import ensure_text_index
 
 
 def start(session: Session) -> dict[str, Any]:
@@ -55,8 +57,6 @@ def get_status(session: Session, show_password: bool = False) -> dict[str, Any]:
 
 def browse(session: Session) -> dict[str, Any]:
     """Start the local server with Neo4j Browser, restarting it if it runs without."""
-    from groundswell.graph.neo.search import ensure_text_index
-
     server = session.database.local("db browse")
     install()
     recover(session)
@@ -73,8 +73,6 @@ def browse(session: Session) -> dict[str, Any]:
 
 def reset(session: Session) -> dict[str, Any]:
     """Delete all that Groundswell stored, and nothing that a user added."""
-    from groundswell.graph.neo.resetting import remove_ours
-
     with session.workspace.exclusive(), stage("reset", "Deleting"):
         session.notes.staged_loads.unlink(missing_ok=True)
         removed = 0 if session.database.is_uninitialised() else remove_ours(session.neo4j_store, LAYERS)

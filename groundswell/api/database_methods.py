@@ -4,6 +4,8 @@ from pathlib import Path
 from typing import Any
 
 from groundswell.api.session import Session
+lazy from groundswell.api.administration import browse, get_status, reset, start, stop
+lazy from groundswell.api.backups import back_up, restore
 
 
 class DatabaseMethods:
@@ -22,8 +24,6 @@ class DatabaseMethods:
             >>> g.db.start()["held"]
             True
         """
-        from groundswell.api.administration import start
-
         return start(self.session)
 
     def status(self, *, show_password: bool = False) -> dict[str, Any]:
@@ -39,8 +39,6 @@ class DatabaseMethods:
             >>> g.db.status()["username"]
             'neo4j'
         """
-        from groundswell.api.administration import get_status
-
         return get_status(self.session, show_password)
 
     def browse(self) -> dict[str, Any]:
@@ -53,8 +51,6 @@ class DatabaseMethods:
             >>> g.db.browse()["browser"].startswith("http://127.0.0.1:")
             True
         """
-        from groundswell.api.administration import browse
-
         return browse(self.session)
 
     def stop(self) -> dict[str, Any]:
@@ -67,8 +63,6 @@ class DatabaseMethods:
             >>> g.db.stop()["running"]
             False
         """
-        from groundswell.api.administration import stop
-
         return stop(self.session)
 
     def backup(self, file: str | Path | None = None) -> dict[str, Any]:
@@ -84,8 +78,6 @@ class DatabaseMethods:
             >>> g.db.backup("before.zip")["backup"]
             'before.zip'
         """
-        from groundswell.api.backups import back_up
-
         return back_up(self.session, file)
 
     def restore(self, file: str | Path) -> dict[str, Any]:
@@ -102,8 +94,6 @@ class DatabaseMethods:
             >>> g.db.restore("before.zip")["restored"]
             'before.zip'
         """
-        from groundswell.api.backups import restore
-
         return restore(self.session, file)
 
     def reset(self) -> dict[str, Any]:
@@ -116,6 +106,4 @@ class DatabaseMethods:
             >>> g.db.reset()["removed_nodes"] > 0
             True
         """
-        from groundswell.api.administration import reset
-
         return reset(self.session)

@@ -1,8 +1,10 @@
 """The analysed networks as NetworkX and igraph graphs. Making one stores nothing."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import polars as pl
+lazy import igraph
+lazy import networkx
 
 from groundswell.analyses.declaration import Tables
 from groundswell.api.analysing import view_network
@@ -14,15 +16,9 @@ from groundswell.exports.networks import NAMES, select_network
 from groundswell.graph.errors import UsageError
 from groundswell.graph.progress import log
 
-if TYPE_CHECKING:
-    import igraph
-    import networkx
 
-
-def to_networkx(session: Session, request: Request, network: str) -> "networkx.Graph":
+def to_networkx(session: Session, request: Request, network: str) -> networkx.Graph:
     """Return one of `NAMES` as a NetworkX graph. An unknown value is no attribute."""
-    import networkx
-
     nodes, edges = _read_network(session, request, network)
     graph = networkx.Graph() if network == "hashtags" else networkx.DiGraph()
     graph.add_nodes_from((node.pop("id"), node) for node in _to_dicts_without_nulls(nodes))
@@ -30,10 +26,8 @@ def to_networkx(session: Session, request: Request, network: str) -> "networkx.G
     return graph
 
 
-def to_igraph(session: Session, request: Request, network: str) -> "igraph.Graph":
+def to_igraph(session: Session, request: Request, network: str) -> igraph.Graph:
     """Return one of `NAMES` as an igraph graph, in which a vertex's `name` is its id."""
-    import igraph
-
     nodes, edges = _read_network(session, request, network)
     ends = edges.select(pl.col("source", "target").replace_strict(nodes["id"], pl.int_range(nodes.height, eager=True)))
     # igraph looks vertices up by `name`.

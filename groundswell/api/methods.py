@@ -20,6 +20,12 @@ from groundswell.api.commands import COMMANDS, NETWORK_OPTIONS
 from groundswell.api.outcome import Outcome
 from groundswell.api.request import FileOrFrame, Files, build_request, explain_unknown_options
 from groundswell.api.session import Session
+lazy from groundswell.api.analysing import export, report, run_analysis, run_everything
+lazy from groundswell.api.demo import run_demo
+lazy from groundswell.api.exchange import to_igraph, to_networkx
+lazy from groundswell.api.load_command import load
+lazy from groundswell.api.recommending import recommend
+lazy from groundswell.api.scoring import score
 
 if TYPE_CHECKING:
     import igraph
@@ -94,8 +100,6 @@ class EngagementMethods:
             >>> list(g.engagement.train().scores.columns[:3])
             ['id', 'p_retweet', 'p_reply']
         """
-        from groundswell.api.analysing import run_analysis
-
         request = build_request(COMMANDS["engagement train"].options, files, locals())
         return run_analysis(self.session, request, engagement_analysis.ANALYSIS)
 
@@ -162,8 +166,6 @@ class EngagementMethods:
             >>> list(g.engagement.explain().weights.columns[:3])
             ['group', 'name', 'weight']
         """
-        from groundswell.api.analysing import run_analysis
-
         request = build_request(COMMANDS["engagement explain"].options, files, locals())
         return run_analysis(self.session, request, explanation_analysis.ANALYSIS)
 
@@ -241,8 +243,6 @@ class EngagementMethods:
             >>> 0 < g.engagement.score(text="Otters are back!").summary["draft"]["p_retweet"] < 1
             True
         """
-        from groundswell.api.scoring import score
-
         request = build_request(COMMANDS["engagement score"].options, files, locals())
         return score(self.session, request)
 
@@ -320,8 +320,6 @@ class PetitionsMethods:
             >>> list(g.petitions.score().petitions.columns[:3])
             ['id', 'url', 'title']
         """
-        from groundswell.api.analysing import run_analysis
-
         request = build_request(COMMANDS["petitions score"].options, files, locals())
         return run_analysis(self.session, request, petitions_analysis.ANALYSIS)
 
@@ -405,8 +403,6 @@ class PetitionsMethods:
             >>> g.petitions.recommend(user="demo_1", top=2).recommendations["rank"].tolist()
             [1, 2]
         """
-        from groundswell.api.recommending import recommend
-
         request = build_request(COMMANDS["petitions recommend"].options, files, locals())
         return recommend(self.session, request)
 
@@ -476,8 +472,6 @@ class EventsMethods:
             >>> list(g.events.detect().events.columns[:3])
             ['id', 'start', 'end']
         """
-        from groundswell.api.analysing import run_analysis
-
         request = build_request(COMMANDS["events detect"].options, files, locals())
         return run_analysis(self.session, request, events_analysis.ANALYSIS)
 
@@ -546,8 +540,6 @@ class EventsMethods:
             >>> list(g.events.engagement().event_engagement.columns[:3])
             ['event', 'user', 'probability']
         """
-        from groundswell.api.analysing import run_analysis
-
         request = build_request(COMMANDS["events engagement"].options, files, locals())
         return run_analysis(self.session, request, event_engagement_analysis.ANALYSIS)
 
@@ -616,8 +608,6 @@ class EventsMethods:
             >>> list(g.events.align().segments.columns[:3])
             ['id', 'first_paragraph', 'last_paragraph']
         """
-        from groundswell.api.analysing import run_analysis
-
         request = build_request(COMMANDS["events align"].options, files, locals())
         return run_analysis(self.session, request, alignment_analysis.ANALYSIS)
 
@@ -689,8 +679,6 @@ class EventsMethods:
             >>> list(g.events.sentiment().sentiment.columns[:3])
             ['id', 'sentiment', 'p_positive']
         """
-        from groundswell.api.analysing import run_analysis
-
         request = build_request(COMMANDS["events sentiment"].options, files, locals())
         return run_analysis(self.session, request, sentiment_analysis.ANALYSIS)
 
@@ -742,8 +730,6 @@ class CommandMethods:
             >>> g.demo(raw="v2", tweets=200, out="sample").summary["synthetic"]
             True
         """
-        from groundswell.api.demo import run_demo
-
         request = build_request(COMMANDS["demo"].options, (), locals())
         return run_demo(self.session, request)
 
@@ -873,8 +859,6 @@ class CommandMethods:
             >>> "report.html" in g.run(no_predict=True).summary["written"]
             True
         """
-        from groundswell.api.analysing import run_everything
-
         request = build_request(COMMANDS["run"].options, files, locals())
         return run_everything(self.session, request)
 
@@ -921,8 +905,6 @@ class CommandMethods:
             >>> g.load("synthetic-campaign", dry_run=True).summary["load"]["nodes"]["User"]["new"] > 0
             True
         """
-        from groundswell.api.load_command import load
-
         request = build_request(COMMANDS["load"].options, files, locals())
         return load(self.session, request)
 
@@ -996,8 +978,6 @@ class CommandMethods:
             >>> "users.csv" in g.export(format="csv").summary["written"]
             True
         """
-        from groundswell.api.analysing import export
-
         request = build_request(COMMANDS["export"].options, files, locals())
         return export(self.session, request)
 
@@ -1069,8 +1049,6 @@ class CommandMethods:
             >>> g.report().summary["written"]
             ['report.html']
         """
-        from groundswell.api.analysing import report
-
         request = build_request(COMMANDS["report"].options, files, locals())
         return report(self.session, request)
 
@@ -1143,8 +1121,6 @@ class CommandMethods:
             >>> list(g.analyze().users.columns[:3])
             ['id', 'screen_name', 'name']
         """
-        from groundswell.api.analysing import run_analysis
-
         request = build_request(COMMANDS["analyze"].options, files, locals())
         return run_analysis(self.session, request, network_analysis.ANALYSIS)
 
@@ -1227,8 +1203,6 @@ class CommandMethods:
             >>> list(g.churn().churn.columns[:3])
             ['id', 'screen_name', 'churn_risk']
         """
-        from groundswell.api.analysing import run_analysis
-
         request = build_request(COMMANDS["churn"].options, files, locals())
         return run_analysis(self.session, request, churn_analysis.ANALYSIS)
 
@@ -1301,8 +1275,6 @@ class CommandMethods:
             >>> g.to_networkx("hashtags").is_directed()
             False
         """
-        from groundswell.api.exchange import to_networkx
-
         request = build_request(NETWORK_OPTIONS, (), locals())
         return to_networkx(self.session, request, network)
 
@@ -1375,7 +1347,5 @@ class CommandMethods:
             >>> "pagerank" in g.to_igraph().vs.attributes()
             True
         """
-        from groundswell.api.exchange import to_igraph
-
         request = build_request(NETWORK_OPTIONS, (), locals())
         return to_igraph(self.session, request, network)

@@ -15,6 +15,15 @@ from groundswell.exports.json_text import to_json
 from groundswell.graph.errors import InputError, describe_newer_format
 from groundswell.graph.files import write_atomically
 from groundswell.graph.records import ResultRecord
+lazy from groundswell.analytics.engagement.content import Subjects
+lazy from groundswell.analytics.engagement.model import EngagementModel
+lazy from groundswell.analytics.engagement.predictors import CountPredictor, ProbabilityPredictor
+lazy from groundswell.analytics.engagement.response_history import ResponseHistory
+lazy from groundswell.analytics.learning.blend import Blend
+lazy from groundswell.analytics.learning.linear import Calibration, Logistic, Scaling
+lazy from groundswell.analytics.learning.trees import Trees
+lazy from groundswell.analytics.text.topics import Topics
+lazy from groundswell.api.models_format_1 import convert_model
 
 FORMAT_VERSION = 2
 _DAMAGE = (ValueError, KeyError, EOFError, zipfile.BadZipFile)
@@ -65,8 +74,6 @@ def load_model(session: Session, name: str) -> SavedModel | None:
 
 
 def _read_file(path: Path) -> SavedModel:
-    from groundswell.api.models_format_1 import convert_model
-
     file_time = path.stat().st_mtime_ns
     try:
         with np.load(path, allow_pickle=False) as file:
@@ -113,15 +120,6 @@ def _decode(value: Any, arrays: dict[str, Any]) -> Any:
 
 def _list_parts() -> dict[str, type]:
     """Return the only classes that a file may name."""
-    from groundswell.analytics.engagement.content import Subjects
-    from groundswell.analytics.engagement.model import EngagementModel
-    from groundswell.analytics.engagement.predictors import CountPredictor, ProbabilityPredictor
-    from groundswell.analytics.engagement.response_history import ResponseHistory
-    from groundswell.analytics.learning.blend import Blend
-    from groundswell.analytics.learning.linear import Calibration, Logistic, Scaling
-    from groundswell.analytics.learning.trees import Trees
-    from groundswell.analytics.text.topics import Topics
-
     engagement = (EngagementModel, ProbabilityPredictor, CountPredictor, Subjects, ResponseHistory, Topics)
     learning = (Blend, Trees, Logistic, Scaling, Calibration)
     return {part.__name__: part for part in (*engagement, *learning)}

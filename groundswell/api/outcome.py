@@ -4,8 +4,10 @@ import html
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
+lazy import pandas as pd
+lazy import pyarrow as pa
+
 if TYPE_CHECKING:
-    import pandas as pd
     import polars as pl
 
 _ROWS_SHOWN = 5
@@ -20,7 +22,7 @@ class Outcome(Mapping[str, "pd.DataFrame"]):
         polars: The same tables as polars frames.
     """
 
-    def __init__(self, summary: dict[str, Any], tables: "dict[str, pl.DataFrame] | None" = None) -> None:
+    def __init__(self, summary: dict[str, Any], tables: dict[str, pl.DataFrame] | None = None) -> None:
         self.summary = summary
         self.polars = tables or {}
         self._converted: dict[str, pd.DataFrame] = {}
@@ -31,12 +33,12 @@ class Outcome(Mapping[str, "pd.DataFrame"]):
         summaries = [each for each in self.summary.values() if isinstance(each, dict)]
         return [sentence for summary in summaries for sentence in summary.get("says", ())]
 
-    def __getitem__(self, name: str) -> "pd.DataFrame":
+    def __getitem__(self, name: str) -> pd.DataFrame:
         if name not in self._converted:
             self._converted[name] = _to_pandas(self.polars[name])
         return self._converted[name]
 
-    def __getattr__(self, name: str) -> "pd.DataFrame":
+    def __getattr__(self, name: str) -> pd.DataFrame:
         tables = vars(self).get("polars", ())
         if name not in tables:
             raise AttributeError(f"There is no table {name}; there are {', '.join(tables)}.")
@@ -78,10 +80,7 @@ class Outcome(Mapping[str, "pd.DataFrame"]):
         return lines
 
 
-def _to_pandas(frame: "pl.DataFrame") -> "pd.DataFrame":
+def _to_pandas(frame: pl.DataFrame) -> pd.DataFrame:
     """Convert with nullable integers and flags, so that a blank doesn't turn a column into floats or objects."""
-    import pandas as pd
-    import pyarrow as pa
-
     nullable = {pa.int64(): pd.Int64Dtype(), pa.bool_(): pd.BooleanDtype()}
     return frame.to_arrow().to_pandas(types_mapper=nullable.get)

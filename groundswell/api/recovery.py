@@ -6,6 +6,9 @@ from contextlib import contextmanager, nullcontext
 
 from groundswell.api.session import Session
 from groundswell.graph.progress import log
+lazy from groundswell.api.forgetting import finish_forgetting
+lazy from groundswell.graph.neo.meta import ERASURE, PENDING, read_meta
+lazy from groundswell.graph.neo.result_records import list_files
 
 _POLL_SECONDS = 0.1
 
@@ -41,9 +44,6 @@ def _has_abandoned_work(session: Session) -> bool:
         return True
     if session.database.is_uninitialised():
         return False
-    from groundswell.graph.neo.meta import ERASURE, PENDING, read_meta
-    from groundswell.graph.neo.result_records import list_files
-
     connection = session.database.connect()
     meta = read_meta(connection)
     if PENDING in meta and session.workspace.is_busy():
@@ -62,6 +62,4 @@ def _must_forget(session: Session) -> bool:
 
 def _finish_forgetting(session: Session) -> None:
     if _must_forget(session):
-        from groundswell.api.forgetting import finish_forgetting
-
         finish_forgetting(session)

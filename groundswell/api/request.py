@@ -5,7 +5,7 @@ import inspect
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ParamSpec, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from groundswell.graph.errors import UsageError
 from groundswell.graph.options import Options, list_fields
@@ -14,11 +14,8 @@ if TYPE_CHECKING:
     import pandas as pd
     import polars as pl
 
-FileOrFrame: TypeAlias = "str | Path | pd.DataFrame | pl.DataFrame"
-Files: TypeAlias = "FileOrFrame | Sequence[FileOrFrame]"
-Group = TypeVar("Group", bound=Options)
-Parameters = ParamSpec("Parameters")
-Returned = TypeVar("Returned")
+type FileOrFrame = str | Path | pd.DataFrame | pl.DataFrame
+type Files = FileOrFrame | Sequence[FileOrFrame]
 
 
 @dataclass(frozen=True)
@@ -33,7 +30,7 @@ class Request:
     files: tuple[Any, ...]
     given: dict[str, Any]
 
-    def get(self, group: type[Group]) -> Group:
+    def get[Group: Options](self, group: type[Group]) -> Group:
         """Return a group of options, with defaults for those that weren't given."""
         return group.from_values(self.given)
 
@@ -60,7 +57,9 @@ def build_request(groups: Sequence[type[Options]], files: Iterable[Any], argumen
     return request
 
 
-def explain_unknown_options(method: Callable[Parameters, Returned]) -> Callable[Parameters, Returned]:
+def explain_unknown_options[**Parameters, Returned](
+    method: Callable[Parameters, Returned],
+) -> Callable[Parameters, Returned]:
     """Make a method answer an unknown keyword with a `UsageError` that lists the known ones."""
 
     @functools.wraps(method)

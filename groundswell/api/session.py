@@ -7,10 +7,11 @@ from groundswell.analyses.registry import LAYERS
 from groundswell.graph.errors import UsageError
 from groundswell.graph.neo.notes import Notes
 from groundswell.graph.workspace import Workspace
+lazy from groundswell.graph.database import Database
+lazy from groundswell.graph.neo.store import Neo4jStore
+lazy from groundswell.graph.store import MemoryStore
 
 if TYPE_CHECKING:
-    from groundswell.graph.database import Database
-    from groundswell.graph.neo.store import Neo4jStore
     from groundswell.graph.store import Store
 
 
@@ -32,26 +33,20 @@ class Session:
         self.models: dict[str, Any] = {}
 
     @cached_property
-    def database(self) -> "Database":
+    def database(self) -> Database:
         """The database, which starts when it is first connected to."""
-        from groundswell.graph.database import Database
-
         if self.no_db:
             raise UsageError("This needs the database: leave out --no-db.")
         return Database(self.workspace, self.uri)
 
     @cached_property
-    def neo4j_store(self) -> "Neo4jStore":
+    def neo4j_store(self) -> Neo4jStore:
         """The store in the database."""
-        from groundswell.graph.neo.store import Neo4jStore
-
         return Neo4jStore(self.database, LAYERS)
 
     @cached_property
-    def store(self) -> "Store":
+    def store(self) -> Store:
         """The store in use: that in the database, or with `no_db` one in memory."""
-        from groundswell.graph.store import MemoryStore
-
         return MemoryStore() if self.no_db else self.neo4j_store
 
     @property

@@ -1,6 +1,7 @@
 """The commands."""
 
 import sys
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -15,6 +16,14 @@ from groundswell.cli.imports import import_without
 from groundswell.cli.opening import open_for_command
 from groundswell.graph.errors import UsageError
 from groundswell.graph.progress import log
+lazy from groundswell.api import querying
+lazy from groundswell.api.listings import list_loads, list_results
+lazy from groundswell.api.load_summary import name_loads
+lazy from groundswell.api.unloading import find_loads
+lazy from groundswell.cli.summaries import describe_loads, print_unload
+lazy from groundswell.cypher.catalogue import find_named_query, list_queries
+lazy from groundswell.report.graph_page import require_replaceable, write_graph_page
+lazy from groundswell.service import running
 
 app = typer.Typer(
     help="Social analytics on Neo4j. Try `groundswell demo`, then `groundswell run FILES`.",
@@ -57,8 +66,6 @@ def _root(
 @app.command()
 def loads(workspace: Workspace = None, uri: Uri = None, json: Json = False) -> None:
     """List what has been loaded."""
-    from groundswell.api.listings import list_loads
-
     with open_for_command(workspace, uri) as opened:
         _print_list("loads", list_loads(opened.session), json)
 
@@ -74,10 +81,6 @@ def unload(
     json: Json = False,
 ) -> None:
     """Take loads back, as if they had never been made. What you added with Cypher stays."""
-    from groundswell.api.load_summary import name_loads
-    from groundswell.api.unloading import find_loads
-    from groundswell.cli.summaries import describe_loads, print_unload
-
     with open_for_command(workspace, uri) as opened:
         found = find_loads(opened.session, names)
         confirm(f"Take back {describe_loads(name_loads(found))} from {opened.session.place}?", yes)
@@ -91,8 +94,6 @@ def unload(
 @app.command()
 def results(workspace: Workspace = None, uri: Uri = None, json: Json = False) -> None:
     """List the stored results with their settings, and say which are out of date."""
-    from groundswell.api.listings import list_results
-
     with open_for_command(workspace, uri) as opened:
         _print_list("results", list_results(opened.session), json)
 
@@ -104,8 +105,6 @@ def queries(
     json: Json = False,
 ) -> None:
     """List the named queries, or print one."""
-    from groundswell.cypher.catalogue import find_named_query, list_queries
-
     if name is None:
         _print_list("queries", list_queries(), json)
         return
@@ -142,11 +141,7 @@ def query(
 ) -> None:
     """Run Cypher on the graph. It is read-only without --write."""
     import_without("neo4j", ["numpy", "pandas", "pyarrow"])
-    from groundswell.api import querying
-
     if draw:
-        from groundswell.report.graph_page import require_replaceable
-
         require_replaceable(draw)
     text = sys.stdin.read() if text == "-" else text
     parameters = querying.parse_parameters(text, param or [])
@@ -155,8 +150,6 @@ def query(
     if not answer.rows and text.strip().replace("-", "_").isidentifier():
         log.info("Nothing matches. Check any --param; a query on results needs `analyze`, `churn` or the like first.")
     if draw:
-        from groundswell.report.graph_page import write_graph_page
-
         write_graph_page(answer, text, [notice.message for notice in notices], draw)
     if json:
         freshness = {"out_of_date": any(notice.out_of_date for notice in notices), "notices": notices}
@@ -197,10 +190,8 @@ def serve(
     json: Json = False,
 ) -> None:
     """Serve the HTTP API and pages."""
-    from groundswell.service.running import serve
-
     with groundswell.open(workspace=workspace, uri=uri) as opened:
-        serve(opened, port, pseudonymise=pseudonymise, ready=lambda facts: printing.print_facts(facts, as_json=json))
+        running.serve(opened, port, pseudonymise=pseudonymise, ready=partial(printing.print_facts, as_json=json))
 
 
 def _print_list(name: str, rows: list[dict[str, Any]], as_json: bool) -> None:

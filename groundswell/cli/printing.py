@@ -7,6 +7,11 @@ import sys
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
+lazy from rich import box
+lazy from rich.console import Console
+lazy from rich.table import Table
+lazy from rich.text import Text
+
 from groundswell.exports import FORMULA_START
 from groundswell.exports.json_text import to_json, to_json_values
 from groundswell.graph.progress import log
@@ -51,11 +56,6 @@ def print_facts(facts: dict[str, Any], *, as_json: bool) -> None:
 
 def print_table(rows: list[dict[str, Any]], cell_width: int = _CELL_WIDTH) -> None:
     """Print rows as a table, cutting the cells that are wider than `cell_width`."""
-    from rich import box
-    from rich.console import Console
-    from rich.table import Table
-    from rich.text import Text
-
     if not rows:
         print_line("(no rows)")
         return
@@ -73,7 +73,7 @@ def print_table(rows: list[dict[str, Any]], cell_width: int = _CELL_WIDTH) -> No
     print("\n".join(_make_printable(line.rstrip()) for line in captured.get().splitlines()), flush=True)
 
 
-def print_answer(answer: "Answer", format: str) -> None:
+def print_answer(answer: Answer, format: str) -> None:
     """Print a query's rows as a `table`, `csv` or `json`. What it changed goes to standard error."""
     if answer.changes:
         log.info("%s", ", ".join(f"{name.replace('_', ' ')}: {count:,}" for name, count in answer.changes.items()))

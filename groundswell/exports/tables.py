@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 import polars as pl
+lazy import xlsxwriter
 
 from groundswell.exports import FORMULA_START
 from groundswell.graph.dtypes import TEXT, TEXTS, TIME
@@ -35,8 +36,6 @@ def join_lists(frame: pl.DataFrame) -> pl.DataFrame:
 
 def _write_workbook(frame: pl.DataFrame, path: Path) -> None:
     """Write an xlsx workbook, with as many sheets as the rows need."""
-    import xlsxwriter
-
     # A spreadsheet's times have no zone: these are UTC.
     frame = join_lists(frame).with_columns(
         pl.col(TIME).dt.replace_time_zone(None), pl.col(TEXT).str.head(_MAX_CELL_CHARACTERS)

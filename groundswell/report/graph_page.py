@@ -24,7 +24,7 @@ _HOVER_CHARACTERS = 80
 _CHECKSUM_START = b"\n<!-- Drawn by Groundswell: "
 
 
-def draw_answer(answer: "Answer") -> Chart:
+def draw_answer(answer: Answer) -> Chart:
     """Return the nodes and relationships in a query's answer as a network chart, coloured by label.
 
     Raises:
@@ -58,7 +58,7 @@ def draw_answer(answer: "Answer") -> Chart:
     return charts.draw_network(title, drawing, dict(enumerate(kinds)))
 
 
-def write_graph_page(answer: "Answer", query: str, notices: list[str], path: Path) -> None:
+def write_graph_page(answer: Answer, query: str, notices: list[str], path: Path) -> None:
     """Write a page with the drawing of a query's answer.
 
     Args:

@@ -23,15 +23,15 @@ class ReportData:
         communities: The community of each of the activity's users, if the network was analysed.
     """
 
-    activity: "Activity"
-    tables: "dict[str, pl.DataFrame]"
+    activity: Activity
+    tables: dict[str, pl.DataFrame]
     sources: list[str]
     synthetic: bool
     pseudonymised: bool
-    communities: "pl.Series | None" = None
+    communities: pl.Series | None = None
 
     @cached_property
-    def engagement(self) -> "tuple[pl.Series, str]":
+    def engagement(self) -> tuple[pl.Series, str]:
         """Each post's engagement, null for a retweet, and the words for what that counts.
 
         It is the platform's count of retweets if most posts have one, and otherwise the responses in the data.
@@ -81,7 +81,7 @@ class TableBlock:
 
     kind: ClassVar[str] = "table"
     title: str
-    frame: "pl.DataFrame"
+    frame: pl.DataFrame
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from typing import Any, TypeVar
+from typing import Any
 
 import polars as pl
 
@@ -22,7 +22,6 @@ from groundswell.graph.schema import GraphTable
 from groundswell.loaders.sources import Source
 from groundswell.service.stored import read_table, read_view
 
-Done = TypeVar("Done")
 _WATCH_SECONDS = 1.0
 
 
@@ -64,10 +63,10 @@ class Backend:
         """Load posts in any format, and return the load's counts."""
         return self._on_worker(lambda: self._load(content))
 
-    def _on_worker(self, work: Callable[[], Done]) -> Done:
+    def _on_worker[Done](self, work: Callable[[], Done]) -> Done:
         return self._worker.submit(work).result()
 
-    def _in_job(self, work: Callable[[Job], Done]) -> Done:
+    def _in_job[Done](self, work: Callable[[Job], Done]) -> Done:
         returned = []
 
         def keep(job: Job) -> Tables:

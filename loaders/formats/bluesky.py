@@ -39,7 +39,7 @@ class Reference(CamelCaseRecord):
     """A pointer to a record or a web page. In a quote that also has media, the pointer is under `record`."""
 
     uri: str | None = None
-    record: "Reference | None" = None
+    record: Reference | None = None
 
 
 class Feature(CamelCaseRecord):
@@ -69,7 +69,7 @@ class Embed(CamelCaseRecord):
 
     record: Reference | None = None
     external: Reference | None = None
-    media: "Embed | list[Any] | None" = None
+    media: Embed | list[Any] | None = None
     images: Any = None
     video: Any = None
 
@@ -109,7 +109,7 @@ class EmbeddedView(BaseView):
     """A quoted post, whose record is `value`, or a wrapper with the next level under `record`."""
 
     value: Post | None = None
-    record: "EmbeddedView | None" = None
+    record: EmbeddedView | None = None
 
 
 class PostView(BaseView):
@@ -140,8 +140,8 @@ class FeedItem(CamelCaseRecord):
     post: PostView | None = None
     reason: RepostReason | None = None
     reply: ReplyContext | None = None
-    parent: "FeedItem | None" = None
-    replies: "list[FeedItem] | None" = None
+    parent: FeedItem | None = None
+    replies: list[FeedItem] | None = None
 
 
 class Commit(CamelCaseRecord):

@@ -4,6 +4,8 @@ import io
 import re
 from typing import IO, Any
 
+lazy import networkx as nx
+
 from groundswell.graph.dataset import Dataset
 from groundswell.graph.model import UNDIRECTED
 from groundswell.loaders.ledger import Ledger
@@ -70,8 +72,6 @@ def _normalise_edge_attributes(attributes: dict[str, Any]) -> dict[str, Any]:
 
 def _parse_graph(source: Source, format_name: str, ledger: Ledger) -> Any:
     """Return the file as a NetworkX graph."""
-    import networkx as nx
-
     try:
         if format_name == "GML":
             with source.open_text(ledger.options.encoding) as stream:
@@ -90,8 +90,6 @@ def _parse_graph(source: Source, format_name: str, ledger: Ledger) -> Any:
 
 
 def _parse_gml(text: str) -> Any:
-    import networkx as nx
-
     # Real files repeat edges without declaring a multigraph, which NetworkX would refuse.
     text = re.sub(r"\bmultigraph\s+\d", "", text)
     text = re.sub(r"\bgraph\s*\[", "graph [ multigraph 1 ", text, count=1)

@@ -54,7 +54,7 @@ class Status(Record):
     content: str | None = None
     spoiler_text: str | None = None
     account: Account | None = None
-    reblog: "Status | None" = None
+    reblog: Status | None = None
     in_reply_to_id: Scalar = None
     in_reply_to_account_id: Scalar = None
     mentions: list[Account] | None = None

@@ -91,8 +91,8 @@ class Tweet(Content):
     lang: Scalar = None
     user: User | None = None
     extended_tweet: Content | None = None
-    retweeted_status: "Tweet | None" = None
-    quoted_status: "Tweet | None" = None
+    retweeted_status: Tweet | None = None
+    quoted_status: Tweet | None = None
     quoted_status_id: Scalar = None
     quoted_status_id_str: Scalar = None
     in_reply_to_status_id: Scalar = None

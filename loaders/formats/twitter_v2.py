@@ -97,7 +97,7 @@ class Tweet(Content):
     lang: Scalar = None
     note_tweet: Content | None = None
     public_metrics: Metrics | list[Any] | None = None
-    referenced_tweets: "list[Tweet] | dict[str, Any] | None" = None
+    referenced_tweets: list[Tweet] | dict[str, Any] | None = None
     in_reply_to_user_id: Scalar = None
     in_reply_to_user: User | None = None
     attachments: Attachments | list[Any] | None = None

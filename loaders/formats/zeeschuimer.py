@@ -68,7 +68,7 @@ class NoteTweet(Record):
 class TweetResult(Record):
     """The wrapper around a retweeted or quoted tweet."""
 
-    result: "Tweet | None" = None
+    result: Tweet | None = None
 
 
 class Legacy(twitter_v1.Tweet):
@@ -83,7 +83,7 @@ class Tweet(Record):
 
     rest_id: Scalar = None
     # A tweet with limited visibility is one level deeper.
-    tweet: "Tweet | None" = None
+    tweet: Tweet | None = None
     legacy: Legacy | None = None
     core: Core | None = None
     user: twitter_v1.User | None = None

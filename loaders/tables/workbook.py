@@ -3,6 +3,8 @@
 import io
 from typing import Any
 
+lazy from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+
 from groundswell.graph.dataset import Dataset
 from groundswell.graph.errors import UnknownFormatError
 from groundswell.loaders.ledger import Ledger
@@ -54,8 +56,6 @@ def read_sheets(source: Source, ledger: Ledger) -> dict[str, list[NumberedRow]]:
     Returns:
         The rows of each sheet that is visible and not empty, by the sheet's name.
     """
-    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
-
     try:
         with source.open() as stream:
             book = CalamineWorkbook.from_filelike(io.BytesIO(stream.read()))

@@ -1,6 +1,7 @@
 """Time zones, given as an IANA name, an abbreviation or an offset."""
 
 import re
+lazy from zoneinfo import available_timezones
 
 import polars as pl
 
@@ -18,8 +19,6 @@ _OFFSET_HOURS = {
 
 def is_known_zone(name: str) -> bool:
     """Tell whether a name is an offset, an abbreviation with one meaning, or an IANA zone such as Europe/Paris."""
-    from zoneinfo import available_timezones
-
     return _parse_offset_minutes(name) is not None or ("/" in name and name in available_timezones())
 
 

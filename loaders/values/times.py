@@ -224,7 +224,7 @@ def _rewrite_worded_date(text: str) -> str | None:
         # dateutil fills a missing year, month or day from the default, so the two results differ if any is missing.
         parsed = parser.parse(text, default=datetime(2001, 1, 1), tzinfos=record_zone)  # noqa: DTZ001
         with_other_default = parser.parse(text, default=datetime(2003, 3, 3), tzinfos=record_zone)  # noqa: DTZ001
-    except (ValueError, OverflowError, ArithmeticError):
+    except ValueError, OverflowError, ArithmeticError:
         return None
     if parsed != with_other_default:
         return None

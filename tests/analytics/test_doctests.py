@@ -1,4 +1,4 @@
-"""The examples in the docstrings of every module under `groundswell.analytics`."""
+"""The examples in the docstrings of every module under `groundswell.analytics` and `groundswell.graph`."""
 
 import doctest
 import importlib
@@ -7,6 +7,7 @@ import pkgutil
 import pytest
 
 import groundswell.analytics
+import groundswell.graph
 
 
 def find_doctests(package):
@@ -16,14 +17,14 @@ def find_doctests(package):
     return [test for module in modules for test in finder.find(module) if test.examples]
 
 
-DOCTESTS = find_doctests(groundswell.analytics)
+DOCTESTS = find_doctests(groundswell.analytics) + find_doctests(groundswell.graph)
 
 
 def test_doctests_are_found():
     assert DOCTESTS
 
 
-@pytest.mark.parametrize("example", DOCTESTS, ids=lambda example: example.name.removeprefix("groundswell.analytics."))
+@pytest.mark.parametrize("example", DOCTESTS, ids=lambda example: example.name.removeprefix("groundswell."))
 def test_docstring_example_prints_what_it_shows(example):
     report = []
     # Left to itself, the runner turns verbose when pytest is given `-v`.

@@ -34,7 +34,7 @@ def edit_by_driver(workspace, cypher):
         auth = ("neo4j", status["password"])
         with neo4j.GraphDatabase.driver(status["uri"], auth=auth, max_transaction_retry_time=1) as driver:
             driver.execute_query(cypher)
-    except (DriverError, Neo4jError):
+    except DriverError, Neo4jError:
         return False
     return True
 

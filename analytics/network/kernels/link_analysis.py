@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
+lazy from scipy.sparse.linalg import ArpackError, LinearOperator, eigsh
 
 from groundswell.analytics.compiled import Floats, Ints, kernel
 from groundswell.analytics.network.kernels.csr import Graph, sum_over_neighbours
@@ -140,8 +141,6 @@ def compute_hits(graph: Graph) -> tuple[Floats, IterativeScores]:
 
 def _find_leading_eigenvector(multiply: Callable[[Floats], Floats], start: Floats) -> Floats | None:
     """Run Lanczos' method on the symmetric matrix that `multiply` applies. Return None if it fails."""
-    from scipy.sparse.linalg import ArpackError, LinearOperator, eigsh
-
     size = len(start)
     operator = LinearOperator((size, size), multiply, dtype=np.float64)
     restarts = max(_MIN_RESTARTS, min(_MAX_RESTARTS, _RESTART_BUDGET // size))

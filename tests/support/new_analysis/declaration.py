@@ -23,7 +23,7 @@ class FavouriteSettings(Options):
     at_least: int = option(1, "The fewest interactions that make a favourite.", least=1)
 
 
-def _compute(inputs: "Inputs") -> Result:
+def _compute(inputs: Inputs) -> Result:
     import polars as pl
 
     activity = inputs.data.activity
