@@ -1,6 +1,7 @@
 """What the benchmarks share: timing, running commands and peers, and writing tables into the docs."""
 
 import json
+import os
 import re
 import shutil
 import subprocess
@@ -19,7 +20,10 @@ HERE = Path(__file__).absolute().parent
 ROOT = HERE.parent
 DATA = ROOT.parent / "shared" / "data"
 GROUNDSWELL = (sys.executable, "-m", "groundswell")
+RELEASED_COMMIT = "426a843"
 
+# The start of a command line that runs some version of Groundswell.
+Program = tuple[object, ...]
 # One row of a table in the docs: its cells, by column heading.
 Row = dict[str, Any]
 
@@ -62,6 +66,52 @@ def time_command(*arguments: object, repeats: int = 1) -> float:
     return timed(lambda: run_program(*GROUNDSWELL, *arguments), repeats).seconds
 
 
+class Profile(NamedTuple):
+    """What one command took.
+
+    Attributes:
+        seconds: The time of the whole process.
+        seconds_by_stage: The times that the command reports.
+        peak_gigabytes: The peak resident memory of the command's own process, mapped files included, without Neo4j's.
+    """
+
+    seconds: float
+    seconds_by_stage: dict[str, float]
+    peak_gigabytes: float
+
+
+def read_peak_bytes(pid: int) -> int:
+    """Return a Linux process's peak resident memory so far, or 0 if it has exited."""
+    for line in Path(f"/proc/{pid}/status").read_text().splitlines():
+        if line.startswith("VmHWM"):
+            _, kilobytes, _ = line.split()
+            return int(kilobytes) * 1024
+    return 0
+
+
+def profile_command(program: Program, *arguments: object, **environment: object) -> Profile:
+    """Run a command, which must succeed, and return its time and memory.
+
+    Args:
+        program: The version of Groundswell.
+        *arguments: The command and its options.
+        **environment: Variables to set for it.
+    """
+    command = [str(part) for part in (*program, *arguments, "--json")]
+    variables = os.environ | {name: str(value) for name, value in environment.items()}
+    peak_bytes = 0
+    with tempfile.TemporaryFile() as summary:
+        started = time.perf_counter()
+        process = subprocess.Popen(command, stdout=summary, stderr=subprocess.DEVNULL, env=variables)
+        while process.poll() is None:
+            peak_bytes = max(peak_bytes, read_peak_bytes(process.pid))
+            time.sleep(0.02)
+        seconds = time.perf_counter() - started
+        assert process.returncode == os.EX_OK, command
+        summary.seek(0)
+        return Profile(seconds, json.load(summary).get("seconds", {}), peak_bytes / 1e9)
+
+
 class ServiceClient:
     """One connection to Groundswell's HTTP service.
 
@@ -92,9 +142,9 @@ class ServiceClient:
 
 
 @contextmanager
-def start_service(workspace: Path) -> Iterator[ServiceClient]:
+def start_service(workspace: Path, program: Program = GROUNDSWELL) -> Iterator[ServiceClient]:
     """Run `groundswell serve` on a workspace for the length of the block, and yield a client for it."""
-    command = [*GROUNDSWELL, "serve", "--port", "0", "--workspace", workspace]
+    command = [*program, "serve", "--port", "0", "--workspace", workspace]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as process:
         try:
             # The service begins by printing three lines of the form "label: value".
@@ -124,6 +174,16 @@ def ensure_campaign(scratch: Path, tweets: int, version: str) -> Path:
     if not out.exists():
         run_program(*GROUNDSWELL, "demo", "--raw", version, "--tweets", tweets, "--seed", 0, "--out", out)
     return out / "synthetic-campaign"
+
+
+def ensure_release(scratch: Path) -> Program:
+    """Return the program of release 0.1, and install that from this repository's history if it is not there."""
+    checkout = scratch / "release"
+    if not checkout.exists():
+        run_program("git", "clone", ROOT, checkout)
+        run_program("git", "-C", checkout, "checkout", RELEASED_COMMIT)
+        run_program("uv", "sync", "--no-dev", "--project", checkout, "--python", "3.11")
+    return (checkout / ".venv" / "bin" / "groundswell",)
 
 
 @cache

@@ -2,7 +2,6 @@
 
 import json
 from datetime import datetime
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,9 +11,8 @@ from neo4j import Driver
 from groundswell.graph import model
 from groundswell.graph.schema import GraphTable, Node
 
-from harness import timed
-
 ROWS_PER_BATCH = 10_000
+# Harmonic centrality is left out. OpenGDS computes it only exactly, which is far more work than our sample.
 ALGORITHMS = {
     "PageRank": "gds.pageRank.write('directed', {writeProperty: 'gds_pagerank', relationshipWeightProperty: 'weight', "
     "maxIterations: 100, concurrency: 2})",
@@ -24,7 +22,6 @@ ALGORITHMS = {
     "clustering": "gds.localClusteringCoefficient.write('plain', {writeProperty: 'gds_clustering', concurrency: 2})",
     "betweenness": "gds.betweenness.write('plain', {writeProperty: 'gds_betweenness', samplingSize: 256, "
     "concurrency: 2})",
-    "harmonic": "gds.closeness.harmonic.write('plain', {writeProperty: 'gds_harmonic', concurrency: 2})",
 }
 _MATCH_TIES = """
 CALL () {
@@ -173,13 +170,20 @@ def _send_rows(driver: Driver, query: str, rows: list[dict[str, Any]]) -> None:
         driver.execute_query(f"UNWIND $rows AS row {query}", rows=rows[start : start + ROWS_PER_BATCH])
 
 
-def run_algorithms(driver: Driver) -> dict[str, float]:
-    """Project the ties between users, write each algorithm's result to the users, and return its seconds by name."""
+def run_algorithms(driver: Driver) -> None:
+    """Project the ties between users, and write each algorithm's result to the users."""
     driver.execute_query(_MATCH_TIES + _PROJECT_DIRECTED)
     driver.execute_query(_MATCH_TIES + _PROJECT_UNDIRECTED)
-    seconds = {name: timed(partial(driver.execute_query, f"CALL {call}")).seconds for name, call in ALGORITHMS.items()}
+    for call in ALGORITHMS.values():
+        driver.execute_query(f"CALL {call}")
     driver.execute_query("UNWIND ['directed', 'plain'] AS name CALL gds.graph.drop(name) YIELD graphName RETURN 1")
-    return seconds
+
+
+def remove_measures(driver: Driver) -> None:
+    """Remove what `run_algorithms` wrote."""
+    driver.execute_query(
+        "MATCH (u:User) REMOVE u.gds_pagerank, u.gds_community, u.gds_core, u.gds_clustering, u.gds_betweenness"
+    )
 
 
 def read_frame(driver: Driver, query: str) -> pd.DataFrame:

@@ -7,11 +7,13 @@ import argparse
 import tempfile
 from pathlib import Path
 
+import speed_cluster
 import speed_database
 import speed_features
 import speed_files
 import speed_growth
 import speed_kernels
+import speed_updates
 import speed_waits
 from harness import publish
 
@@ -23,6 +25,10 @@ PARTS = {
     "other-loads": speed_database.measure_other_loads,
     "analysis": speed_database.measure_analysis,
     "run": speed_database.measure_run,
+    "updates": speed_updates.measure_campaign,
+    "real-updates": speed_updates.measure_real_posts,
+    "commands": speed_updates.measure_commands,
+    "cluster": speed_cluster.measure,
     "waits": speed_waits.measure,
     "growth": speed_growth.measure_sizes,
     "shapes": speed_growth.measure_shapes,

@@ -1,5 +1,6 @@
 """Times loading, reading and analysing a stored graph, against the pipeline in `peer_pipeline.py`."""
 
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -8,7 +9,9 @@ import pandas as pd
 from neo4j import Driver
 
 import groundswell
+from groundswell.analyses.registry import LAYERS
 from groundswell.graph.dataset import Dataset
+from groundswell.graph.neo.journal import remove_results
 from groundswell.graph.neo.read import read_graph
 from groundswell.graph.records import Load
 from groundswell.graph.revision import Revision
@@ -19,6 +22,7 @@ from peer_server import start_peer_server
 
 OTHER_CAMPAIGN_SIZES = (10_000, 100_000)
 OTHER_CORPORA = ("pheme", "rstats_daily")
+WHOLE_LOAD_TWEETS = 500_000
 ANALYSED_GRAPH = "git_edges"
 # Groundswell's bookkeeping, which the peer is spared.
 _INTERNAL_COLUMNS = ("handle", "handles", "field_times")
@@ -99,7 +103,19 @@ def measure_other_loads(scratch: Path, _tweets: int) -> list[Row]:
     """
     files = {f"{size:,} tweets": ensure_campaign(scratch, size, "v1") / "tweets.jsonl" for size in OTHER_CAMPAIGN_SIZES}
     files |= {f"`{name}`": DATA / "corpora" / name for name in OTHER_CORPORA}
-    return [_compare_first_load(scratch, name, file) for name, file in files.items()]
+    return [*(_compare_first_load(scratch, name, file) for name, file in files.items()), _compare_whole_load(scratch)]
+
+
+def _compare_whole_load(scratch: Path) -> Row:
+    """Compare whole programs, parsing included. The peer's server is running already."""
+    file = ensure_campaign(scratch, WHOLE_LOAD_TWEETS, "v1") / "tweets.jsonl"
+    our_seconds = time_command("load", file, "--workspace", clear_folder(scratch, "ours"))
+    parsing_seconds, tables = timed(lambda: peer_pipeline.parse_tweets(file))
+    peer_seconds = {}
+    for form, merge in peer_pipeline.MERGE_FORMS.items():
+        with start_peer_server(scratch, gds=False) as server:
+            peer_seconds[form] = parsing_seconds + timed(partial(merge, server.driver, tables)).seconds
+    return _compare_with_faster(f"`load` of {WHOLE_LOAD_TWEETS:,} tweets, parsing included", our_seconds, peer_seconds)
 
 
 def _split_campaign(scratch: Path, first_tweets: int, further_tweets: int) -> list[ParsedFile]:
@@ -157,20 +173,18 @@ def measure_loads(scratch: Path, tweets: int) -> list[Row]:
 
 
 def _compare_analysis(name: str, opened: groundswell.Groundswell, driver: Driver) -> list[Row]:
-    """Compare all our features with six measures from OpenGDS, on a server where each side has already run once."""
-    peer_seconds, seconds_by_algorithm = timed(lambda: peer_pipeline.run_algorithms(driver))
+    """Compare all our features with five measures from OpenGDS, on a server where each side has already run once."""
+    # Otherwise neither side would have a value to change.
+    remove_results(opened.session.database.connect(), LAYERS)
+    peer_pipeline.remove_measures(driver)
+    peer_seconds = timed(lambda: peer_pipeline.run_algorithms(driver)).seconds
     our_seconds = timed(opened.analyze).seconds
     agreement = opened.query(
         "MATCH (u:User) WHERE u.gds_core IS NOT NULL "
         "RETURN u.core = u.gds_core AND abs(u.clustering - u.gds_clustering) < 1e-9 AS same"
     )
     assert set(agreement["same"]) == {True}
-    work = f"{name}: stored graph to stored measures"
-    without_harmonic = peer_seconds - seconds_by_algorithm["harmonic"]
-    return [
-        compare_times(work, our_seconds, "OpenGDS", peer_seconds),
-        compare_times(work, our_seconds, "OpenGDS without its harmonic centrality", without_harmonic),
-    ]
+    return [compare_times(f"{name}: stored graph to stored measures", our_seconds, "OpenGDS", peer_seconds)]
 
 
 def measure_analysis(scratch: Path, _tweets: int) -> list[Row]:
@@ -195,7 +209,7 @@ def _run_peer_pipeline(driver: Driver, file: Path, output: Path) -> None:
     peer_pipeline.run_algorithms(driver)
     query = (
         "MATCH (u:User) RETURN u.id AS id, u.gds_core AS core, u.gds_pagerank, u.gds_community, "
-        "u.gds_clustering, u.gds_betweenness, u.gds_harmonic"
+        "u.gds_clustering, u.gds_betweenness"
     )
     peer_pipeline.read_frame(driver, query).to_parquet(output)
 

@@ -1,17 +1,13 @@
 """How time and memory grow with the input: real data, campaigns of each size, and inputs of awkward shapes."""
 
-import json
-import os
-import subprocess
 import sys
-import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
 import polars as pl
 
-from harness import DATA, GROUNDSWELL, Row, clear_folder, ensure_campaign
+from harness import DATA, GROUNDSWELL, Profile, Row, clear_folder, ensure_campaign, profile_command
 
 STAGES = ("parse", "merge", "network", "export", "report", "write", "start", "index")
 REAL_DATA = ("corpora/pheme", "corpora/rstats_daily", "interactions/CollegeMsg.txt.gz", "petitions/shared_on_twitter")
@@ -22,43 +18,9 @@ SPAN_SECONDS = 8_000_000
 POSTS_PER_USER = 10
 
 
-class Profile(NamedTuple):
-    """What one `groundswell run` took.
-
-    Attributes:
-        seconds: The time of the whole process.
-        seconds_by_stage: The times that the command reports.
-        peak_gigabytes: The peak resident memory of the command's own process, without Neo4j's.
-    """
-
-    seconds: float
-    seconds_by_stage: dict[str, float]
-    peak_gigabytes: float
-
-
-def _read_peak_bytes(pid: int) -> int:
-    """Return a Linux process's peak resident memory so far, or 0 if it has exited."""
-    for line in Path(f"/proc/{pid}/status").read_text().splitlines():
-        if line.startswith("VmHWM"):
-            _, kilobytes, _ = line.split()
-            return int(kilobytes) * 1024
-    return 0
-
-
 def _profile_run(scratch: Path, file: Path, option: str) -> Profile:
-    command = [*GROUNDSWELL, "run", file, option, "--json"]
-    command += ["--workspace", clear_folder(scratch, "growth"), "--out", clear_folder(scratch, "growth-out")]
-    summary_path = scratch / "summary.json"
-    peak_bytes = 0
-    started = time.perf_counter()
-    with summary_path.open("w") as summary:
-        process = subprocess.Popen(command, stdout=summary, stderr=subprocess.DEVNULL)
-        while process.poll() is None:
-            peak_bytes = max(peak_bytes, _read_peak_bytes(process.pid))
-            time.sleep(0.05)
-    seconds = time.perf_counter() - started
-    assert process.returncode == os.EX_OK, command
-    return Profile(seconds, json.loads(summary_path.read_text())["seconds"], peak_bytes / 1e9)
+    places = ("--workspace", clear_folder(scratch, "growth"), "--out", clear_folder(scratch, "growth-out"))
+    return profile_command(GROUNDSWELL, "run", file, option, *places)
 
 
 def measure_sizes(scratch: Path, tweets: int) -> list[Row]:

@@ -1,5 +1,6 @@
 """Mapping a function over items on threads, or on a Dask cluster. No other module talks to Dask."""
 
+import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -10,6 +11,7 @@ from typing import Any
 from groundswell.graph.errors import GroundswellError, UsageError
 
 _CONNECT_SECONDS = 10
+_ITEMS_PER_THREAD = 2
 _client: ContextVar[Any] = ContextVar("client", default=None)
 
 
@@ -101,7 +103,14 @@ def _map_on_cluster[Item, Result](
     # The function and its data go as a task, not as scattered data, so the scheduler can make them again for a lost
     # worker.
     remote_function = client.submit(_unwrap, _Opaque(function), pure=False)
-    futures = deque(client.submit(_call_on_unwrapped, remote_function, _Opaque(item), pure=False) for item in items)
+    # The scheduler keeps each item until its result is fetched, so only a few are sent ahead.
+    most_ahead = _ITEMS_PER_THREAD * max(1, sum(client.nthreads().values()))
+    futures: deque[Any] = deque()
+    for item in items:
+        with warnings.catch_warnings(action="ignore", category=UserWarning):  # that the item is large
+            futures.append(client.submit(_call_on_unwrapped, remote_function, _Opaque(item), pure=False))
+        if len(futures) >= most_ahead:
+            yield futures.popleft().result()
     while futures:
         yield futures.popleft().result()
 

@@ -1,7 +1,7 @@
 """The record of reading one file: what it held, and what was left out and why."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import polars as pl
 
@@ -102,6 +102,23 @@ class Ledger:
         """
         if times:
             self.notes[message] += times
+
+    def start_part(self) -> Ledger:
+        """Return an empty ledger for some of the file's records. It never stops at a fault: `absorb` does."""
+        return Ledger(self.file, replace(self.options, strict=False), self.clashing_ids)
+
+    def absorb(self, part: Ledger) -> None:
+        """Add what happened to the next of the file's records.
+
+        Raises:
+            InputError: If one was rejected, and `--strict` is set.
+        """
+        if part.first_fault and self.options.strict:
+            raise InputError(part.first_fault)
+        self.records += part.records
+        self.left_out += part.left_out
+        self.first_fault = self.first_fault or part.first_fault
+        self.notes.update(part.notes)
 
     def error(self, message: str) -> InputError:
         """Make an error that names the file, for the caller to raise."""

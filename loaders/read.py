@@ -23,7 +23,7 @@ from groundswell.loaders.formats.graph_files import detect_graph_format, read_gr
 from groundswell.loaders.json_records import looks_like_json
 from groundswell.loaders.ledger import Ledger
 from groundswell.loaders.options import LoadOptions
-from groundswell.loaders.read_json import read_json
+from groundswell.loaders.read_json import CHARACTERS_PER_CHUNK, read_json
 from groundswell.loaders.sources import ZIP_MAGIC, Source
 from groundswell.loaders.tables.delimited import read_delimited
 from groundswell.loaders.tables.frames import RawTable, table_from_frame, table_from_polars
@@ -99,7 +99,7 @@ def read_source(source: Source, options: LoadOptions, clashing_ids: dict[str, pl
     with explain_read_errors(source, ledger), _tune_interpreter_for_parsing():
         rows = _read_any_format(source, ledger)
         _refuse_if_nothing_was_read(rows, ledger)
-    return Reading(rows.spill(), ledger)
+    return Reading(rows, ledger)
 
 
 def read_frame(frame: Any, options: LoadOptions, clashing_ids: dict[str, pl.Series] | None = None) -> Reading:
@@ -113,7 +113,15 @@ def read_frame(frame: Any, options: LoadOptions, clashing_ids: dict[str, pl.Seri
     ledger = Ledger(FRAME_NAME, options, clashing_ids or {})
     rows = _load_whole_table(_convert_frame(frame), FRAME_NAME, FRAME_NAME, ledger)
     _refuse_if_nothing_was_read(rows, ledger)
-    return Reading(rows.spill(), ledger)
+    return Reading(rows, ledger)
+
+
+def is_read_in_chunks(source: Source, options: LoadOptions) -> bool:
+    """Say whether a file is large JSON, whose chunks can go to different workers."""
+    if source.size < CHARACTERS_PER_CHUNK:
+        return False
+    with explain_read_errors(source, Ledger(source.name, options)), source.open() as stream:
+        return looks_like_json(_read_head(stream).decode(options.encoding, errors="replace"))
 
 
 def _convert_frame(frame: Any) -> RawTable:

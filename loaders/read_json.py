@@ -1,67 +1,49 @@
-"""Reading a JSON file of any known format, or of flat records that are read as a table."""
+"""Reading a JSON file of any known format, or of flat records that are read as a table.
 
+The records are read in chunks, each apart from the others, so that a large file's can go to threads or to a cluster.
+"""
+
+import threading
 from collections import Counter
-from typing import Any
-
-import msgspec
+from collections.abc import Iterable, Iterator
+from functools import partial
+from itertools import chain, count
+from typing import Any, NamedTuple
 
 from groundswell.graph.dataset import Dataset
 from groundswell.graph.errors import UnknownFormatError
-from groundswell.graph.merge.compacting import Compactor
-from groundswell.loaders.formats import (
-    bluesky,
-    mastodon,
-    petition_sites,
-    snscrape,
-    twitter_archive,
-    twitter_v1,
-    twitter_v2,
-    zeeschuimer,
-)
-from groundswell.loaders.formats.base import Format
-from groundswell.loaders.json_records import salvage_records, split_records
+from groundswell.graph.merge.buckets import encode_buckets
+from groundswell.graph.merge.compacting import compact, compact_buckets
+from groundswell.graph.parallel import map_on_workers
+from groundswell.loaders.json_records import split_records
 from groundswell.loaders.ledger import Ledger
-from groundswell.loaders.sink import UNEXPECTED_SHAPE, Sink
+from groundswell.loaders.record_reader import RecordReader
+from groundswell.loaders.sink import MOST_PARTS, Sink
 from groundswell.loaders.sources import Source
 from groundswell.loaders.tables.frames import RawTableBuilder
 from groundswell.loaders.tables.load import load_table
 
-# The first format that matches a record reads it, so the more specific ones come first.
-FORMATS: tuple[Format, ...] = (
-    *zeeschuimer.FORMATS,
-    *twitter_archive.FORMATS,
-    *snscrape.FORMATS,
-    *twitter_v2.FORMATS,
-    *twitter_v1.FORMATS,
-    *bluesky.FORMATS,
-    *mastodon.FORMATS,
-    *petition_sites.FORMATS,
-)
-# Keys under which APIs and scripts wrap their records.
-_ENVELOPE_KEYS = (
-    "statuses",
-    "orderedItems",
-    "feed",
-    "posts",
-    "thread",
-    "results",
-    "items",
-    "data",
-    "tweets",
-    "users",
-    "petitions",
-    "signatures",
-    "records",
-    "rows",
-    "edges",
-    "links",
-    "ancestors",
-    "descendants",
-)
-# The envelope keys that can hold one record as well as a list.
-_SINGLE_RECORD_KEYS = ("data", "thread")
-# An object with one of these keys is a record itself, whatever lists it holds.
-_CONTENT_KEYS = {"text", "full_text", "title", "content", "screen_name"}
+CHARACTERS_PER_CHUNK = 24 << 20
+# While one thread decodes records in Python, the other assembles tables in polars.
+_THREADS = 2
+# Two threads that both run Python only slow each other down.
+_python_turn = threading.Lock()
+
+
+class _Chunk(NamedTuple):
+    """Consecutive records, each with its line. `is_whole` says that they are all of the file's."""
+
+    number: int
+    records: list[tuple[int, str | bytes]]
+    is_whole: bool
+
+
+class _ChunkReading(NamedTuple):
+    """What a chunk held, apart from the rows that were assembled. `sink` has its ledger, and its formats' notes."""
+
+    sink: Sink
+    records_by_format: Counter[str]
+    flat_records: list[tuple[int, dict[str, Any]]]
 
 
 def read_json(source: Source, head: str, ledger: Ledger) -> Dataset:
@@ -75,131 +57,102 @@ def read_json(source: Source, head: str, ledger: Ledger) -> Dataset:
     Returns:
         What the file holds, not yet merged.
     """
-    compactor = Compactor()
-    reader = _RecordReader(Sink(source, ledger, compactor.add))
+    file = _FileReading(source, ledger)
     with source.open_text(ledger.options.encoding) as stream:
-        for line, text in split_records(stream, head, ledger):
-            reader.sink.line = line
-            reader.read(text)
-    for part in reader.finish():
-        compactor.add(part)
-    return compactor.finish()
+        chunks = _split_into_chunks(split_records(stream, head, file.ending))
+        first = next(chunks)
+        if not first.is_whole:
+            return compact_buckets(file.divide(chain([first], chunks)))
+    reading, parts = _read_chunk(source.account, ledger, first)
+    file.absorb(reading)
+    return compact(parts + file.finish())
 
 
-class _RecordReader:
-    """Passes each record of a file to its format, and keeps those of no known format as the rows of a table."""
+class _FileReading:
+    """Puts together what a file's chunks held.
 
-    def __init__(self, sink: Sink) -> None:
-        self.sink = sink
-        self.ledger = sink.ledger
-        # The format whose fast decoder is tried first: most files hold only one kind of record.
-        self._expected_format: Format | None = None
+    Attributes:
+        ending: The ledger for a last record that is cut short.
+    """
+
+    def __init__(self, source: Source, ledger: Ledger) -> None:
+        self.ending = ledger.start_part()
+        self._source = source
+        self._ledger = ledger
+        self._sink = Sink(source.account, ledger)
         self._records_by_format: Counter[str] = Counter()
         self._flat_records = RawTableBuilder()
 
-    def read(self, text: str | bytes) -> None:
-        """Read the JSON text of one record."""
-        expected = self._expected_format
-        if expected and expected.fast_decoder:
-            try:
-                record = expected.fast_decoder.decode(text)
-            except msgspec.DecodeError, msgspec.ValidationError:
-                pass
-            else:
-                self._read_as(expected, record)
-                return
-        try:
-            values = _parse_leniently(text)
-        except ValueError:
-            self._reject("not valid JSON")
-            return
-        for value in values:
-            self._read_value(value)
+    def divide(self, chunks: Iterable[_Chunk]) -> Iterator[list[bytes]]:
+        """Read all the chunks, and yield the buckets of each one's rows, and then of those that came last."""
+        account = self._source.account.copy_into_memory() if self._source.account else None
+        read = partial(_read_into_buckets, account, self._ledger.start_part())
+        next_part = 0
+        for reading, buckets in map_on_workers(read, chunks, threads=_THREADS):
+            self.absorb(reading)
+            next_part += MOST_PARTS
+            yield buckets
+        yield encode_buckets(self.finish(), next_part)
+
+    def absorb(self, reading: _ChunkReading) -> None:
+        """Add what the next chunk held."""
+        self._ledger.absorb(reading.sink.ledger)
+        self._sink.take_notes_of(reading.sink)
+        self._records_by_format.update(reading.records_by_format)
+        for line, record in reading.flat_records:
+            self._flat_records.add(line, record)
 
     def finish(self) -> list[Dataset]:
-        """Name the file's formats in the ledger, and return the datasets of its flat records."""
-        self.sink.finish()
-        parts = self._load_flat_records() if self._flat_records.lines else []
-        self.ledger.format = " and ".join(name for name, _ in self._records_by_format.most_common())
+        """Name the file's formats in the ledger, and return the datasets of the rows that had to wait for its end."""
+        self._ledger.absorb(self.ending)
+        for finaliser in self._sink.finalisers.values():
+            finaliser(self._sink)
+        parts = self._sink.assemble()
+        if self._flat_records.lines:
+            parts += self._load_flat_records()
+        self._ledger.format = " and ".join(name for name, _ in self._records_by_format.most_common())
         return parts
-
-    def _read_value(self, value: Any) -> None:
-        if isinstance(value, list):
-            for element in value:
-                self._read_value(element)
-        elif not isinstance(value, dict):
-            self._reject("not a JSON object")
-        elif record_format := _detect_format(value):
-            self._decode_and_read(record_format, value)
-        elif contents := _unwrap_envelope(value):
-            self._read_value(contents)
-        else:
-            self.ledger.records += 1
-            self._flat_records.add(self.sink.line, value)
-
-    def _decode_and_read(self, record_format: Format, value: dict[str, Any]) -> None:
-        try:
-            record = record_format.decoder.decode(msgspec.json.encode(value))
-        except msgspec.ValidationError as error:
-            self._reject(UNEXPECTED_SHAPE, error)
-            return
-        # Deletion notices are scattered among a stream's tweets, and the next record is likely to be a tweet again.
-        is_stray_deletion = self._expected_format and "delete" in value
-        if record_format.fast_shape and not is_stray_deletion:
-            self._expected_format = record_format
-        self._read_as(record_format, record)
-
-    def _read_as(self, record_format: Format, record: Any) -> None:
-        self.ledger.records += 1
-        self._records_by_format[record_format.name] += 1
-        try:
-            record_format.read(record, self.sink)
-        except (msgspec.DecodeError, msgspec.ValidationError) as error:
-            self.ledger.reject(self.sink.line, UNEXPECTED_SHAPE, error)
-
-    def _reject(self, reason: str, detail: object = None) -> None:
-        """Count a record, and reject it."""
-        self.ledger.records += 1
-        self.ledger.reject(self.sink.line, reason, detail)
 
     def _load_flat_records(self) -> list[Dataset]:
         """Load the flat records as a table. Unknown columns are an error only if the file holds nothing else."""
         try:
-            parts = load_table(self._flat_records.build(), self.sink.source.base_name, self.ledger)
+            parts = load_table(self._flat_records.build(), self._source.base_name, self._ledger)
         except UnknownFormatError:
             if not self._records_by_format:
                 raise
             for line in self._flat_records.lines:
-                self.ledger.reject(line, "the record is of no kind that Groundswell reads")
+                self._ledger.reject(line, "the record is of no kind that Groundswell reads")
             return []
-        self._records_by_format[f"JSON records of {self.ledger.format}"] = len(self._flat_records.lines)
+        self._records_by_format[f"JSON records of {self._ledger.format}"] = len(self._flat_records.lines)
         return parts
 
 
-def _parse_leniently(text: str | bytes) -> list[Any]:
-    """Parse the JSON values in a text, or raise ValueError."""
-    try:
-        return [msgspec.json.decode(text)]
-    except msgspec.DecodeError, msgspec.ValidationError:
-        line = text if isinstance(text, str) else text.decode()
-        return [msgspec.json.decode(record) for record in salvage_records(line)]
+def _split_into_chunks(records: Iterator[tuple[int, str | bytes]]) -> Iterator[_Chunk]:
+    for number in count():
+        taken = []
+        size = 0
+        with _python_turn:
+            for record in records:
+                taken.append(record)
+                size += len(record[1])
+                if size >= CHARACTERS_PER_CHUNK:
+                    break
+        is_last = size < CHARACTERS_PER_CHUNK
+        yield _Chunk(number, taken, is_whole=is_last and number == 0)
+        if is_last:
+            return
 
 
-def _detect_format(record: dict[str, Any]) -> Format | None:
-    return next((candidate for candidate in FORMATS if candidate.matches(record)), None)
+def _read_chunk(account: Source | None, ledger: Ledger, chunk: _Chunk) -> tuple[_ChunkReading, list[Dataset]]:
+    sink = Sink(account, ledger.start_part())
+    reader = RecordReader(sink)
+    with _python_turn:
+        for line, text in chunk.records:
+            sink.line = line
+            reader.read(text)
+    return _ChunkReading(sink, reader.records_by_format, reader.flat_records), sink.assemble()
 
 
-def _unwrap_envelope(record: dict[str, Any]) -> list[Any]:
-    """Return the records, and lists of records, inside an envelope. Return none if the object isn't an envelope."""
-    if record.keys() & _CONTENT_KEYS and "orderedItems" not in record:
-        return []
-    contents = []
-    for key in _ENVELOPE_KEYS:
-        value = record.get(key)
-        if not value:
-            continue
-        is_list_of_records = isinstance(value, list) and isinstance(value[0], dict)
-        is_single_record = isinstance(value, dict) and key in _SINGLE_RECORD_KEYS
-        if is_list_of_records or is_single_record:
-            contents.append(value)
-    return contents
+def _read_into_buckets(account: Source | None, ledger: Ledger, chunk: _Chunk) -> tuple[_ChunkReading, list[bytes]]:
+    reading, parts = _read_chunk(account, ledger, chunk)
+    return reading, encode_buckets(parts, chunk.number * MOST_PARTS)

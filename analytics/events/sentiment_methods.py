@@ -86,7 +86,7 @@ class SentimentMethods:
             scores = np.c_[self._lexicon_scores[rows], inferred, socsent_scores[rows]]
             return hstack([features, csr_array(scores * _SCORE_WEIGHT)], format="csr")
 
-        classifier = LogisticRegression(C=4, max_iter=500)
+        classifier = LogisticRegression(alpha=0.25, max_iter=500)
         classifier.fit(add_scores(sample, sample_features)[is_labelled[sample]], labels[is_labelled])
         return np.concatenate([classifier.predict_proba(add_scores(*batch))[:, 1] for batch in iterate_batches()])
 

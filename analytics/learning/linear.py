@@ -133,6 +133,6 @@ def fit_calibration(logits: Floats, labels: Floats) -> Calibration:
 
 def _solve(training: TrainingSet, l2_penalty: float) -> tuple[Floats, float]:
     """Return the weights and the intercept of most penalised likelihood."""
-    regression = LogisticRegression(C=1 / l2_penalty, solver="newton-cholesky", tol=1e-5)
+    regression = LogisticRegression(alpha=l2_penalty, solver="newton-cholesky", tol=1e-5)
     regression.fit(training.columns, training.labels.astype(np.int8), training.weights)
     return regression.coef_[0], float(regression.intercept_[0])

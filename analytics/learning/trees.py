@@ -4,9 +4,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+# Not lazily: it imports pandas, and scikit-learn fails in one thread while another is importing that.
+import lightgbm
 import numpy as np
 from scipy.sparse import csr_array
-lazy import lightgbm
 
 from groundswell.analytics.compiled import Floats, run_on_threads
 from groundswell.analytics.learning.training_set import TrainingSet

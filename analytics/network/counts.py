@@ -126,7 +126,7 @@ def _list_items(items: pl.DataFrame, tweet_count: int) -> pl.Series:
     """Return for each tweet, in order, the sorted list of the `item` in the rows that have its number as `tweet`."""
     offsets = np.r_[0, count_occurrences(items["tweet"], tweet_count).cum_sum()]
     in_order = items.sort("tweet", "item")["item"].rechunk().to_arrow(compat_level=pl.CompatLevel.newest())
-    return pl.Series(pa.LargeListArray.from_arrays(offsets, in_order))
+    return pl.Series(pa.LargeListArray.from_arrays(pl.Series(offsets).to_arrow(), in_order))
 
 
 def build_petition_table(activity: Activity) -> pl.DataFrame:

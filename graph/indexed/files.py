@@ -35,26 +35,26 @@ class _Listing(msgspec.Struct):
     details: Any
 
 
-def read_graph(workspace: Workspace, version: str) -> tuple[IndexedGraph, set[str]] | None:
+def read_graph(workspace: Workspace, version: str) -> tuple[IndexedGraph, Any] | None:
     """Return what `write_graph` was given for a version of the database, or None if there is no readable copy."""
     with suppress(*UNREADABLE, msgspec.DecodeError):
         segments, schemas, details = _read_segments(workspace, "graph")
         if details["version"] == version:
             checksums = dict(zip(model.TABLES, msgspec.convert(details["checksums"], list[Checksum]), strict=True))
-            return IndexedGraph(segments, schemas, checksums), set(details["exact_results"])
+            return IndexedGraph(segments, schemas, checksums), details["facts"]
     return None
 
 
-def write_graph(workspace: Workspace, version: str, graph: IndexedGraph, exact_results: set[str]) -> None:
+def write_graph(workspace: Workspace, version: str, graph: IndexedGraph, facts: Any) -> None:
     """Replace the copy of the graph. Only new segments are written.
 
     Args:
         workspace: The workspace.
         version: The version of the database that it matches.
         graph: The data.
-        exact_results: The analyses whose results that version holds just as they were written.
+        facts: What else is known of that version, which comes back as JSON values.
     """
-    details = {"version": version, "checksums": list(graph.checksums.values()), "exact_results": exact_results}
+    details = {"version": version, "checksums": list(graph.checksums.values()), "facts": facts}
     _write_segments(workspace, "graph", graph.segments, graph.schemas, details)
 
 

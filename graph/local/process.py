@@ -7,6 +7,8 @@ server runs for as long as any of these holds it.
 
 import json
 import secrets
+import subprocess
+import sys
 import time
 from contextlib import suppress
 from dataclasses import asdict, dataclass
@@ -34,6 +36,13 @@ class RunningServer:
     pid: int
     bolt_port: int
     http_port: int | None
+
+
+def ask_to_stop(process: psutil.Process) -> None:
+    """Make a Java process shut down cleanly. On Windows `terminate` is a kill, which leaves the store open."""
+    press_ctrl_c = [sys.executable, "-P", "-m", "groundswell.graph.local.console", str(process.pid)]
+    if sys.platform != "win32" or subprocess.run(press_ctrl_c, check=False).returncode:
+        process.terminate()
 
 
 class ServerProcess:
@@ -117,7 +126,7 @@ class ServerProcess:
             return
         with suppress(psutil.NoSuchProcess):
             process = psutil.Process(running.pid)
-            process.terminate()
+            ask_to_stop(process)
             deadline = time.monotonic() + _STOP_TIMEOUT_SECONDS
             while process.status() != psutil.STATUS_ZOMBIE:
                 if time.monotonic() > deadline:

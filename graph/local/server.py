@@ -14,7 +14,8 @@ from filelock import FileLock
 from groundswell.graph.errors import DatabaseError
 from groundswell.graph.files import write_text
 from groundswell.graph.local.config import LOOPBACK, find_free_port, write_config
-from groundswell.graph.local.java import build_java_command, extract_error_cause, run_admin
+from groundswell.graph.local.java import build_java_command, extract_error_cause
+from groundswell.graph.local.password import write_initial_password
 from groundswell.graph.local.process import POLL_SECONDS, RunningServer, ServerProcess
 from groundswell.graph.workspace import Workspace
 
@@ -228,8 +229,9 @@ class LocalServer:
         bolt_port = bolt_port or find_free_port()
         http_port = find_free_port() if browser else None
         write_config(self.home, bolt_port, http_port)
-        if not (self.home / "data" / "dbms" / "auth.ini").exists():
-            run_admin(self.home, "dbms", "set-initial-password", self.password)
+        password_file = self.home / "data" / "dbms" / "auth.ini"
+        if not password_file.exists():
+            write_initial_password(password_file, USERNAME, self.password)
         server_command = [
             *build_java_command(self.home, self.java_options, browser=browser),
             "org.neo4j.server.Neo4jCommunity",

@@ -3,6 +3,7 @@
 Its arguments are the server's folder, the Bolt port, the HTTP port (0 for none), and then the server's command.
 """
 
+import signal
 import subprocess
 import sys
 from contextlib import suppress
@@ -25,6 +26,8 @@ def supervise(home: Path, bolt_port: int, http_port: int | None, command: list[s
     """
     process = ServerProcess(home)
     server = subprocess.Popen(command, stdout=sys.stderr)
+    # On Windows the server is stopped by a Ctrl-C in the console that it shares with this program.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
     try:
         process.record(RunningServer(server.pid, bolt_port, http_port))
         # The command that started the supervisor waits for this line, unless it has been killed.

@@ -13,7 +13,7 @@ from groundswell.graph.dataset import Dataset
 from groundswell.graph.merge.stacking import PART, stack_datasets
 from groundswell.graph.schema import Node
 
-BUCKETS = 48
+BUCKETS = 64
 
 
 class _Piece(msgspec.Struct):
@@ -24,7 +24,7 @@ class _Piece(msgspec.Struct):
     values: memoryview
 
 
-def encode_buckets(parts: Sequence[Dataset], first_part: int) -> Iterable[bytes]:
+def encode_buckets(parts: Sequence[Dataset], first_part: int) -> list[bytes]:
     """Stack some datasets, and return the bytes that hold the rows of each bucket.
 
     Args:
@@ -42,12 +42,14 @@ def encode_buckets(parts: Sequence[Dataset], first_part: int) -> Iterable[bytes]
             in_order = filled[np.argsort(buckets, kind="stable")].to_arrow(compat_level=pl.CompatLevel.oldest())
             starts = np.r_[0, np.bincount(buckets, minlength=BUCKETS).cumsum()]
             sorted_tables.append((table.table, in_order.combine_chunks().to_batches()[0], starts))
+    encoded = []
     for bucket in range(BUCKETS):
         pieces = [
             _Piece(name, bytes(rows.schema.serialize()), memoryview(rows[at[bucket] : at[bucket + 1]].serialize()))
             for name, rows, at in sorted_tables
         ]
-        yield msgspec.msgpack.encode(pieces)
+        encoded.append(msgspec.msgpack.encode(pieces))
+    return encoded
 
 
 def decode_buckets(contents: Iterable[bytes]) -> Dataset:

@@ -4,6 +4,7 @@ Handles and stand-in ids stay as the file gave them, because what they stand for
 """
 
 from collections.abc import Iterable, Sequence
+from itertools import batched, chain
 from typing import IO, NamedTuple
 
 import polars as pl
@@ -11,20 +12,20 @@ import polars as pl
 from groundswell.graph import model
 from groundswell.graph.dataset import Dataset
 from groundswell.graph.mapped import open_spill_file, spill_columns
-from groundswell.graph.merge.buckets import BUCKETS, decode_buckets, encode_buckets
+from groundswell.graph.merge.buckets import BUCKETS, decode_buckets
 from groundswell.graph.merge.loose_ends import Surroundings, drop_orphans
 from groundswell.graph.merge.stacking import stack_datasets
 from groundswell.graph.merge.steps import combine_nodes, drop_superseded_entities, drop_working_columns, rank_rows
 from groundswell.graph.merge.texts import TEXT_RELATIONSHIPS
-from groundswell.graph.parallel import map_on_threads
+from groundswell.graph.parallel import map_on_workers
 from groundswell.graph.schema import GraphTable
 
-# About this many rows are in memory at a time, unless one bucket has more.
-ROWS_PER_PARTITION = 400_000
+# A partition is as many buckets as hold about this much, and at least one.
+_BYTES_PER_PARTITION = 48 << 20
 _THREADS = 2
 
 
-class Partition(NamedTuple):
+class _Partition(NamedTuple):
     """The compacted rows of some keys.
 
     Attributes:
@@ -36,61 +37,41 @@ class Partition(NamedTuple):
     superseded: Dataset
 
 
-class Compactor:
-    """Takes a file's parts as they are read. Those of a large file wait on disk, and are joined in partitions."""
-
-    def __init__(self) -> None:
-        self._held: list[Dataset] = []
-        self._parts_set_aside = 0
-        self._rows_set_aside = 0
-        self._file: IO[bytes] | None = None
-        # For each bucket, where each of its pieces is in the file, and how long it is.
-        self._pieces: list[list[tuple[int, int]]] = [[] for _ in range(BUCKETS)]
-
-    def add(self, part: Dataset) -> None:
-        """Take the next part."""
-        if sum(each.rows for each in self._held) > ROWS_PER_PARTITION:
-            self._set_aside()
-        self._held.append(part)
-
-    def finish(self) -> Dataset:
-        """Return the rows of all the parts, each once."""
-        if self._file is None:
-            whole = compact_partition(stack_datasets(self._held))
-            return drop_orphans(whole.rows, whole.superseded, Surroundings())
-        self._set_aside()
-        step = max(1, BUCKETS * ROWS_PER_PARTITION // self._rows_set_aside)
-        with self._file:
-            contents = (self._read_buckets(slice(start, start + step)) for start in range(0, BUCKETS, step))
-            return join_partitions(map_on_threads(_decode_and_compact, contents, _THREADS))
-
-    def _set_aside(self) -> None:
-        self._file = self._file or open_spill_file()
-        for pieces, content in zip(self._pieces, encode_buckets(self._held, self._parts_set_aside), strict=True):
-            pieces.append((self._file.tell(), self._file.write(content)))
-        self._parts_set_aside += len(self._held)
-        self._rows_set_aside += sum(each.rows for each in self._held)
-        self._held = []
-
-    def _read_buckets(self, buckets: slice) -> list[bytes]:
-        assert self._file
-        contents = []
-        for pieces in self._pieces[buckets]:
-            for start, length in pieces:
-                self._file.seek(start)
-                contents.append(self._file.read(length))
-        return contents
-
-
-def compact(parts: Iterable[Dataset]) -> Dataset:
+def compact(parts: Sequence[Dataset]) -> Dataset:
     """Join the datasets that together hold one file."""
-    compactor = Compactor()
-    for part in parts:
-        compactor.add(part)
-    return compactor.finish()
+    whole = _compact_partition(stack_datasets(parts))
+    return drop_orphans(whole.rows, whole.superseded, Surroundings())
 
 
-def compact_partition(stacked: Dataset) -> Partition:
+def compact_buckets(divided: Iterable[list[bytes]]) -> Dataset:
+    """Do as `compact` does, for a file that need not fit in memory. Its rows wait on disk, and are joined in turns.
+
+    Args:
+        divided: What `encode_buckets` made of each group of the file's parts.
+
+    Returns:
+        The rows, mapped from disk.
+    """
+    # For each bucket, where each of its pieces is in the file, and how long it is.
+    places: list[list[tuple[int, int]]] = [[] for _ in range(BUCKETS)]
+    with open_spill_file() as file:
+        for pieces in divided:
+            for bucket, piece in zip(places, pieces, strict=True):
+                bucket.append((file.tell(), file.write(piece)))
+        step = max(1, BUCKETS * _BYTES_PER_PARTITION // file.tell())
+        partitions = (_read_pieces(file, chain(*buckets)) for buckets in batched(places, step, strict=False))
+        return _join_partitions(map_on_workers(_decode_and_compact, partitions, threads=_THREADS))
+
+
+def _read_pieces(file: IO[bytes], places: Iterable[tuple[int, int]]) -> list[bytes]:
+    pieces = []
+    for start, length in places:
+        file.seek(start)
+        pieces.append(file.read(length))
+    return pieces
+
+
+def _compact_partition(stacked: Dataset) -> _Partition:
     """Drop what some stacked rows repeat. They must have all the rows with each of their keys."""
     current = drop_superseded_entities(rank_rows(stacked, None))
     dataset = drop_working_columns(combine_nodes(current, model.USER, model.TWEET, model.UPDATE, model.DELETED))
@@ -102,10 +83,10 @@ def compact_partition(stacked: Dataset) -> Partition:
         if stacked[rel].height > current[rel].height
     }
     rows = dataset.with_tables({table: dataset[table].unique() for table in distinct if dataset[table].height})
-    return Partition(rows, Dataset.of().with_tables(superseded))
+    return _Partition(rows, Dataset.of().with_tables(superseded))
 
 
-def join_partitions(partitions: Iterable[Partition]) -> Dataset:
+def _join_partitions(partitions: Iterable[_Partition]) -> Dataset:
     """Return the rows of all of a file's partitions, mapped from disk. Each goes there as it comes."""
     superseded = []
     widths = []
@@ -124,8 +105,8 @@ def join_partitions(partitions: Iterable[Partition]) -> Dataset:
     return drop_orphans(Dataset.of().with_tables(tables), stack_datasets(superseded), Surroundings())
 
 
-def _decode_and_compact(contents: list[bytes]) -> Partition:
-    return compact_partition(decode_buckets(contents))
+def _decode_and_compact(contents: list[bytes]) -> _Partition:
+    return _compact_partition(decode_buckets(contents))
 
 
 def _concatenate(frames: Sequence[pl.DataFrame]) -> pl.DataFrame:

@@ -5,11 +5,14 @@ wins. A row records in `field_times` which of its values are older or newer than
 be combined before they meet those of other files.
 """
 
+from functools import partial
+
 import polars as pl
 
 from groundswell.graph.dtypes import TEXT, TEXTS, TIME
 from groundswell.graph.keys import flag_repeats
 from groundswell.graph.mapped import spill, spill_rows
+from groundswell.graph.parallel import map_on_workers
 from groundswell.graph.past_handles import list_handle_times
 from groundswell.graph.schema import Node
 
@@ -50,10 +53,11 @@ def combine_sightings(frame: pl.DataFrame, node: Node) -> pl.DataFrame:
     repeated = is_repeated.arg_true()
     partition_count = -(-len(repeated) // _SIGHTINGS_PER_PARTITION)
     partitions = frame[node.key].gather(repeated).hash() % partition_count
-    combined = [spill_rows(frame.drop(RANK), (~is_repeated).arg_true())]
-    for partition in range(partition_count):
-        combined.append(spill(_combine_repeated(frame[repeated.filter(partitions == partition)], node, filled_fields)))
-    return spill(pl.concat(combined, how="diagonal"))
+    groups = (frame[repeated.filter(partitions == partition)] for partition in range(partition_count))
+    combine = partial(_combine_repeated, node=node, fields=filled_fields)
+    combined = map_on_workers(combine, groups) if partition_count > 1 else map(combine, groups)
+    single = spill_rows(frame.drop(RANK), (~is_repeated).arg_true())
+    return spill(pl.concat([single, *map(spill, combined)], how="diagonal"))
 
 
 def take_latest(column: str) -> pl.Expr:

@@ -1,11 +1,14 @@
-"""A copy of the stored dataset, in memory and in the workspace, used only while nobody else has written since."""
+"""Copies of what the database holds, in the workspace. That of the graph is used only while nobody else has written."""
 
 import base64
 from dataclasses import dataclass, field
 
+import msgspec
+
 from groundswell.graph.dataset import Dataset
 from groundswell.graph.indexed import files
 from groundswell.graph.indexed.graph import IndexedGraph
+from groundswell.graph.indexed.rows import IndexedRows
 from groundswell.graph.neo.connection import Connection
 from groundswell.graph.neo.indexes import index_names
 from groundswell.graph.neo.load_records import read_extras
@@ -14,6 +17,7 @@ from groundswell.graph.neo.read import count_nodes, read_graph
 from groundswell.graph.neo.search import TEXT_INDEX
 from groundswell.graph.progress import stage
 from groundswell.graph.records import Load
+from groundswell.graph.store import Store, Update, complete_rows
 from groundswell.graph.workspace import Workspace
 
 _READ_ATTEMPTS = 3
@@ -24,18 +28,24 @@ _COMMITS_AFTER_IMPORT = 4
 _BOOKMARK_HEAD_BYTES = 19
 
 
-@dataclass
-class Known:
-    """What the database is known to hold.
+class Facts(msgspec.Struct):
+    """What is known of the database beside its data.
 
     Attributes:
-        graph: The data.
         exact_results: The analyses whose results are in the graph just as they were written.
-        loads: The loads, if they have been read.
+        is_all_ours: Whether nobody else has written to it since the importer made it.
     """
 
+    exact_results: set[str] = msgspec.field(default_factory=set)
+    is_all_ours: bool = False
+
+
+@dataclass
+class Known:
+    """What the database is known to hold. `loads` is None until they have been read."""
+
     graph: IndexedGraph
-    exact_results: set[str] = field(default_factory=set)
+    facts: Facts = field(default_factory=Facts)
     loads: list[Load] | None = None
 
 
@@ -64,7 +74,7 @@ class GraphCopy:
         version = connection.version()
         if self._known is None or version != self._version:
             saved = files.read_graph(self._workspace, version)
-            self._known = Known(*saved) if saved else None
+            self._known = Known(saved[0], msgspec.convert(saved[1], Facts)) if saved else None
         self._confirm(connection, version)
         return self._known
 
@@ -74,7 +84,7 @@ class GraphCopy:
             return known
         dataset, version = _read_steadily(connection, self._version)
         self._known = Known(IndexedGraph.of(dataset))
-        files.write_graph(self._workspace, version, self._known.graph, set())
+        files.write_graph(self._workspace, version, self._known.graph, self._known.facts)
         self._confirm(connection, version)
         return self._known
 
@@ -88,6 +98,7 @@ class GraphCopy:
 
     def confirm_import(self, known: Known, connection: Connection) -> None:
         """Take what the importer has written, with the connection through which its indexes have been built."""
+        known.facts.is_all_ours = True
         self._known = known
         self._version = ""
         self._other_commits = _COMMITS_AFTER_IMPORT + (TEXT_INDEX in index_names(connection))
@@ -104,7 +115,7 @@ class GraphCopy:
             self._known = None
             return
         if version != self._version:
-            files.write_graph(self._workspace, version, self._known.graph, self._known.exact_results)
+            files.write_graph(self._workspace, version, self._known.graph, self._known.facts)
             self._version = version
         self._notes.write_versions(NotedVersions(version, self._known.graph.fingerprint))
 
@@ -117,6 +128,38 @@ class GraphCopy:
         if version == self._version:
             return True
         return self._other_commits is not None and _count_other_commits(connection, version) == self._other_commits
+
+
+class RowsCopy:
+    """A copy of the loads' rows, in which a small load finds those that it needs.
+
+    Args:
+        workspace: The copy's files go in its `cache` folder.
+    """
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._rows: IndexedRows | None = None
+
+    def get(self, store: Store) -> IndexedRows:
+        """Return the rows of a store's loads. Those that the copy lacks are read from the store."""
+        kept = self._read()
+        self._rows = complete_rows(kept, store)
+        if (self._rows.numbers, self._rows.schemas) != (kept.numbers, kept.schemas):
+            files.write_rows(self._workspace, self._rows)
+        return self._rows
+
+    def follow(self, update: Update) -> None:
+        """Add an update's new rows, and drop those of the loads that it takes back."""
+        names = {load.rows for load in update.loads}
+        self._rows = self._read().keep(names, update.graph.schemas).add(update.rows)
+        files.write_rows(self._workspace, self._rows)
+
+    def _read(self) -> IndexedRows:
+        # Once the cache has been emptied, as by `forget`, nothing of it may be written again.
+        if self._rows is None or not self._rows.is_saved:
+            self._rows = files.read_rows(self._workspace)
+        return self._rows
 
 
 def _read_steadily(connection: Connection, version: str) -> tuple[Dataset, str]:

@@ -1,6 +1,8 @@
 """A first large load, which waits in the workspace while it is analysed, and is then imported with its results."""
 
+from collections.abc import Mapping
 from dataclasses import asdict
+from typing import Any
 
 import msgspec
 import polars as pl
@@ -65,17 +67,24 @@ class StagedLoads:
         self._workspace.empty(self._listing.parent.name)
 
 
-def tabulate_for_import(memory: MemoryStore, staged: StagedLoads) -> dict[GraphTable, pl.DataFrame]:
-    """Return every table of the data and the results, with their records and files, for the importer."""
+def tabulate_for_import(
+    memory: MemoryStore, rows: Mapping[str, bytes | memoryview], meta: dict[str, Any]
+) -> dict[GraphTable, pl.DataFrame]:
+    """Return every table of the data and the results, with their records and files, for the importer.
+
+    Args:
+        memory: The data, its loads and its results.
+        rows: The packed rows of the loads, by name.
+        meta: The properties of the meta node, beside those of the history.
+    """
     graph = memory.read_dataset().tables()
-    loads = memory.read_loads()
-    meta, history_files = load_records.encode_history(memory.read_history(), memory.read_graph().schemas)
-    files: dict[str, bytes | memoryview] = {**history_files, **{load.rows: staged.read_file(load) for load in loads}}
+    history, history_files = load_records.encode_history(memory.read_history(), memory.read_graph().schemas)
+    files = {**history_files, **rows}
     records = []
     for result in memory.results.values():
         for node, _ in result.layer.properties:
-            rows = KeyIndex(result.tables[node][node.key]).find(graph[node][node.key])
-            graph[node] = graph[node].hstack(spill_rows(result.tables[node].drop(node.key), rows))
+            positions = KeyIndex(result.tables[node][node.key]).find(graph[node][node.key])
+            graph[node] = graph[node].hstack(spill_rows(result.tables[node].drop(node.key), positions))
         graph |= {table: result.tables[table] for table in result.layer.tables}
         for table, mark in list_marks(result.layer).items():
             graph[table] = graph[table].with_columns(pl.lit(mark).alias(MARK))
@@ -89,9 +98,9 @@ def tabulate_for_import(memory: MemoryStore, staged: StagedLoads) -> dict[GraphT
                 "tables": name,
             }
         )
-    load_table = pl.DataFrame(list(map(asdict, loads)), infer_schema_length=None)
+    load_table = pl.DataFrame(list(map(asdict, memory.read_loads())), infer_schema_length=None)
     return graph | {
-        _META: pl.DataFrame([meta | {"format": FORMAT_VERSION}]),
+        _META: pl.DataFrame([meta | history | {"format": FORMAT_VERSION}]),
         load_records.LOAD: load_table.with_columns(pl.col("loaded_at").cast(TIME)),
         RESULT: pl.DataFrame(records, RESULT.schema),
         FILE: tabulate_files(files),

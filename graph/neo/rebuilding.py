@@ -7,6 +7,7 @@ from contextlib import closing
 from typing import Any
 
 from groundswell.graph.database import Database
+from groundswell.graph.local.server import LocalServer
 from groundswell.graph.neo.connection import Connection, quoted
 from groundswell.graph.neo.files import FILE, PARTS_PER_TRANSACTION
 from groundswell.graph.neo.indexes import await_indexes
@@ -31,10 +32,16 @@ def rebuild(database: Database) -> None:
     with server.spare() as spare:
         with closing(Database(spare.workspace, None)) as copy:
             _copy_database(source, copy.connect())
-        database.disconnect()
-        with server.stopped():
-            server.take_store_of(spare)
-            shutil.rmtree(server.home / "logs", ignore_errors=True)
+        swap_stores(database, spare)
+
+
+def swap_stores(database: Database, spare: LocalServer) -> None:
+    """Put a stopped spare server's store in the place of a local database's, and delete the logs of that."""
+    server = database.local("A rebuild")
+    database.disconnect()
+    with server.stopped():
+        server.take_store_of(spare)
+        shutil.rmtree(server.home / "logs", ignore_errors=True)
 
 
 def _copy_database(source: Connection, target: Connection) -> None:

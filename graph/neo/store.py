@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from typing import Any
 
 import polars as pl
 
@@ -17,7 +18,7 @@ from groundswell.graph.indexed.rows import IndexedRows
 from groundswell.graph.local import bulk
 from groundswell.graph.local.warmup import install
 from groundswell.graph.neo import journal, load_records, result_records, updating
-from groundswell.graph.neo.cache import GraphCopy, Known
+from groundswell.graph.neo.cache import GraphCopy, Known, RowsCopy
 from groundswell.graph.neo.connection import Connection
 from groundswell.graph.neo.files import read_files
 from groundswell.graph.neo.importing import StagedLoads, tabulate_for_import
@@ -27,7 +28,8 @@ from groundswell.graph.neo.meta import ERASURE, PENDING, read_meta
 from groundswell.graph.neo.migration import migrate_loads, needs_migration
 from groundswell.graph.neo.notes import Notes
 from groundswell.graph.neo.read import count_nodes, read_nodes
-from groundswell.graph.packing import unpack_dataset
+from groundswell.graph.neo.rebuilding import swap_stores
+from groundswell.graph.packing import pack_dataset, unpack_dataset
 from groundswell.graph.progress import log, stage
 from groundswell.graph.records import Load, ResultRecord
 from groundswell.graph.revision import Revision
@@ -38,7 +40,6 @@ from groundswell.graph.store import (
     Store,
     StoredResult,
     Update,
-    complete_rows,
     drop_absent_nodes,
     has_absent_nodes,
     make_empty_tables,
@@ -59,7 +60,7 @@ class Neo4jStore(Store):
         self._notes = Notes(database.workspace, database.uri)
         self._copy = GraphCopy(database.workspace, self._notes)
         self._staged = StagedLoads(database.workspace, self._notes)
-        self._indexed_rows: IndexedRows | None = None
+        self._rows_copy = RowsCopy(database.workspace)
         self._has_turn = False
         self._lock: DatabaseLock | None = None
 
@@ -123,11 +124,7 @@ class Neo4jStore(Store):
         return {name: unpack_dataset(files.pop(name)) if name in files else Dataset.of() for name in names}
 
     def read_indexed_rows(self) -> IndexedRows:
-        kept = self._get_indexed_rows()
-        self._indexed_rows = complete_rows(kept, self)
-        if self._indexed_rows.numbers != kept.numbers or self._indexed_rows.schemas != kept.schemas:
-            indexed_files.write_rows(self.database.workspace, self._indexed_rows)
-        return self._indexed_rows
+        return self._rows_copy.get(self)
 
     def read_history(self) -> History:
         return History() if self.database.is_uninitialised() else load_records.read_history(self.connect())
@@ -142,10 +139,10 @@ class Neo4jStore(Store):
                 self._copy.replace(None)
                 if updating.write_update(connection, update, stored_loads, self._layers, self._lock.check):
                     # A node that goes takes its part of each result along.
-                    removes_nodes = any(change.removed.height for change in update.patch.nodes.values())
-                    exact_results = set() if removes_nodes else known.exact_results
-                    self._copy.replace(Known(update.graph, exact_results, update.loads))
-                self._index_rows(update)
+                    if any(change.removed.height for change in update.patch.nodes.values()):
+                        known.facts.exact_results.clear()
+                    self._copy.replace(Known(update.graph, known.facts, update.loads))
+                self._rows_copy.follow(update)
                 forgotten.Forgotten(self.database.workspace, connection).save()
 
     def read_records(self) -> dict[str, ResultRecord]:
@@ -172,8 +169,8 @@ class Neo4jStore(Store):
             self._lock.check()
             ensure_indexes(connection)
             known = self._copy.get(connection)
-            was_exact = result.layer.name in known.exact_results and self._copy.is_undisturbed(connection)
-            known.exact_results.discard(result.layer.name)
+            was_exact = result.layer.name in known.facts.exact_results and self._copy.is_undisturbed(connection)
+            known.facts.exact_results.discard(result.layer.name)
             try:
                 is_exact = journal.replace_result(connection, result, is_exact=was_exact)
             except KeyboardInterrupt:
@@ -195,9 +192,9 @@ class Neo4jStore(Store):
             self.write_update(update)
             return None
         self._staged.write(update.loads, update.rows)
-        self._index_rows(update)
+        self._rows_copy.follow(update)
         # From here on the data is read from these files. They match no version of the database yet.
-        indexed_files.write_graph(self.database.workspace, "", update.graph, set())
+        indexed_files.write_graph(self.database.workspace, "", update.graph, None)
         memory = MemoryStore()
         memory.write_update(replace(update, rows={}))
         return memory
@@ -214,17 +211,55 @@ class Neo4jStore(Store):
             for result in memory.results.values():
                 self.save_result(result)
 
+    def import_anew(self, update: Update, meta: dict[str, Any]) -> bool:
+        """Put fresh files, with an update's loads and no results, in the place of the database. The caller has a turn.
+
+        Args:
+            update: The update.
+            meta: The properties of the meta node that change, beside those of the history. None removes one.
+
+        Returns:
+            False, with nothing changed, if the database may hold anything that a user added, or is too small.
+        """
+        connection = self.connect()
+        server = self.database.server
+        is_all_ours = self._copy.get(connection).facts.is_all_ours
+        if server is None or not is_all_ours or update.graph.rows < bulk.WORTHWHILE_ROWS:
+            return False
+        memory = MemoryStore()
+        memory.write_update(update)
+        files = read_files(connection, {load.rows for load in update.loads} - update.rows.keys())
+        files |= {name: pack_dataset(rows) for name, rows in update.rows.items()}
+        with server.spare() as spare:
+            bulk.import_graph(spare, tabulate_for_import(memory, files, read_meta(connection) | meta))
+            if not self._copy.is_undisturbed(connection):
+                return False
+            self._unlock()
+            self._copy.replace(None)
+            self._notes.drop_versions()
+            swap_stores(self.database, spare)
+        self._open_imported(memory)
+        return True
+
     def _run_importer(self, memory: MemoryStore) -> bool:
         """Import a store's content, or return False if the database is no longer free for that."""
         with stage("write", "Importing into Neo4j"):
             install()
-            tables = tabulate_for_import(memory, self._staged)
+            tables = tabulate_for_import(
+                memory, {load.rows: self._staged.read_file(load) for load in memory.read_loads()}, {}
+            )
             if not self._can_import():
                 return False
             self._unlock()
             self.database.disconnect()
             self._notes.drop_versions()
             bulk.import_graph(self.database.local("An import"), tables)
+        self._open_imported(memory)
+        self._staged.clear()
+        return True
+
+    def _open_imported(self, memory: MemoryStore) -> None:
+        """Start the server on what the importer made of a store's content, and index it."""
         self.database.launch()
         known = Known(memory.read_graph())
         for result in memory.results.values():
@@ -234,27 +269,13 @@ class Neo4jStore(Store):
             ensure_indexes(connection)
         self._copy.confirm_import(known, connection)
         forgotten.Forgotten(self.database.workspace, connection).save()
-        self._staged.clear()
-        return True
 
     def _keep_result(self, result: StoredResult, known: Known, *, is_exact: bool) -> None:
         """Keep a stored result's computed tables, and note whether the graph holds just what it wrote."""
         if result.computed:
             indexed_files.write_computed(self.database.workspace, result.record, result.computed)
         if is_exact and not has_absent_nodes(result.tables, known.graph.to_dataset()):
-            known.exact_results.add(result.layer.name)
-
-    def _get_indexed_rows(self) -> IndexedRows:
-        # Once the cache has been emptied, as by `forget`, nothing of it may be written again.
-        if self._indexed_rows is None or not self._indexed_rows.is_saved:
-            self._indexed_rows = indexed_files.read_rows(self.database.workspace)
-        return self._indexed_rows
-
-    def _index_rows(self, update: Update) -> None:
-        """Keep an update's rows in the workspace, so that the next small load needn't fetch them."""
-        names = {load.rows for load in update.loads}
-        self._indexed_rows = self._get_indexed_rows().keep(names, update.graph.schemas).add(update.rows)
-        indexed_files.write_rows(self.database.workspace, self._indexed_rows)
+            known.facts.exact_results.add(result.layer.name)
 
     def _finish_staged(self) -> None:
         stored = {load.digest for load in self.read_loads()}

@@ -1,6 +1,7 @@
 """Erasing people."""
 
 import secrets
+from enum import Enum, auto
 from typing import Any
 
 import polars as pl
@@ -28,6 +29,14 @@ from groundswell.graph.user_index import HANDLE, list_handles, normalise_handle
 _BEGUN = "begun"
 
 
+class _Erasure(Enum):
+    """How people were erased. In place, Neo4j keeps the deleted text in its files."""
+
+    NONE = auto()
+    IN_PLACE = auto()
+    IN_FRESH_FILES = auto()
+
+
 def forget(session: Session, names: tuple[str, ...]) -> dict[str, Any]:
     """Erase the people whom ids or handles name, and return what was done and what could not be cleaned."""
     if not names or not all(name.strip() for name in names):
@@ -47,8 +56,8 @@ def forget(session: Session, names: tuple[str, ...]) -> dict[str, Any]:
             session.notes.mark_forgetting()
             forgotten.add(traces)
             # Results and store files may still hold someone whose load was taken back.
-            has_erased = _erase(session, revision, traces, forgotten, always=_has_dropped_loads(session))
-        _clean_files(session, has_erased)
+            erasure = _erase(session, revision, traces, forgotten, always=_has_dropped_loads(session))
+        _clean_files(session, erasure)
 
     not_cleaned = [
         "exports and reports made earlier",
@@ -59,7 +68,7 @@ def forget(session: Session, names: tuple[str, ...]) -> dict[str, Any]:
     if server is None:
         not_cleaned.append(f"the store files, transaction logs and backups of {session.place}, which keep deleted text")
     next_step = "Nothing was there to erase. They will be kept out of later loads."
-    if has_erased:
+    if erasure is not _Erasure.NONE:
         next_step = "All results and models were removed: analyse again."
     known_ids = set(known.dataset.users["id"])
     return {
@@ -93,8 +102,8 @@ def forget_again(session: Session) -> int:
             forgotten.add(traces)
             # Once the graph is clean, only the marker tells that its files may not be.
             had_begun = marker.exists() and marker.read_text() == _BEGUN
-            has_erased = _erase(session, revision, traces, forgotten, always=had_begun)
-        _clean_files(session, has_erased)
+            erasure = _erase(session, revision, traces, forgotten, always=had_begun)
+        _clean_files(session, erasure)
     return known.dataset.users.filter(among("id", traces.user_keys)).height
 
 
@@ -132,29 +141,35 @@ def _has_dropped_loads(session: Session) -> bool:
     return HAS_DROPPED_LOADS in read_meta(session.neo4j_store.connect())
 
 
-def _erase(session: Session, revision: Revision, traces: Traces, forgotten: Forgotten, *, always: bool) -> bool:
-    """Erase people from the loads and the graph, and remove all results. Return False if there was no need to."""
+def _erase(session: Session, revision: Revision, traces: Traces, forgotten: Forgotten, *, always: bool) -> _Erasure:
+    """Erase people from the loads and the graph, and remove all results."""
     store = session.neo4j_store
     revision.erase(traces, with_edits=True)
     revision.loads = [forgotten.blank_load(load) for load in revision.loads]
     update = revision.plan()
     if not always and update.patch.is_empty and update.loads == store.read_loads():
-        return False
+        return _Erasure.NONE
     write_text(session.notes.forgetting_marker, _BEGUN)
     connection = store.connect()
     with stage("forget", "Erasing them, and all results"):
         # By this, other workspaces know to delete their models.
-        write_meta(connection, **{ERASURE: secrets.token_hex(8), HAS_DROPPED_LOADS: None})
+        meta = {ERASURE: secrets.token_hex(8), HAS_DROPPED_LOADS: None}
+        if store.import_anew(update, meta):
+            return _Erasure.IN_FRESH_FILES
+        write_meta(connection, **meta)
         # Every result was computed with them in it.
         ensure_key_indexes(connection)
         remove_results(connection, LAYERS)
         store.write_update(update)
-    return True
+    return _Erasure.IN_PLACE
 
 
-def _clean_files(session: Session, has_erased: bool) -> None:
+def _clean_files(session: Session, erasure: _Erasure) -> None:
     """Rebuild the local store and delete the derived files, and then note that the erasure is finished."""
-    if has_erased:
+    if erasure is _Erasure.IN_FRESH_FILES:
+        # Connecting to the new database has deleted the derived files.
+        session.models.clear()
+    elif erasure is _Erasure.IN_PLACE:
         session.notes.follow_erasure(read_meta(session.database.connect()).get(ERASURE))
         if session.database.server:
             with stage("rebuild", "Rebuilding the store, since Neo4j keeps deleted text in its files"):

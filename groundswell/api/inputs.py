@@ -15,7 +15,16 @@ from groundswell.graph.parallel import map_on_workers
 from groundswell.graph.progress import show_progress, stage
 from groundswell.loaders.assembly.fields import CLASH_PREFIX
 from groundswell.loaders.options import LoadOptions
-from groundswell.loaders.read import FRAME_NAME, Hashes, Reading, hash_frame, hash_source, read_frame, read_source
+from groundswell.loaders.read import (
+    FRAME_NAME,
+    Hashes,
+    Reading,
+    hash_frame,
+    hash_source,
+    is_read_in_chunks,
+    read_frame,
+    read_source,
+)
 from groundswell.loaders.sources import Source, find_sources
 from groundswell.loaders.tables.aliases import normalise_column_name
 from groundswell.loaders.tables.columns import is_mappable
@@ -77,8 +86,11 @@ def read_inputs(inputs: list[Input]) -> tuple[dict[Input, Reading], dict[str, Un
         total_bytes = sum(source.size for source in sources.values())
         read = partial(_read_or_pass_over, inputs[0].options)
         with stage("parse", message), show_progress("Files", total_bytes) as advance:
-            results = map_on_workers(read, sources.values(), Source.copy_into_memory)
-            for (each, source), result in zip(sources.items(), results, strict=True):
+            divided = {each for each, source in sources.items() if is_read_in_chunks(source, each.options)}
+            whole = [source for each, source in sources.items() if each not in divided]
+            from_workers = map_on_workers(read, whole, Source.copy_into_memory)
+            for each, source in sources.items():
+                result = read(source) if each in divided else next(from_workers)
                 if isinstance(result, Reading):
                     readings[each] = _rename_clashing_columns(result)
                 else:
@@ -109,7 +121,7 @@ def _rename_clashing_columns(reading: Reading) -> Reading:
     for node in model.NODES:
         clashing = [column.name for column in list_computed_columns(node) if column.name in rows[node].columns]
         frames[node] = rows[node].rename({name: CLASH_PREFIX + name for name in clashing})
-    return replace(reading, rows=rows.with_tables(frames))
+    return replace(reading, rows=rows.with_tables(frames).spill())
 
 
 def _require_mapped_columns(readings: dict[Input, Reading]) -> None:

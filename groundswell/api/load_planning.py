@@ -116,8 +116,8 @@ def _add_loads(
     now = datetime.now(UTC)
     names = {}
     for file, reading in readings.items():
-        # What a rejected row said of a forgotten person must not reach the workspace's cache.
-        rows = copy_dataset(reading.rows) if earlier.forgotten else reading.rows
+        # What a rejected row said must not reach the workspace's cache, where `forget` wouldn't look for it.
+        rows = copy_dataset(reading.rows) if reading.ledger.first_fault else reading.rows
         load = earlier.forgotten.blank_load(_make_load(file, reading.ledger, now, earlier))
         earlier.take_over_from_format_1(file, reading, revision)
         taken = {each.number for each in revision.loads}

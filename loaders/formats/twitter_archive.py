@@ -35,11 +35,11 @@ class Entry(Record):
 def _load_owner(sink: Sink) -> Account:
     """Return the archive's owner from account.js, which is read once for each file."""
     if _OWNER_KEY not in sink.state:
-        if sink.source.account is None:
+        if sink.account is None:
             raise sink.ledger.error(
                 "an archive's author is in account.js, which isn't beside it. Load the whole archive."
             )
-        with sink.source.account.open_text(sink.ledger.options.encoding) as stream:
+        with sink.account.open_text(sink.ledger.options.encoding) as stream:
             _variable, _, array = stream.read().partition("=")
         entries = msgspec.json.decode(array.strip().rstrip(";"), type=list[Entry])
         sink.state[_OWNER_KEY] = next((entry.account for entry in entries if entry.account), Account())
@@ -75,7 +75,7 @@ def _read_entry(entry: Entry, sink: Sink) -> None:
 
 
 def _refuse_messages(_conversation: dict[str, Any], sink: Sink) -> None:
-    raise UnknownFormatError(f"{sink.source.name} holds private messages, which are never loaded.")
+    raise UnknownFormatError(f"{sink.ledger.file} holds private messages, which are never loaded.")
 
 
 def _is_entry(record: dict[str, Any]) -> bool:

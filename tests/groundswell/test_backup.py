@@ -11,16 +11,11 @@ import pytest
 
 import groundswell
 
-from dumps import read_all_text
+from dumps import read_all_bytes, read_all_text
 from samples import command, day, tweet, user, village, write
 
 # Finds a label, a property, a relationship and a node that the user added by hand.
 USERS_ADDITIONS = "MATCH (u:Volunteer)-[r:LEADS]->(t:Team) RETURN u.id, u.contact, r.since.year, t.tags"
-
-
-def read_all_bytes(folder):
-    """Return the contents of every file under a folder, joined."""
-    return b"".join(path.read_bytes() for path in Path(folder).rglob("*") if path.is_file())
 
 
 def is_java_running_in(folder):

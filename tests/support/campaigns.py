@@ -4,6 +4,11 @@ from dataclasses import dataclass
 from operator import attrgetter
 from pathlib import Path
 
+from groundswell.graph import checksum, keys, mapped
+from groundswell.graph.indexed import segment
+from groundswell.graph.local import bulk
+from groundswell.graph.merge import compacting, sightings
+from groundswell.loaders import read, read_json
 from groundswell.synthetic.campaign import generate_campaign
 from groundswell.synthetic.files import write_campaign, write_option_files
 
@@ -28,6 +33,21 @@ def write_files(folder, tweets):
     campaign = generate_campaign(tweets, seed=0)
     tweet_file, *others = write_campaign(campaign, folder, "v1")
     return CampaignFiles(tweet_file, others, write_option_files(campaign, folder))
+
+
+def treat_as_large(monkeypatch):
+    """Lower every limit above which data is divided, indexed or kept on disk, so that a small campaign passes it."""
+    monkeypatch.setattr(read_json, "CHARACTERS_PER_CHUNK", 300_000)
+    monkeypatch.setattr(read, "CHARACTERS_PER_CHUNK", 300_000)
+    monkeypatch.setattr(compacting, "_BYTES_PER_PARTITION", 1_500_000)
+    monkeypatch.setattr(sightings, "_SIGHTINGS_PER_PARTITION", 300)
+    monkeypatch.setattr(mapped, "SPILLED_CELLS", 500)
+    monkeypatch.setattr(keys, "_MANY", 10)
+    monkeypatch.setattr(keys, "_KEYS_PER_SEARCH", 1000)
+    monkeypatch.setattr(segment, "SMALL_ROWS", 100)
+    monkeypatch.setattr(checksum, "_ROWS_PER_SLICE", 700)
+    monkeypatch.setattr(bulk, "_BYTES_PER_FILE", 100_000)
+    monkeypatch.setattr(bulk, "WORTHWHILE_ROWS", 1)
 
 
 def run_command(opened, path, **options):

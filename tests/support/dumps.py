@@ -1,5 +1,7 @@
 """Reading back what Neo4j holds, past any cache and any recovery."""
 
+from pathlib import Path
+
 from groundswell.graph.neo.files import read_files
 from groundswell.graph.neo.load_records import read_extras
 from groundswell.graph.neo.read import read_graph
@@ -40,6 +42,11 @@ def read_all_text(opened):
     tables = [frame.rows() for content in files.values() for frame in unpack_tables(content).values()]
     nodes = fetch(opened, "MATCH (n:!GroundswellFile) RETURN properties(n)")
     return str([nodes, fetch(opened, "MATCH ()-[r]->() RETURN properties(r)"), tables])
+
+
+def read_all_bytes(folder):
+    """Return the contents of every file under a folder, joined."""
+    return b"".join(path.read_bytes() for path in Path(folder).rglob("*") if path.is_file())
 
 
 def _to_sorted_lines(rows):
