@@ -1,11 +1,12 @@
 """The Neo4j in use: the workspace's own, started when first needed, or one that the user names."""
 
+import sys
 import threading
 from contextlib import nullcontext, suppress
 
 from groundswell.graph.errors import DatabaseError, UsageError
 from groundswell.graph.local.server import DATABASE, USERNAME, LocalServer, bolt_uri
-from groundswell.graph.local.warmup import install
+from groundswell.graph.local.warmup import Installation, is_installed
 from groundswell.graph.progress import stage
 from groundswell.graph.workspace import Workspace
 lazy from groundswell.graph.neo.connection import Address, Connection
@@ -28,16 +29,28 @@ class Database:
         self.uri = uri
         self.server = None if uri else LocalServer(workspace)
         self._connection: Connection | None = None
+        self._installation = Installation()
         self._connect_lock = threading.Lock()
 
     def is_uninitialised(self) -> bool:
         """Return whether this is a local database that has never held anything. No server is started."""
         return self.server is not None and self._connection is None and not self.server.exists
 
+    def prepare(self, *, is_needed_soon: bool) -> None:
+        """Begin what the local server needs, so that it is done beside other work. This never waits for a download.
+
+        Args:
+            is_needed_soon: Whether to start the server too, if Neo4j is installed.
+        """
+        if self.server and is_needed_soon and is_installed():
+            self.launch()
+        elif self.server:
+            self._installation.begin()
+
     def launch(self) -> None:
-        """Begin starting the local server, so that it comes up while other work is done."""
+        """Begin starting the local server, after downloading it if need be."""
         if self.server:
-            install()
+            self._installation.begin()
             self.server.launch()
 
     def connect(self) -> Connection:
@@ -95,3 +108,6 @@ class Database:
         self.disconnect()
         if self.server:
             self.server.release()
+        # An error or an interruption must not keep the user waiting.
+        if sys.exception() is None:
+            self._installation.finish()

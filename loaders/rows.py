@@ -171,7 +171,9 @@ def encode_rows(rows: list[Row]) -> bytes:
 
 def decode_frame(lines: bytes, row_type: type[Row]) -> pl.DataFrame:
     """Turn the JSON Lines from `encode_rows` into a frame with a column for each field of `row_type`."""
-    return pl.read_ndjson(lines, schema=build_schema(row_type))
+    # Each column that is asked for takes time, even if no row has it.
+    present = {name: dtype for name, dtype in build_schema(row_type).items() if f'"{name}":'.encode() in lines}
+    return add_missing_columns(pl.read_ndjson(lines, schema=present or {"line": pl.Int64}), row_type)
 
 
 def normalise_id(preferred: Scalar, fallback: Scalar = None) -> Scalar:

@@ -7,6 +7,7 @@ from hypothesis import HealthCheck, Phase, settings
 
 import groundswell
 from groundswell.graph.database import Database
+from groundswell.graph.local.warmup import Installation
 
 from campaigns import write_files
 from samples import ROOT, SHARED
@@ -39,6 +40,7 @@ def pytest_collection_modifyitems(items):
 def _only_slow_tests_start_neo4j(request, monkeypatch):
     if not request.node.get_closest_marker("slow"):
         monkeypatch.setattr(Database, "launch", lambda _: pytest.fail("This test starts Neo4j, so mark it as slow."))
+        monkeypatch.setattr(Installation, "begin", lambda _: None)
 
 
 @pytest.fixture(autouse=True)

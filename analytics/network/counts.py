@@ -2,9 +2,9 @@
 
 import numpy as np
 import polars as pl
-import pyarrow as pa
 
 from groundswell.analytics.activity import PARENT, Activity
+from groundswell.graph.lists import split_into_lists
 from groundswell.graph.mapped import spill, spill_rows
 
 PLURAL = {"original": "originals", "retweet": "retweets", "reply": "replies", "quote": "quotes", "mention": "mentions"}
@@ -124,9 +124,7 @@ def build_tweet_table(activity: Activity, tweets: pl.DataFrame) -> pl.DataFrame:
 
 def _list_items(items: pl.DataFrame, tweet_count: int) -> pl.Series:
     """Return for each tweet, in order, the sorted list of the `item` in the rows that have its number as `tweet`."""
-    offsets = np.r_[0, count_occurrences(items["tweet"], tweet_count).cum_sum()]
-    in_order = items.sort("tweet", "item")["item"].rechunk().to_arrow(compat_level=pl.CompatLevel.newest())
-    return pl.Series(pa.LargeListArray.from_arrays(pl.Series(offsets).to_arrow(), in_order))
+    return split_into_lists(items.sort("tweet", "item")["item"], count_occurrences(items["tweet"], tweet_count))
 
 
 def build_petition_table(activity: Activity) -> pl.DataFrame:

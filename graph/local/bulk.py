@@ -16,6 +16,10 @@ from groundswell.graph.schema import ENDS, GraphTable, Node, Relationship
 
 # Below this many nodes and relationships, Bolt is done before the importer and a restart are.
 WORTHWHILE_ROWS = 100_000
+# A server that has only just started takes about this many times as long for those.
+COLD_SLOWDOWN = 10
+# Below this many, Java's optimising compiler takes more time than it saves.
+_ROWS_WORTH_OPTIMISING = 400_000
 # The headers by which the importer recognises the columns of ids.
 _ID_HEADERS = {"source": ":START_ID", "target": ":END_ID"}
 _BYTES_PER_FILE = 48 << 20
@@ -39,6 +43,7 @@ def import_graph(server: LocalServer, graph: dict[GraphTable, pl.DataFrame]) -> 
         explain_full_disk(server.workspace.path),
     ):
         input_options = _write_inputs(graph, Path(scratch))
+        is_small = sum(frame.height for frame in graph.values()) < _ROWS_WORTH_OPTIMISING
         settings = Path(scratch, "import.conf")
         settings.write_text(_IMPORT_SETTINGS)
         run_admin(
@@ -51,7 +56,7 @@ def import_graph(server: LocalServer, graph: dict[GraphTable, pl.DataFrame]) -> 
             f"--report-file={Path(scratch, 'report')}",
             f"--additional-config={settings}",
             *input_options,
-            java_options=_JAVA_OPTIONS,
+            java_options=[*_JAVA_OPTIONS, "-XX:TieredStopAtLevel=1"] if is_small else _JAVA_OPTIONS,
         )
 
 

@@ -15,7 +15,8 @@ from groundswell.graph.progress import log
 
 CONSTRAINT = "groundswell_lock"
 _LABEL = "GroundswellLock"
-_QUIET_SECONDS = 2.0
+# A server that has just started can take seconds over its first queries.
+_QUIET_SECONDS = 5.0
 
 
 class DatabaseLock:

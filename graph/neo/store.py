@@ -16,7 +16,6 @@ from groundswell.graph.indexed import files as indexed_files
 from groundswell.graph.indexed.graph import IndexedGraph
 from groundswell.graph.indexed.rows import IndexedRows
 from groundswell.graph.local import bulk
-from groundswell.graph.local.warmup import install
 from groundswell.graph.neo import journal, load_records, result_records, updating
 from groundswell.graph.neo.cache import GraphCopy, Known, RowsCopy
 from groundswell.graph.neo.connection import Connection
@@ -188,7 +187,8 @@ class Neo4jStore(Store):
             For such a load, a store in memory that holds it. The caller adds its results and calls `import_from`.
             If it never does, the next command imports the load.
         """
-        if update.graph.rows < bulk.WORTHWHILE_ROWS or self.read_loads() or not self._can_import():
+        least_rows = bulk.WORTHWHILE_ROWS // (bulk.COLD_SLOWDOWN if self.database.is_uninitialised() else 1)
+        if update.graph.rows < least_rows or self.read_loads() or not self._can_import():
             self.write_update(update)
             return None
         self._staged.write(update.loads, update.rows)
@@ -244,7 +244,6 @@ class Neo4jStore(Store):
     def _run_importer(self, memory: MemoryStore) -> bool:
         """Import a store's content, or return False if the database is no longer free for that."""
         with stage("write", "Importing into Neo4j"):
-            install()
             tables = tabulate_for_import(
                 memory, {load.rows: self._staged.read_file(load) for load in memory.read_loads()}, {}
             )

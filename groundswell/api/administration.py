@@ -7,7 +7,6 @@ from groundswell.api.recovery import recover
 from groundswell.api.session import Session
 from groundswell.graph.local.config import LOOPBACK
 from groundswell.graph.local.server import USERNAME, bolt_uri
-from groundswell.graph.local.warmup import install
 from groundswell.graph.progress import stage
 lazy from groundswell.graph.neo.resetting import remove_ours
 lazy from groundswell.graph.neo.search import ensure_text_index
@@ -58,7 +57,6 @@ def get_status(session: Session, show_password: bool = False) -> dict[str, Any]:
 def browse(session: Session) -> dict[str, Any]:
     """Start the local server with Neo4j Browser, restarting it if it runs without."""
     server = session.database.local("db browse")
-    install()
     recover(session)
     with session.workspace.exclusive():
         running = server.process.find()

@@ -15,7 +15,6 @@ from groundswell.graph.errors import DatabaseError, InputError, NotEnoughDataErr
 from groundswell.graph.files import write_atomically, write_text
 from groundswell.graph.local.java import run_admin
 from groundswell.graph.local.server import DATABASE, LocalServer
-from groundswell.graph.local.warmup import install
 from groundswell.graph.neo.meta import ERASURE, FORMAT_VERSION, read_meta
 from groundswell.graph.progress import log, stage
 from groundswell.graph.workspace import Workspace
@@ -66,7 +65,6 @@ def restore(session: Session, file: str | Path) -> dict[str, Any]:
     path = Path(file).expanduser()
     if not path.is_file():
         raise InputError(f"{path}: no such file.")
-    install()
     if server.exists:
         server.require_sole_use()
     with workspace.exclusive(), stage("restore", "Restoring"), server.spare() as spare:

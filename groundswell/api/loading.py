@@ -19,7 +19,7 @@ from groundswell.loaders.ledger import Ledger
 from groundswell.loaders.options import LoadOptions
 
 # Files smaller than this are likely to go in by Bolt, so the server may as well start while they are parsed.
-_SMALL_BYTES = 2 << 20
+_SMALL_BYTES = 200_000
 
 
 def load_files(
@@ -39,8 +39,8 @@ def load_files(
     earlier = EarlierLoads(session.store.read_loads(), read_forgotten(session), session.workspace.path)
     with ExitStack() as cleanup:
         sources = find_all_sources(files, options, cleanup)
-        if not session.no_db and sum(source.size for source in sources) < _SMALL_BYTES:
-            session.database.launch()
+        if not session.no_db:
+            session.database.prepare(is_needed_soon=sum(source.size for source in sources) < _SMALL_BYTES)
         plan = plan_load(session.store, earlier, files, hash_inputs(sources, files, options))
     summary = plan.summarise()
     awaiting_import = None

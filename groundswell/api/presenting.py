@@ -11,13 +11,13 @@ from groundswell.analyses.declaration import Analysis, Tables
 from groundswell.analyses.registry import ANALYSES, TABLES
 from groundswell.exports.columns import order_columns
 from groundswell.exports.json_text import to_json_values
-from groundswell.exports.names import AccountNames
 from groundswell.exports.pseudonyms import Pseudonyms
 from groundswell.graph.dataset import Dataset
 from groundswell.graph.options import list_fields
 from groundswell.graph.records import Load, ResultRecord
 from groundswell.graph.schema import Table
 from groundswell.graph.workspace import Workspace
+lazy from groundswell.exports.names import AccountNames
 
 
 @dataclass(frozen=True)

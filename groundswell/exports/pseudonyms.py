@@ -6,9 +6,9 @@ from typing import Any
 import polars as pl
 
 from groundswell.analytics.engagement.summary import SUBJECT_GROUPS
-from groundswell.exports.names import AccountNames
 from groundswell.graph.dtypes import TEXT, TEXTS
 from groundswell.graph.schema import ENDS, Content, Table
+lazy from groundswell.exports.names import AccountNames
 
 _PREFIXES: dict[Content, str] = {"user": "u", "post": "t", "handle": "h", "words": "w"}
 # The keys under which a summary holds words from the data.
