@@ -191,7 +191,8 @@ def ensure_peer_program(name: str = "python") -> Path:
     """Return the path of a program in the peers' environment, and install that if it is not there."""
     environment = ROOT / ".venv-peers"
     if not environment.exists():
-        run_program("uv", "venv", environment, "--python", sys.executable)
+        # scikit-network has no wheel for a later Python.
+        run_program("uv", "venv", environment, "--python", "3.13")
         # Within the project, uv would apply our pins, and the peers need an older Java.
         install = ("uv", "pip", "install", "--directory", tempfile.gettempdir(), "--compile-bytecode")
         run_program(*install, "--python", environment, "-r", HERE / "peers.txt")

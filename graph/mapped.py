@@ -32,7 +32,7 @@ _mappings_lock = threading.Lock()
 
 
 @contextmanager
-def spill_into(folder: Path | None) -> Iterator[None]:
+def spill_into(folder: Path) -> Iterator[None]:
     """Make the block's temporary files in a folder. The system's own folder for those may be held in memory."""
     token = _spill_folder.set(folder)
     try:

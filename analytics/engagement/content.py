@@ -1,12 +1,13 @@
 """Features that a post has by itself: its author's profile, its form, tone and topics, and its hashtags' clusters."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
-from groundswell.analytics.compiled import Floats, Ints, safe_divide
+from groundswell.analytics.compiled import THREADS, Floats, Ints, safe_divide
 from groundswell.analytics.engagement.posts import PROFILE
 from groundswell.analytics.network.hashtags import build_cooccurrence_graph
 from groundswell.analytics.network.kernels.communities import detect_communities
@@ -15,6 +16,7 @@ from groundswell.analytics.text.style import compute_style_features
 from groundswell.analytics.text.tokens import Corpus, find_usual_spellings
 from groundswell.analytics.text.topics import Topics, add_bigrams, learn_topics
 from groundswell.analytics.timeline import DAY, UNKNOWN_TIME, to_epoch_ms, to_weekday
+from groundswell.graph.parallel import map_on_threads, map_on_workers
 
 # Features by group, then by name.
 FeaturesByGroup = dict[str, dict[str, Floats]]
@@ -25,6 +27,15 @@ _CLUSTER_COUNT = 10
 _MAX_SAMPLE = 50_000
 # How many words or hashtags describe each subject.
 _TERMS_SHOWN = 5
+# Features are computed, and posts scored, this many at a time.
+POSTS_PER_PARTITION = 100_000
+
+
+class Described(NamedTuple):
+    """Posts' own features, and their shares of each kind of subject, as `Subjects.mixtures` gives them."""
+
+    features: FeaturesByGroup
+    mixtures: dict[str, Floats]
 
 
 class PostBatch:
@@ -90,8 +101,8 @@ class Subjects:
         sample = np.arange(0, rows, stride)
         words = batch.corpus.take(sample)
         tags = batch.tags.take(sample)
-        topics = learn_topics(add_bigrams(words.stems), _TOPIC_COUNT, seed)
-        soft = learn_topics(tags, _CLUSTER_COUNT, seed)
+        tasks = [(add_bigrams(words.stems), _TOPIC_COUNT), (tags, _CLUSTER_COUNT)]
+        topics, soft = map_on_threads(lambda task: learn_topics(*task, seed), tasks, THREADS)
         hashtags, hard = _cluster_hashtags(tags.compact(), seed)
         terms = {
             "topic": topics.list_top_terms(_TERMS_SHOWN, find_usual_spellings(words)),
@@ -151,6 +162,35 @@ def _list_leading_hashtags(hashtags: list[str], clusters: Ints) -> list[list[str
     for hashtag, cluster in zip(hashtags, clusters, strict=True):
         members[cluster].append(f"#{hashtag}")
     return [names[:_TERMS_SHOWN] for names in members]
+
+
+def describe_posts(batch: PostBatch, subjects: Subjects, lexicon: Lexicon) -> Described:
+    """Compute what the subjects and `compute_content_features` say of some posts. Many are divided among workers.
+
+    Args:
+        batch: The posts.
+        subjects: What the campaign talks about.
+        lexicon: The word categories to count.
+    """
+    if batch.size <= POSTS_PER_PARTITION:
+        return _describe_batch(subjects, lexicon, batch)
+    partitions = batch.posts.iter_slices(POSTS_PER_PARTITION)
+    parts = list(map_on_workers(partial(_describe_partition, subjects, lexicon), partitions, threads=THREADS))
+    features = {group: _concatenate([part.features[group] for part in parts]) for group in parts[0].features}
+    return Described(features, _concatenate([part.mixtures for part in parts]))
+
+
+def _describe_partition(subjects: Subjects, lexicon: Lexicon, posts: pl.DataFrame) -> Described:
+    return _describe_batch(subjects, lexicon, PostBatch(posts))
+
+
+def _describe_batch(subjects: Subjects, lexicon: Lexicon, batch: PostBatch) -> Described:
+    mixtures = subjects.mixtures(batch)
+    return Described(compute_content_features(batch, lexicon, mixtures), mixtures)
+
+
+def _concatenate(parts: list[dict[str, Floats]]) -> dict[str, Floats]:
+    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
 
 
 def compute_content_features(batch: PostBatch, lexicon: Lexicon, mixtures: dict[str, Floats]) -> FeaturesByGroup:

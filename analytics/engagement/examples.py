@@ -10,7 +10,7 @@ import polars as pl
 from groundswell.analytics.activity import Activity
 from groundswell.analytics.compiled import Floats, Ints
 from groundswell.analytics.engagement import network_position
-from groundswell.analytics.engagement.content import FeaturesByGroup, PostBatch, Subjects, compute_content_features
+from groundswell.analytics.engagement.content import FeaturesByGroup, PostBatch, Subjects, describe_posts
 from groundswell.analytics.engagement.posts import add_outcomes, build_post_table
 from groundswell.analytics.engagement.response_history import ResponseHistory
 from groundswell.analytics.engagement.summary import ClassCounts
@@ -118,8 +118,7 @@ def build_examples(activity: Activity, lexicon: Lexicon, within: timedelta | Non
 
     batch = PostBatch(posts)
     subjects = Subjects.learn(batch, split, seed)
-    mixtures = subjects.mixtures(batch)
-    content = compute_content_features(batch, lexicon, mixtures)
+    content, mixtures = describe_posts(batch, subjects, lexicon)
 
     user_ids = activity.users["id"].to_list()
     responses = outcomes.select("p_retweet", "p_reply", pl.col("expected_retweets").clip(0).log1p()).to_numpy()

@@ -1,13 +1,13 @@
 """The trained engagement model, which scores any post from its text and whatever is known of its author."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 import polars as pl
 
 from groundswell.analytics.compiled import Floats
-from groundswell.analytics.engagement.content import PostBatch, Subjects, compute_content_features
+from groundswell.analytics.engagement.content import POSTS_PER_PARTITION, PostBatch, Subjects, describe_posts
 from groundswell.analytics.engagement.examples import stack_columns
 from groundswell.analytics.engagement.posts import PROFILE
 from groundswell.analytics.engagement.predictors import Predictor
@@ -15,6 +15,7 @@ from groundswell.analytics.engagement.response_history import ResponseHistory
 from groundswell.analytics.text.lexicon import Lexicon
 from groundswell.analytics.text.topics import pick_likeliest_topic
 from groundswell.graph.dtypes import TIME
+from groundswell.graph.parallel import map_on_workers
 from groundswell.graph.user_index import UserIndex
 
 _UNKNOWN_AUTHOR = -1
@@ -71,8 +72,8 @@ class EngagementModel:
         profiles = profiles.with_columns(pl.col("joined").cast(pl.Int64, strict=False).cast(TIME))
 
         batch = PostBatch(posts.with_columns(*profiles, pl.Series("author", authors, pl.String)))
-        mixtures = self.subjects.mixtures(batch)
-        features = compute_content_features(batch, self.lexicon, mixtures) | self.history.compute_features(batch)
+        content, mixtures = describe_posts(batch, self.subjects, self.lexicon)
+        features = content | self.history.compute_features(batch)
         return np.hstack([stack_columns(features), self.positions[rows]]), mixtures
 
     def predict(self, posts: pl.DataFrame) -> pl.DataFrame:
@@ -81,9 +82,10 @@ class EngagementModel:
 
     def predict_from_features(self, ids: pl.Series, columns: Floats, mixtures: dict[str, Floats]) -> pl.DataFrame:
         """Return the table `scores` for posts whose features are at hand. What couldn't be learned is null."""
-        columns = np.ascontiguousarray(columns)
+        partitions = np.array_split(columns, len(columns) // POSTS_PER_PARTITION + 1)
+        parts = list(map_on_workers(partial(_predict_targets, self.predictors), partitions))
         scores = {target: np.full(len(ids), np.nan) for target in ("p_retweet", "p_reply")}
-        scores |= {target: predictor.predict(columns) for target, predictor in self.predictors.items()}
+        scores |= {target: np.concatenate([part[target] for part in parts]) for target in self.predictors}
         if "p_response" in scores:
             # The three models are separate, and their probabilities must not contradict each other.
             at_least = np.fmax(scores["p_retweet"], scores["p_reply"])
@@ -94,3 +96,8 @@ class EngagementModel:
             for kind, shares in mixtures.items()
         ]
         return pl.DataFrame({"id": ids} | scores, nan_to_null=True).with_columns(subjects)
+
+
+def _predict_targets(predictors: dict[str, Predictor], columns: Floats) -> dict[str, Floats]:
+    columns = np.ascontiguousarray(columns)
+    return {target: predictor.predict(columns) for target, predictor in predictors.items()}

@@ -1,17 +1,19 @@
 """Logistic regression and calibration, fitted by scikit-learn and kept as plain arrays."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import expit, logit, ndtr
 lazy from sklearn.linear_model import LogisticRegression
-lazy from sklearn.preprocessing import StandardScaler
 
 from groundswell.analytics.compiled import Floats
 from groundswell.analytics.learning.training_set import TrainingSet
 
 _MAX_Z_SCORE = 5
 _ROWS_PER_BATCH = 2000
+# With more rows, a fit takes half the time in single precision, and its sampling error is far above the rounding.
+_MOST_ROWS_IN_DOUBLE_PRECISION = 20_000
 # Calibration starts from this many imaginary cases at each of two logits, whose predictions came true as they stood.
 _PRIOR_LOGITS = (-2.0, 2.0)
 _PRIOR_CASES = 9.5
@@ -27,17 +29,27 @@ class Scaling:
 
     def transform(self, columns: Floats) -> Floats:
         """Return z-scores. An unknown value counts as the mean, and outliers are clipped."""
-        z_scores = np.nan_to_num((columns - self.centre) / self.spread)
-        return np.clip(z_scores, -_MAX_Z_SCORE, _MAX_Z_SCORE)
+        z_scores = np.clip((columns - self.centre) / self.spread, -_MAX_Z_SCORE, _MAX_Z_SCORE)
+        z_scores[np.isnan(z_scores)] = 0
+        return z_scores
 
 
 def fit_scaling(columns: Floats) -> Scaling:
     """Measure the mean and spread of each column's known values."""
-    finite = np.where(np.isfinite(columns), columns, np.nan)
-    finite[:, np.isnan(finite).all(axis=0)] = 0
-    scaler = StandardScaler().fit(finite)
-    spread = np.sqrt(scaler.var_)
-    return Scaling(scaler.mean_, np.where(spread > 1e-9, spread, np.inf))
+    batches = _split_into_batches(columns)
+    counts = np.maximum(sum(np.isfinite(batch).sum(axis=0) for batch in batches), 1)
+
+    def average(values: Iterable[Floats]) -> Floats:
+        return sum(batch.sum(axis=0, where=np.isfinite(batch), dtype=np.float64) for batch in values) / counts
+
+    centre = average(batches)
+    spread = np.sqrt(average(np.square(batch - centre) for batch in batches))
+    return Scaling(centre, np.where(spread > 1e-9, spread, np.inf))
+
+
+def _split_into_batches(columns: Floats) -> list[Floats]:
+    """Split rows into batches that stay in the processor's cache."""
+    return np.array_split(columns, len(columns) // _ROWS_PER_BATCH + 1)
 
 
 @dataclass(frozen=True)
@@ -51,8 +63,7 @@ class Logistic:
     def predict_raw(self, columns: Floats) -> Floats:
         """Return each row's logit."""
         # Summed row by row, so that a row scores the same alone as in a batch.
-        batches = np.array_split(columns, len(columns) // _ROWS_PER_BATCH + 1)
-        sums = [self.compute_contributions(batch).sum(axis=1) for batch in batches]
+        sums = [self.compute_contributions(batch).sum(axis=1) for batch in _split_into_batches(columns)]
         return np.concatenate(sums) + self.intercept
 
     def compute_contributions(self, columns: Floats) -> Floats:
@@ -73,7 +84,9 @@ def fit_logistic(training: TrainingSet, l2_penalty: float = 1.0) -> Logistic:
     if not (training.has_both_classes and varies.any()):
         smoothed_rate = (training.labels.sum() + 0.5) / (len(training.labels) + 1)
         return Logistic(scaling, weights, float(logit(smoothed_rate)))
-    z_scores = scaling.transform(training.columns)[:, varies]
+    dtype = np.float32 if len(training.labels) > _MOST_ROWS_IN_DOUBLE_PRECISION else np.float64
+    batches = _split_into_batches(training.columns)
+    z_scores = np.concatenate([scaling.transform(batch)[:, varies].astype(dtype) for batch in batches])
     weights[varies], intercept = _solve(TrainingSet(z_scores, training.labels, training.weights), l2_penalty)
     return Logistic(scaling, weights, intercept)
 
@@ -135,4 +148,4 @@ def _solve(training: TrainingSet, l2_penalty: float) -> tuple[Floats, float]:
     """Return the weights and the intercept of most penalised likelihood."""
     regression = LogisticRegression(alpha=l2_penalty, solver="newton-cholesky", tol=1e-5)
     regression.fit(training.columns, training.labels.astype(np.int8), training.weights)
-    return regression.coef_[0], float(regression.intercept_[0])
+    return regression.coef_[0].astype(np.float64), float(regression.intercept_[0])

@@ -2,15 +2,16 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
-from scipy.special import logsumexp, softmax
 
-from groundswell.analytics.compiled import Floats, Ints
+from groundswell.analytics.compiled import THREADS, Floats, Ints, kernel
 from groundswell.analytics.network.kernels.csr import Adjacency
 from groundswell.analytics.petitions.signals import COMMON_FEATURES, PERSONAL_FEATURES, Actions, Signals
 from groundswell.analytics.timeline import UNKNOWN_TIME
+from groundswell.graph.parallel import map_on_threads
 
 FEATURES = COMMON_FEATURES + PERSONAL_FEATURES
 
@@ -150,56 +151,89 @@ def learn_weights(choices: Choices, rows: Ints) -> Floats:
     weights = _PRIOR_WEIGHTS.copy()
     if len(train_rows) == 0:
         return weights
-    objective = _LogitObjective(choices, train_rows)
-    loss = objective.compute_loss(weights)
+    fit = _evaluate(choices, train_rows, weights)
     for _ in range(_MAX_NEWTON_STEPS):
-        step = objective.compute_newton_step(weights)
+        if fit.expected_decrease < _MIN_LOSS_DECREASE:
+            break
         for step_size in _STEP_SIZES:
-            trial_weights = weights + step * step_size
-            trial_loss = objective.compute_loss(trial_weights)
-            if trial_loss < loss - _MIN_LOSS_DECREASE:
+            trial_weights = weights + fit.step * step_size
+            trial = _evaluate(choices, train_rows, trial_weights)
+            if trial.loss < fit.loss - _MIN_LOSS_DECREASE:
                 break
         else:
             # No size of step helps, so the fit has converged.
             return weights
         weights = trial_weights
-        loss = trial_loss
+        fit = trial
     return weights
 
 
-class _LogitObjective:
-    """The conditional logit's penalised negative log likelihood on some of the choices."""
+class _Fit(NamedTuple):
+    """The loss at some weights, the Newton step from there, and how far that would lower a quadratic loss."""
 
-    def __init__(self, choices: Choices, rows: Ints) -> None:
-        self._features = choices.features[rows]
-        self._flat_features = self._features.reshape(-1, len(FEATURES))
-        self._chosen = (np.arange(len(rows)), choices.chosen[rows])
-        # Added to the logits, this gives an unavailable petition a probability of zero.
-        self._mask = np.where(choices.available[rows], 0, -np.inf).astype(np.float32)
+    loss: float
+    step: Floats
+    expected_decrease: float
 
-    def compute_loss(self, weights: Floats) -> float:
-        """Compute the objective's value at the weights."""
-        logits = self._compute_logits(weights)
-        log_loss = (logsumexp(logits, axis=1) - logits[self._chosen]).sum(dtype=np.float64)
-        penalty = _PRIOR_STRENGTH * np.square(weights - _PRIOR_WEIGHTS).sum() / 2
-        return log_loss + penalty
 
-    def compute_newton_step(self, weights: Floats) -> Floats:
-        """Compute the change of weights that would reach the minimum if the objective were quadratic."""
-        probabilities = softmax(self._compute_logits(weights), axis=1)
-        expected = np.matmul(probabilities[:, None, :], self._features)[:, 0]
-        residuals = (self._features[self._chosen] - expected).sum(axis=0, dtype=np.float64)
-        negative_gradient = residuals - _PRIOR_STRENGTH * (weights - _PRIOR_WEIGHTS)
+def _evaluate(choices: Choices, rows: Ints, weights: Floats) -> _Fit:
+    """Measure the conditional logit's penalised negative log likelihood on some of the choices."""
+    loss, gradient, hessian = _sum_log_loss(choices.features, choices.available, choices.chosen, rows, weights)
+    from_prior = weights - _PRIOR_WEIGHTS
+    gradient += _PRIOR_STRENGTH * from_prior
+    step = np.linalg.solve(hessian + _PRIOR_STRENGTH * np.eye(len(FEATURES)), -gradient)
+    return _Fit(loss + _PRIOR_STRENGTH * np.square(from_prior).sum() / 2, step, float(-gradient @ step) / 2)
 
-        # The Hessian of the log loss is the sum of each choice's covariance of the features.
-        rows, petitions = np.nonzero(probabilities > _MIN_PROBABILITY)
-        deviations = self._features[rows, petitions] - expected[rows]
-        scaled = (deviations * np.sqrt(probabilities[rows, petitions])[:, None]).astype(np.float64)
-        hessian = scaled.T @ scaled + _PRIOR_STRENGTH * np.eye(len(FEATURES))
-        return np.linalg.solve(hessian, negative_gradient)
 
-    def _compute_logits(self, weights: Floats) -> Floats:
-        return (self._flat_features @ weights.astype(np.float32)).reshape(self._mask.shape) + self._mask
+@kernel
+def _sum_log_loss(
+    features: Floats, available: Ints, chosen: Ints, rows: Ints, weights: Floats
+) -> tuple[float, Floats, Floats]:
+    """Return the log loss of some choices, with its gradient and its Hessian."""
+    petition_count, width = features.shape[1:]
+    loss = 0.0
+    gradient = np.zeros(width)
+    hessian = np.zeros((width, width))
+    odds = np.empty(petition_count)
+    expected = np.empty(width)
+    deviations = np.empty(width)
+    for row in rows:
+        values = features[row]
+        highest = -np.inf
+        for petition in range(petition_count):
+            logit = -np.inf
+            if available[row, petition]:
+                logit = 0.0
+                for feature in range(width):
+                    logit += weights[feature] * values[petition, feature]
+            odds[petition] = logit
+            highest = max(highest, logit)
+        chosen_logit = odds[chosen[row]]
+
+        total = 0.0
+        expected[:] = 0
+        for petition in range(petition_count):
+            if available[row, petition]:
+                odds[petition] = np.exp(odds[petition] - highest)
+                total += odds[petition]
+                for feature in range(width):
+                    expected[feature] += odds[petition] * values[petition, feature]
+        loss += highest + np.log(total) - chosen_logit
+        for feature in range(width):
+            expected[feature] /= total
+            gradient[feature] += expected[feature] - values[chosen[row], feature]
+
+        # The Hessian is the sum of each choice's covariance of the features.
+        for petition in range(petition_count):
+            probability = odds[petition] / total
+            if probability > _MIN_PROBABILITY:
+                for feature in range(width):
+                    deviations[feature] = values[petition, feature] - expected[feature]
+                for first in range(width):
+                    scaled = probability * deviations[first]
+                    for second in range(width):
+                        hessian[first, second] += scaled * deviations[second]
+    return loss, gradient, hessian
 
 
 def score_with_earlier_weights(choices: Choices) -> Floats:
@@ -211,11 +245,13 @@ def score_with_earlier_weights(choices: Choices) -> Floats:
     Returns:
         Choices by petitions: the scores.
     """
-    scores = []
-    for block in choices.split_into_blocks():
+
+    def score_block(block: Ints) -> Floats:
         train_rows = np.flatnonzero(choices.times < choices.times[block[0]])
-        scores.append(choices.features[block] @ learn_weights(choices, train_rows))
-    return np.concatenate(scores)
+        weights = learn_weights(choices, train_rows)
+        return np.array([choices.features[row] @ weights for row in block])
+
+    return np.concatenate(list(map_on_threads(score_block, choices.split_into_blocks(), THREADS)))
 
 
 def compute_hits(choices: Choices, scores: Floats, top: int) -> Floats:

@@ -57,7 +57,7 @@ class IndexedGraph:
         """Return all the data. Callers share one dataset for as long as any of them holds it."""
         dataset = self._in_use.get("dataset")
         if dataset is None:
-            dataset = Dataset.of().with_tables({table: spill(self._read_table(table)) for table in model.TABLES})
+            dataset = Dataset.of().with_tables({table: spill(self.read_table(table)) for table in model.TABLES})
             # This fills the cached property, which would otherwise read every value.
             vars(dataset)["checksums"] = self.checksums
             self._in_use["dataset"] = dataset
@@ -85,10 +85,11 @@ class IndexedGraph:
         patched = IndexedGraph(segments, self.schemas, dict(self.checksums))
         for table, change in changes:
             checksum = self.checksums[table].apply(change.before, change.after)
-            patched.checksums[table] = checksum or Checksum.of(patched._read_table(table))
+            patched.checksums[table] = checksum or Checksum.of(patched.read_table(table))
         return patched
 
-    def _read_table(self, table: GraphTable) -> pl.DataFrame:
+    def read_table(self, table: GraphTable) -> pl.DataFrame:
+        """Return all the rows of one table."""
         frame = None
         for segment in self.segments:
             frame = _overlay(table, frame, segment.tables.get(_name_replaced(table)), segment.tables.get(table.table))

@@ -16,6 +16,7 @@ from groundswell.graph.indexed import files as indexed_files
 from groundswell.graph.indexed.graph import IndexedGraph
 from groundswell.graph.indexed.rows import IndexedRows
 from groundswell.graph.local import bulk
+from groundswell.graph.mapped import spill_into
 from groundswell.graph.neo import journal, load_records, result_records, updating
 from groundswell.graph.neo.cache import GraphCopy, Known, RowsCopy
 from groundswell.graph.neo.connection import Connection
@@ -73,7 +74,7 @@ class Neo4jStore(Store):
                 return
             self._has_turn = True
             try:
-                with explain_full_disk(workspace.path):
+                with explain_full_disk(workspace.path), spill_into(workspace.folder("cache")):
                     if not self.database.is_uninitialised():
                         self.connect()
                     if self._staged:

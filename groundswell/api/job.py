@@ -19,7 +19,6 @@ from groundswell.api.session import Session
 from groundswell.exports.folder import require_usable_folder
 from groundswell.exports.json_text import to_json_values
 from groundswell.graph.errors import GroundswellError, UsageError
-from groundswell.graph.mapped import spill_into
 from groundswell.graph.parallel import use_scheduler
 from groundswell.graph.progress import collect_timings, log
 from groundswell.graph.records import Load
@@ -74,12 +73,7 @@ def run_job(session: Session, request: Request, work: Callable[[Job], Tables], *
     output = request.get(Output)
     if output.out:
         require_usable_folder(output.out, pseudonymised=output.pseudonymise)
-    with (
-        collect_timings() as seconds,
-        use_scheduler(request.get(Cluster).scheduler),
-        take_turn(session),
-        spill_into(None if session.no_db else session.workspace.folder("cache")),
-    ):
+    with collect_timings() as seconds, use_scheduler(request.get(Cluster).scheduler), take_turn(session):
         job = Job(session, request, session.store)
         awaiting_import = None
         if request.files:

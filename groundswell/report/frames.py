@@ -16,6 +16,12 @@ def display_name(users: pl.DataFrame) -> pl.Expr:
     return pl.coalesce(names)
 
 
+def select_users(data: ReportData, *columns: str) -> pl.DataFrame:
+    """Return the users with their `id`, what to call each as `label`, and some columns. The whole table is wide."""
+    users = data.tables["users"]
+    return users.select("id", *columns, label=display_name(users))
+
+
 def format_percent(share: pl.Expr) -> pl.Expr:
     """Return shares as whole percentages."""
     return (share * 100).round().cast(pl.Int64).cast(pl.String) + "%"

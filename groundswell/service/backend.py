@@ -1,9 +1,11 @@
 """The service's one way to the graph. Work that reads or writes it whole runs on one thread, a piece at a time."""
 
 import threading
+import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import polars as pl
@@ -20,9 +22,12 @@ from groundswell.graph.neo.search import ensure_text_index
 from groundswell.graph.progress import log
 from groundswell.graph.schema import GraphTable
 from groundswell.loaders.sources import Source
-from groundswell.service.stored import read_table, read_view
+from groundswell.service.stored import Snapshot, build_view, read_table, take_snapshot
+from groundswell.service.view import View
 
 _WATCH_SECONDS = 1.0
+# While the database keeps changing, building views takes at most about this share of the time.
+_BUILDING_SHARE = 0.2
 
 
 class Backend:
@@ -43,7 +48,8 @@ class Backend:
         if not pseudonymise:
             # A request may not take the time, or have the right, to build it.
             ensure_text_index(self.session.database.connect())
-        self.view = self._on_worker(lambda: self._in_job(read_view))
+        self._snapshot = self._on_worker(lambda: self._in_job(partial(take_snapshot, earlier=None)))
+        self.view = build_view(self._snapshot)
         threading.Thread(target=self._watch, daemon=True).start()
 
     def close(self) -> None:
@@ -79,17 +85,34 @@ class Backend:
     def _read_version(self) -> str:
         return self.session.database.connect().version()
 
-    def _refresh(self) -> None:
+    def _take_new_snapshot(self) -> Snapshot | None:
         """Follow what any command has stored. Reaching for the database also starts it again if it has died."""
-        if self._read_version() != self.view.version:
-            self.view = self._in_job(read_view)
+        if self._read_version() == self._snapshot.version:
+            return None
+        self._snapshot = self._in_job(partial(take_snapshot, earlier=self._snapshot))
+        return self._snapshot
+
+    def _show(self, view: View) -> None:
+        # Posts may have come while it was built.
+        self._update_notices(view)
+        self.view = view
+
+    def _update_notices(self, view: View) -> None:
+        if view.results and self._read_version() != view.version:
+            records = self.session.store.read_records()
+            view.notices |= list_notices(records, read_data_version(self.session))
 
     def _watch(self) -> None:
-        while not self._closing.wait(_WATCH_SECONDS):
+        building_seconds = 0.0
+        while not self._closing.wait(max(_WATCH_SECONDS, building_seconds / _BUILDING_SHARE)):
             try:
                 # The worker refuses work once the service is closing.
                 with suppress(RuntimeError):
-                    self._on_worker(self._refresh)
+                    snapshot = self._on_worker(self._take_new_snapshot)
+                    started = time.monotonic()
+                    if snapshot:
+                        self._on_worker(partial(self._show, build_view(snapshot)))
+                    building_seconds = time.monotonic() - started
             except GroundswellError as error:
                 log.warning("%s", error)
 
@@ -104,6 +127,5 @@ class Backend:
         request = Request((Source.from_bytes("POST /posts", content),), {"kind": "tweets"})
         summary = load(self.session, request).summary["load"]
         # The view follows within seconds, but the very next answer must not pass for current.
-        if records := self.session.store.read_records():
-            self.view.notices = list_notices(records, read_data_version(self.session))
+        self._update_notices(self.view)
         return {name: summary[name] for name in ("records", "skipped", "nodes", "edges")}

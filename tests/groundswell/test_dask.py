@@ -8,15 +8,18 @@ from polars.testing import assert_frame_equal
 
 import groundswell
 
+from campaigns import treat_as_large
+
 pytestmark = pytest.mark.slow
 
 
 def compute_tables(campaign, **options):
     opened = groundswell.open(no_db=True)
-    return opened.export(campaign, every="45d", **options).polars | opened.churn(horizon="28d", **options).polars
+    tables = opened.export(campaign, every="45d", **options).polars
+    return tables | opened.churn(horizon="28d", **options).polars | opened.engagement.train(**options).polars
 
 
-def test_workers_give_equal_results_even_when_one_is_killed_in_the_middle_of_a_task(campaign):
+def test_workers_give_equal_results_even_when_one_is_killed_in_the_middle_of_a_task(campaign, monkeypatch):
     from distributed import LocalCluster, SchedulerPlugin
 
     class KillOnce(SchedulerPlugin):
@@ -34,11 +37,13 @@ def test_workers_give_equal_results_even_when_one_is_killed_in_the_middle_of_a_t
                     worker = self.scheduler.tasks[key].processing_on.address
                     psutil.Process(self.process_ids[worker]).kill()
 
+    expected = compute_tables(campaign)
+    treat_as_large(monkeypatch)
     cluster = LocalCluster(host="127.0.0.1", n_workers=2, threads_per_worker=1, dashboard_address=None)
     with cluster, cluster.get_client() as client:
         killer = KillOnce(cluster.scheduler, client.run(os.getpid))
         cluster.scheduler.add_plugin(killer)
         on_workers = compute_tables(campaign, scheduler=cluster.scheduler_address)
     assert killer.handed_out.count(killer.handed_out[9]) > 1
-    for name, table in compute_tables(campaign).items():
+    for name, table in expected.items():
         assert_frame_equal(on_workers[name], table, check_exact=True)

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from operator import attrgetter
 from pathlib import Path
 
+from groundswell.analytics.engagement import content
+from groundswell.analytics.engagement import model as engagement_model
 from groundswell.graph import checksum, keys, mapped
 from groundswell.graph.indexed import segment
 from groundswell.graph.local import bulk
@@ -46,6 +48,8 @@ def treat_as_large(monkeypatch):
     monkeypatch.setattr(keys, "_KEYS_PER_SEARCH", 1000)
     monkeypatch.setattr(segment, "SMALL_ROWS", 100)
     monkeypatch.setattr(checksum, "_ROWS_PER_SLICE", 700)
+    monkeypatch.setattr(content, "POSTS_PER_PARTITION", 1500)
+    monkeypatch.setattr(engagement_model, "POSTS_PER_PARTITION", 1500)
     monkeypatch.setattr(bulk, "_BYTES_PER_FILE", 100_000)
     monkeypatch.setattr(bulk, "WORTHWHILE_ROWS", 1)
 

@@ -2,13 +2,14 @@
 
 import polars as pl
 
-from groundswell.exports.networks import lay_out, select_network
+from groundswell.exports.networks import lay_out
 from groundswell.report import charts
 from groundswell.report.frames import (
     describe_usual_engagement,
     display_name,
     format_percent,
     select_main_communities,
+    select_users,
     select_written_posts,
     usual_engagement,
 )
@@ -103,14 +104,14 @@ def build_network_section(data: ReportData, seed: int) -> Section:
     main = select_main_communities(data)
     if main.is_empty():
         return Section("The network", [Missing(NO_TIES)])
-    users, ties = select_network(data.tables, "interaction")
+    users = select_users(data, "community", "component", "pagerank", "in_degree", "out_degree")
+    ties = data.tables["ties"].select("source", "target", "weight").filter(pl.col("weight") > 0)
     connected = users.filter(pl.col("in_degree") + pl.col("out_degree") > 0)
     accounts, edges = _select_best_connected(connected, ties, main["id"])
     community_names = data.tables["communities"].select(community="id", group="name")
     hover = pl.format("{}\n{}\n{} accounts point to it", "label", "group", "in_degree")
     nodes = (
-        accounts.with_columns(label=display_name(accounts))
-        .join(community_names, on="community")
+        accounts.join(community_names, on="community")
         .sort("pagerank", "id", descending=[True, False])
         .with_columns(importance="pagerank", hover=hover)
     )

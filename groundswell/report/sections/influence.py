@@ -3,7 +3,7 @@
 import polars as pl
 
 from groundswell.report.frames import (
-    display_name,
+    select_users,
     select_written_posts,
     shorten,
 )
@@ -20,9 +20,9 @@ _BROKER_PARTICIPATION = 0.3
 
 def build_influence_section(data: ReportData) -> Section:
     """Return the section with the most influential accounts, the brokers, and the posts that went furthest."""
-    users = data.tables["users"]
+    users = select_users(data, "community", "pagerank", "in_degree", "betweenness", "participation", "posts")
     names = data.tables["communities"].select(community="id", Community=shorten(pl.col("name"), 40))
-    users = users.with_columns(Account=display_name(users)).join(names, on="community", maintain_order="left")
+    users = users.rename({"label": "Account"}).join(names, on="community", maintain_order="left")
     leaders = users.filter(pl.col("in_degree") > 0).sort("pagerank", descending=True, maintain_order=True).head(_ROWS)
     if leaders.is_empty():
         return Section(

@@ -1,8 +1,11 @@
 """The network analysis in words, and the sections that describe the data."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from groundswell.analytics.network.summary import NetworkSummary
+from groundswell.graph.mapped import release_pages
 from groundswell.report.parts import ReportData, Section
 from groundswell.report.phrases import join_with_and
 from groundswell.report.sections import activity, communities, hashtags, influence, retention
@@ -56,15 +59,20 @@ def describe_method(summary: NetworkSummary) -> str:
 def build_sections(data: ReportData, summary: NetworkSummary) -> list[Section]:
     """Return the sections on activity, communities, influence, hashtags and retention."""
     seed = summary["methods"]["communities"]["seed"]
-    return [
-        activity.build_activity_section(data),
-        communities.build_community_section(data),
-        communities.build_network_section(data, seed),
-        influence.build_influence_section(data),
-        hashtags.build_hashtag_section(data, seed),
-        retention.build_retention_section(data, summary["churn"]),
-        retention.build_neighbourhood_section(data, summary["churn"]),
+    builders: list[Callable[[ReportData], Section]] = [
+        activity.build_activity_section,
+        communities.build_community_section,
+        partial(communities.build_network_section, seed=seed),
+        influence.build_influence_section,
+        partial(hashtags.build_hashtag_section, seed=seed),
+        partial(retention.build_retention_section, churn=summary["churn"]),
+        partial(retention.build_neighbourhood_section, churn=summary["churn"]),
     ]
+    sections = []
+    for build in builders:
+        release_pages()
+        sections.append(build(data))
+    return sections
 
 
 def _describe_sampling(sampling: dict[str, Any]) -> str:
