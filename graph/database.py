@@ -111,3 +111,5 @@ class Database:
         # An error or an interruption must not keep the user waiting.
         if sys.exception() is None:
             self._installation.finish()
+        else:
+            self._installation.cancel()

@@ -10,7 +10,7 @@ import polars as pl
 from groundswell.graph import model
 from groundswell.graph.checksum import Checksum, make_fingerprint
 from groundswell.graph.dtypes import conform
-from groundswell.graph.mapped import spill
+from groundswell.graph.mapped import copy_texts, spill
 from groundswell.graph.past_handles import has_references_by_handle, resolve_handles_as_of
 from groundswell.graph.schema import GraphTable, Node
 
@@ -73,6 +73,11 @@ class Dataset:
     def spill(self) -> Dataset:
         """Return an equal dataset whose large tables are mapped from disk."""
         return self.with_tables({table: spill(frame) for table, frame in self.tables().items()})
+
+    def copy_texts(self) -> Dataset:
+        """Return an equal dataset in whose buffers nothing is left of any text that was removed."""
+        filled = {table: frame for table, frame in self.tables().items() if frame.height}
+        return self.with_tables({table: pl.DataFrame(list(map(copy_texts, frame))) for table, frame in filled.items()})
 
     def counts(self) -> dict[str, int]:
         """Return the number of rows in each table, by its name."""

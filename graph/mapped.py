@@ -4,6 +4,7 @@ A mapped frame works like any other. The system may drop its pages at any time, 
 """
 
 import mmap
+import sys
 import tempfile
 import threading
 from collections.abc import Iterable, Iterator
@@ -24,6 +25,7 @@ SPILLED_CELLS = 1_500_000
 # A column is copied before it is written if its buffers are this many times the size of its values.
 _WASTE_RATIO = 2
 _VIEW_BYTES = 16
+_TEXT_TYPES = (pl.String, pl.List(pl.String))
 
 _spill_folder: ContextVar[Path | None] = ContextVar("spill_folder", default=None)
 # The addresses that each mapping covers.
@@ -114,6 +116,9 @@ def map_file(path: Path) -> pl.DataFrame:
 
 def map_bytes(path: Path) -> memoryview:
     """Return a file's content, without reading it."""
+    if sys.platform == "win32":
+        # There a file can't be deleted while it is mapped.
+        return memoryview(path.read_bytes())
     with path.open("rb") as file:
         return memoryview(_map(file))
 
@@ -130,14 +135,27 @@ def _read_frame(content: pa.Buffer) -> pl.DataFrame:
     return pl.DataFrame(pl.from_arrow(pa.ipc.open_file(content).read_all(), rechunk=False))
 
 
+def copy_texts(column: pl.Series) -> pl.Series:
+    """Return an equal column whose buffers hold just its own texts.
+
+    Filtering, gathering or blanking texts leaves all of them in the buffers, and so in a file that is written from it.
+    """
+    if column.dtype not in _TEXT_TYPES:
+        return column
+    if column.null_count() == len(column):
+        return column.clear(len(column))
+    filled = column.fill_null("" if column.dtype == pl.String else pl.lit([], column.dtype))
+    # In the older layout, texts lie end to end.
+    copy = pl.DataFrame(filled.to_frame().to_arrow(compat_level=pl.CompatLevel.oldest()))
+    return copy.select(pl.when(column.is_not_null()).then(pl.first())).to_series()
+
+
 def _to_arrow(column: pl.Series) -> pa.Array:
     array = column.rechunk().to_arrow(compat_level=pl.CompatLevel.newest())
-    # A few texts that were picked from many still point into the buffers of them all.
-    if column.dtype in (pl.String, pl.List(pl.String)):
+    if column.dtype in _TEXT_TYPES:
         needed = column.estimated_size() + _VIEW_BYTES * len(column)
         if array.get_total_buffer_size() > _WASTE_RATIO * needed:
-            copy = pl.Series(column.to_arrow(compat_level=pl.CompatLevel.oldest()), dtype=column.dtype)
-            return copy.to_arrow(compat_level=pl.CompatLevel.newest())
+            return copy_texts(column).rechunk().to_arrow(compat_level=pl.CompatLevel.newest())
     return array
 
 

@@ -47,11 +47,6 @@ def pack_dataset(dataset: Dataset) -> bytes:
     return pack_tables(list_filled_tables(dataset))
 
 
-def copy_dataset(dataset: Dataset) -> Dataset:
-    """Return an equal dataset that shares no buffer with it. A buffer can still hold texts whose rows were removed."""
-    return unpack_dataset(pack_dataset(dataset))
-
-
 def unpack_dataset(content: bytes | memoryview) -> Dataset:
     """Return the dataset that `pack_dataset` was given."""
     return Dataset.of(**unpack_tables(content))

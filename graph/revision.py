@@ -29,7 +29,7 @@ from groundswell.graph.merge.edges import successor
 from groundswell.graph.merge.loose_ends import Surroundings
 from groundswell.graph.merge.stacking import stack_datasets
 from groundswell.graph.narrowing import NarrowedChange, narrow_change
-from groundswell.graph.packing import copy_dataset, make_file_name
+from groundswell.graph.packing import make_file_name
 from groundswell.graph.records import Load
 from groundswell.graph.schema import Node
 from groundswell.graph.store import History, Store, Update
@@ -112,7 +112,7 @@ class Revision:
         """Put other rows in the place of those with this name."""
         if rows == self.read_rows([name])[name]:
             return
-        new_name = self._name_rows(copy_dataset(rows))
+        new_name = self._name_rows(rows.copy_texts().spill())
         self.loads = [replace(load, rows=new_name) if load.rows == name else load for load in self.loads]
 
     def erase(self, traces: Traces, *, with_edits: bool) -> None:

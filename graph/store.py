@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Protocol
 
 import polars as pl
@@ -117,6 +117,9 @@ class Store(Protocol):
     def read_computed(self, record: ResultRecord) -> dict[str, pl.DataFrame] | None:
         """Return all the tables that were computed for a stored result, or None if they are not at hand."""
 
+    def keep_computed(self, record: ResultRecord, tables: dict[str, pl.DataFrame]) -> None:
+        """Keep those tables."""
+
     def save_result(self, result: StoredResult) -> None:
         """Replace an analysis's result. If this is interrupted, the earlier result stays."""
 
@@ -173,6 +176,9 @@ class MemoryStore(Store):
 
     def read_computed(self, record: ResultRecord) -> dict[str, pl.DataFrame] | None:
         return self.results[record.name].computed
+
+    def keep_computed(self, record: ResultRecord, tables: dict[str, pl.DataFrame]) -> None:
+        self.results[record.name] = replace(self.results[record.name], computed=tables)
 
     def save_result(self, result: StoredResult) -> None:
         self.results[result.layer.name] = result

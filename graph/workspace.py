@@ -10,12 +10,13 @@ from pathlib import Path
 
 lazy from filelock import FileLock
 
-from groundswell.graph.errors import UsageError
+from groundswell.graph.errors import GroundswellError, UsageError
 from groundswell.graph.files import write_text
 from groundswell.graph.progress import log
 
 DEFAULT_WORKSPACE = ".groundswell"
 _MARKER, _MARKER_TEXT = ".gitignore", "*\n"
+_DERIVED = ("cache", "models", "rejects")
 
 
 class Workspace:
@@ -36,7 +37,9 @@ class Workspace:
                 with (folder / _MARKER).open("a") as marker:
                     marker.write(_MARKER_TEXT)
             elif not _is_ours(folder):
-                raise UsageError(f"{folder} holds files that aren't Groundswell's. Use another --workspace.")
+                raise UsageError(
+                    f"{folder} holds files that aren't Groundswell's. Move it, or use another --workspace."
+                )
         return folder
 
     def empty(self, *names: str) -> None:
@@ -50,7 +53,10 @@ class Workspace:
 
     def delete_derived_files(self) -> None:
         """Delete what was derived from the graph, and so may hold anything that it has held."""
-        self.empty("cache", "models", "rejects")
+        self.empty(*_DERIVED)
+        for folder in filter(_is_ours, (self.path / name for name in _DERIVED)):
+            if any(path.name != _MARKER for path in folder.iterdir()):
+                raise GroundswellError(f"Some files in {folder} can't be deleted. Delete them, and run this again.")
 
     def secret(self, name: str) -> str:
         """A random value, made once and kept."""

@@ -6,6 +6,7 @@ import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
+from threading import Event
 lazy from urllib.error import HTTPError
 lazy from urllib.request import urlopen
 
@@ -54,11 +55,12 @@ def get_cache_folder() -> Path:
     return Path(os.environ.get("GROUNDSWELL_CACHE") or user_cache_path("groundswell")).resolve()
 
 
-def fetch(listing: Path) -> list[Path]:
+def fetch(listing: Path, cancelled: Event | None = None) -> list[Path]:
     """Return the paths of the jars in a pinned list, after downloading those that the cache lacks.
 
     Args:
         listing: A file with a line of `group:artifact:version:classifier sha256` for each jar.
+        cancelled: Once this is set, no further download begins.
 
     Raises:
         DatabaseError: A download failed, or has the wrong checksum.
@@ -71,11 +73,11 @@ def fetch(listing: Path) -> list[Path]:
         with stage("download", f"Downloading Neo4j ({listing.stem}) into {folder}, once"), FileLock(folder / "lock"):
             # Another command may have downloaded some while this one waited for the lock.
             missing = [jar for jar in jars if not (folder / jar.file_name).exists()]
-            _download(missing, folder)
+            _download(missing, folder, cancelled or Event())
     return paths
 
 
-def _download(jars: list[Jar], folder: Path) -> None:
+def _download(jars: list[Jar], folder: Path, cancelled: Event) -> None:
     mirror = os.environ.get("GROUNDSWELL_MAVEN_MIRROR")
     # jgo writes in place, so a jar enters the cache only after its sum is checked.
     with tempfile.TemporaryDirectory(dir=folder) as scratch, show_progress("Neo4j", len(jars)) as advance:
@@ -83,6 +85,8 @@ def _download(jars: list[Jar], folder: Path) -> None:
         maven = MavenContext(repo_cache=Path(scratch), local_repos=[], remote_repos=repositories, timeout=60)
 
         def download(jar: Jar) -> None:
+            if cancelled.is_set():
+                raise DatabaseError("The download of Neo4j was cancelled.")
             try:
                 path = maven.project(jar.group, jar.artifact).at_version(jar.version).artifact(jar.classifier).resolve()
             except (OSError, RuntimeError, ValueError) as error:

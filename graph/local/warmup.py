@@ -41,12 +41,17 @@ class Installation:
 
     def __init__(self) -> None:
         self._thread: threading.Thread | None = None
+        self._cancelled = threading.Event()
 
     def begin(self) -> None:
         """Begin, unless all is done already."""
         if self._thread is None and not is_installed():
-            self._thread = threading.Thread(target=copy_context().run, args=[_install], daemon=True)
+            self._thread = threading.Thread(target=copy_context().run, args=[_install, self._cancelled], daemon=True)
             self._thread.start()
+
+    def cancel(self) -> None:
+        """Begin no further download. The next command goes on from here."""
+        self._cancelled.set()
 
     def finish(self) -> None:
         """Wait until it has ended, so that the command leaves nothing running."""
@@ -65,10 +70,10 @@ def _locate_attempt_marker() -> Path:
     return get_class_cache_path().with_suffix(".tried")
 
 
-def _install() -> None:
+def _install(cancelled: threading.Event) -> None:
     # Whatever keeps Neo4j from downloading or starting, the command meets it too, and reports it.
     with suppress(GroundswellError, OSError):
-        fetch_neo4j_jars()
+        fetch_neo4j_jars(cancelled)
         with FileLock(get_cache_folder() / "install.lock", blocking=False):
             if not is_installed():
                 _record_class_cache()

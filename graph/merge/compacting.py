@@ -83,7 +83,8 @@ def _compact_partition(stacked: Dataset) -> _Partition:
         if stacked[rel].height > current[rel].height
     }
     rows = dataset.with_tables({table: dataset[table].unique() for table in distinct if dataset[table].height})
-    return _Partition(rows, Dataset.of().with_tables(superseded))
+    # A text that was dropped must not reach the workspace's cache, where `forget` wouldn't look for it.
+    return _Partition(rows.copy_texts(), Dataset.of().with_tables(superseded))
 
 
 def _join_partitions(partitions: Iterable[_Partition]) -> Dataset:

@@ -162,6 +162,9 @@ class Neo4jStore(Store):
     def read_computed(self, record: ResultRecord) -> dict[str, pl.DataFrame] | None:
         return indexed_files.read_computed(self.database.workspace, record)
 
+    def keep_computed(self, record: ResultRecord, tables: dict[str, pl.DataFrame]) -> None:
+        indexed_files.write_computed(self.database.workspace, record, tables)
+
     def save_result(self, result: StoredResult) -> None:
         with self.locked(), stage("store", f"Storing the {result.layer.name} results in Neo4j"):
             connection = self.connect()
@@ -273,7 +276,7 @@ class Neo4jStore(Store):
     def _keep_result(self, result: StoredResult, known: Known, *, is_exact: bool) -> None:
         """Keep a stored result's computed tables, and note whether the graph holds just what it wrote."""
         if result.computed:
-            indexed_files.write_computed(self.database.workspace, result.record, result.computed)
+            self.keep_computed(result.record, result.computed)
         if is_exact and not has_absent_nodes(result.tables, known.graph.to_dataset()):
             known.facts.exact_results.add(result.layer.name)
 

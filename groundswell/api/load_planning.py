@@ -12,7 +12,6 @@ from groundswell.graph.changes import Patch
 from groundswell.graph.dataset import among
 from groundswell.graph.errors import UnknownFormatError
 from groundswell.graph.forgotten import Forgotten
-from groundswell.graph.packing import copy_dataset
 from groundswell.graph.progress import log, stage
 from groundswell.graph.records import Load
 from groundswell.graph.revision import Revision
@@ -116,17 +115,15 @@ def _add_loads(
     now = datetime.now(UTC)
     names = {}
     for file, reading in readings.items():
-        # What a rejected row said must not reach the workspace's cache, where `forget` wouldn't look for it.
-        rows = copy_dataset(reading.rows) if reading.ledger.first_fault else reading.rows
         load = earlier.forgotten.blank_load(_make_load(file, reading.ledger, now, earlier))
         earlier.take_over_from_format_1(file, reading, revision)
         taken = {each.number for each in revision.loads}
         places = [each for each in rereads[file] if each.digest != load.digest and each.number not in taken]
         if places and not (file.options.reload or file.options.replace):
             # Its old rows must not undo the corrections that were loaded since.
-            names[file] = revision.put_in_place(places[-1], load, rows)
+            names[file] = revision.put_in_place(places[-1], load, reading.rows)
         else:
-            names[file] = revision.add(load, rows, restores=file.options.reload)
+            names[file] = revision.add(load, reading.rows, restores=file.options.reload)
     return names
 
 

@@ -113,6 +113,8 @@ class Runner:
         )
         if not is_same or analysis.name in find_out_of_date(stored, self.data.dataset.fingerprint):
             self.save(analysis)
+        elif analysis.keeps_tables and self.store.read_computed(stored[analysis.name]) is None:
+            self.store.keep_computed(stored[analysis.name], self.computed[analysis.name].result.tables)
 
     def _read_kept(self, analysis: Analysis, setup: Setup, stored: ResultRecord) -> Computed | None:
         """Return the stored result, if computing would give the same and all its tables are at hand."""

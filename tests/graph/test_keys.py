@@ -36,6 +36,17 @@ def test_repeats_are_flagged_among_many_keys(values):
     assert flag_repeats(to_series(values).to_frame()).to_list() == [counts[value] > 1 for value in values]
 
 
+def test_a_copy_holds_nothing_of_the_texts_that_were_blanked(tmp_path):
+    texts = ["short secret", "a secret that is too long for a view", "kept", None]
+    frame = pl.DataFrame({"text": texts, "list": [[text] for text in texts]})
+    frame = frame.select(pl.when(pl.int_range(pl.len()) > 1).then(pl.all()))
+    copy = pl.DataFrame(list(map(mapped.copy_texts, frame)))
+    assert_frame_equal(copy, frame)
+    with (tmp_path / "rows").open("wb") as file:
+        mapped.write_mappable(copy, file)
+    assert b"secret" not in (tmp_path / "rows").read_bytes()
+
+
 def test_a_few_rows_are_written_without_the_texts_of_the_rest(tmp_path):
     texts = [f"a text that is too long for a view, number {number}" for number in range(5000)]
     frame = pl.DataFrame({"text": texts, "list": [[text] for text in texts]})[[7, 4000]]

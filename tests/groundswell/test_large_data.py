@@ -12,7 +12,7 @@ from groundswell.loaders import read_json
 
 from campaigns import treat_as_large
 from dumps import dump_graph, fetch, read_all_bytes, read_all_text
-from samples import day, readings, tweet, user, write
+from samples import day, readings, tweet, user, village, write
 
 
 def export_in_two_loads(files):
@@ -103,6 +103,37 @@ def test_daily_updates_leave_the_graph_that_one_load_gives_and_never_read_it(gra
     assert [node for node in updated["nodes"] if "'Tweet'" in node] == [
         node for node in expected["nodes"] if "'Tweet'" in node
     ]
+
+
+@pytest.mark.parametrize("is_large", [False, True])
+def test_a_text_that_a_file_corrects_or_rejects_never_reaches_the_cache(graph, monkeypatch, is_large):
+    if is_large:
+        monkeypatch.setattr(read_json, "CHARACTERS_PER_CHUNK", 2000)
+    ann = user(1, "ann")
+    posts = [tweet(100 + number, ann, f"an ordinary post about the river, {number}", day(0)) for number in range(30)]
+    posts += [
+        tweet(51, ann, "@yorick lives at 12 Secret Street", day(1)),
+        tweet(51, ann, "I have taken that address down, and am sorry for having posted it", day(1)),
+        tweet(52, ann, "@yorick works at 7 Secret Lane", day(1)) | {"created_at": "soon"},
+    ]
+    graph.analyze(write("posts.jsonl", posts))
+    held = read_all_bytes(graph.session.workspace.path / "cache")
+    assert b"taken that address down" in held
+    assert b"Secret" not in held
+
+
+def test_a_damaged_cache_is_made_again(graph):
+    expected = graph.analyze(village()).polars["users"]
+    workspace = graph.session.workspace.path
+    for file in (workspace / "cache").rglob("users.arrow"):
+        file.unlink()
+        file.write_bytes(b"ARROW1")
+    with groundswell.open(workspace) as reopened:
+        assert {"read", "network"} <= reopened.export().summary["seconds"].keys()
+        again = reopened.export()
+        assert not {"read", "network"} & again.summary["seconds"].keys()
+        assert_frame_equal(again.polars["users"], expected)
+        assert reopened.load(write("more.csv", "source,target\n1,9\n")).summary["load"]["known_users"] == 1
 
 
 @pytest.mark.slow
