@@ -1,10 +1,12 @@
-"""Times whole processes that turn a file of API v2 pages into a network file."""
+"""Times whole processes that turn API v2 pages into a network file, and an edge list into a table of measures."""
 
 from pathlib import Path
 
 import networkx as nx
+import polars as pl
 
 from harness import (
+    DATA,
     Row,
     clear_folder,
     compare_times,
@@ -15,8 +17,10 @@ from harness import (
     time_command,
     timed,
 )
+from speed_kernels import PIVOTS
 
 TWEETS = 100_000
+EDGES = 170_000
 
 
 def _run_twarc(file: Path, out: Path) -> None:
@@ -35,8 +39,21 @@ def _check_agreement(out: Path, explorer_retweets: int) -> None:
     assert explorer_retweets == sum(count for _, count in ours.nodes(data="retweets"))
 
 
+def _compare_edge_list(scratch: Path) -> Row:
+    file = scratch / "edges.csv"
+    pl.read_csv(DATA / "graphs/deezer_HU_edges.csv.gz").sample(EDGES, seed=0).write_csv(file)
+    out = clear_folder(scratch, "edge-features")
+    our_seconds = time_command("export", file, "--no-db", "--out", out, repeats=3)
+    peer = timed(lambda: run_peer_script("igraph_features.py", file, PIVOTS, out / "igraph.csv"), repeats=3)
+    ours = pl.read_parquet(out / "users.parquet")
+    theirs = pl.read_csv(out / "igraph.csv", schema_overrides={"id": pl.String, "harmonic": pl.Float64})
+    assert dict(ours.select("id", "core").iter_rows()) == dict(theirs.select("id", "core").iter_rows())
+    work = f"{EDGES:,} edges of `deezer_HU_edges` to a table of measures"
+    return compare_times(work, our_seconds, "igraph, six measures", peer.seconds)
+
+
 def measure(scratch: Path, _tweets: int) -> list[Row]:
-    """Compare `export` with twarc-network and twitter-explorer.
+    """Compare `export` with twarc-network, twitter-explorer and igraph.
 
     Args:
         scratch: A folder for the campaign and the network files.
@@ -52,4 +69,5 @@ def measure(scratch: Path, _tweets: int) -> list[Row]:
     return [
         compare_times(work, our_seconds, "twarc-network", twarc.seconds),
         compare_times(work, our_seconds, "twitter-explorer, retweets only", explorer.seconds),
+        _compare_edge_list(scratch),
     ]

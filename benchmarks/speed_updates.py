@@ -117,9 +117,18 @@ def _time_steps(program: Program, scratch: Path, first: Path, posts: Collection)
     return seconds, run.peak_gigabytes
 
 
+def _warm_up(program: Program, scratch: Path) -> None:
+    """Have a program download Neo4j and compile its kernels, so that no timed step does."""
+    places = ("--workspace", clear_folder(scratch, "warm-up"), "--out", clear_folder(scratch, "warm-up-out"))
+    run_program(*program, "demo", *places)
+
+
 def _compare(scratch: Path, posts: Collection) -> list[Row]:
+    release = ensure_release(scratch)
+    for program in (GROUNDSWELL, release):
+        _warm_up(program, scratch)
     ours, our_memory = _time_steps(GROUNDSWELL, scratch, posts.first, posts)
-    released, released_memory = _time_steps(ensure_release(scratch), scratch, posts.first, posts)
+    released, released_memory = _time_steps(release, scratch, posts.first, posts)
     small, small_memory = _time_steps(GROUNDSWELL, scratch, posts.small, posts)
     figures = [(f"{work}, s", ours[work], small[work], released[work]) for work in ours]
     figures.insert(1, ("its peak memory, GB", our_memory, small_memory, released_memory))
@@ -176,8 +185,7 @@ def _time_commands(program: Program, scratch: Path) -> dict[str, float]:
 
     empty_caches = {name: clear_folder(scratch, name) for name in ("GROUNDSWELL_CACHE", "NUMBA_CACHE_DIR")}
     seconds = {"the first `demo` after installing": time_anew("demo", **empty_caches)}
-    # This compiles what the rest needs.
-    time_anew("demo")
+    _warm_up(program, scratch)
     small = ensure_campaign(scratch, SMALL_STORE, "v1") / "tweets.jsonl"
     seconds[f"`run --no-predict` on {SMALL_STORE:,} tweets"] = time_anew("run", small, "--no-predict")
     large = ensure_campaign(scratch, 100_000, "v1")
