@@ -24,6 +24,8 @@ settings.register_profile(
 settings.load_profile("quick")
 for name in [name for name in os.environ if name.startswith("NEO4J_") or name == "GROUNDSWELL_WORKSPACE"]:
     del os.environ[name]
+# The tests start many short-lived servers, on which Java's optimising compiler costs more than it saves.
+os.environ["JAVA_TOOL_OPTIONS"] = "-XX:TieredStopAtLevel=1"
 
 # A test that needs Neo4j, Chromium or the public data sets is slow without being marked so.
 SLOW_FIXTURES = {"server", "chromium", "data"}
