@@ -91,7 +91,7 @@ class EngagementMethods:
             format: The tables' format. gexf and graphml write the networks instead. One of parquet, csv, xlsx, gexf,
                 graphml. Default: parquet.
             pseudonymise: Replace ids and handles by keyed hashes, and leave out names, post text and links.
-            scheduler: A Dask scheduler's address. Parsing, path searches, backtests and panels run on its workers.
+            scheduler: A Dask scheduler's address. The work that can be divided runs on its workers.
 
         Returns:
             The tables `scores`, `topics`. The summary's `engagement` has its scores.
@@ -156,7 +156,7 @@ class EngagementMethods:
             format: The tables' format. gexf and graphml write the networks instead. One of parquet, csv, xlsx, gexf,
                 graphml. Default: parquet.
             pseudonymise: Replace ids and handles by keyed hashes, and leave out names, post text and links.
-            scheduler: A Dask scheduler's address. Parsing, path searches, backtests and panels run on its workers.
+            scheduler: A Dask scheduler's address. The work that can be divided runs on its workers.
 
         Returns:
             The tables `weights`, `schemes`, `feature_groups`, `precision_recall`. The summary's `explanation` has its
@@ -234,7 +234,7 @@ class EngagementMethods:
             format: The tables' format. gexf and graphml write the networks instead. One of parquet, csv, xlsx, gexf,
                 graphml. Default: parquet.
             pseudonymise: Replace ids and handles by keyed hashes, and leave out names, post text and links.
-            scheduler: A Dask scheduler's address. Parsing, path searches, backtests and panels run on its workers.
+            scheduler: A Dask scheduler's address. The work that can be divided runs on its workers.
 
         Returns:
             The table `scores`. For a draft, the summary's `draft` has its scores and the advice.
@@ -311,7 +311,7 @@ class PetitionsMethods:
             format: The tables' format. gexf and graphml write the networks instead. One of parquet, csv, xlsx, gexf,
                 graphml. Default: parquet.
             pseudonymise: Replace ids and handles by keyed hashes, and leave out names, post text and links.
-            scheduler: A Dask scheduler's address. Parsing, path searches, backtests and panels run on its workers.
+            scheduler: A Dask scheduler's address. The work that can be divided runs on its workers.
 
         Returns:
             The tables `petitions`, `issues`. The summary's `petitions` has its scores.
@@ -394,7 +394,7 @@ class PetitionsMethods:
             format: The tables' format. gexf and graphml write the networks instead. One of parquet, csv, xlsx, gexf,
                 graphml. Default: parquet.
             pseudonymise: Replace ids and handles by keyed hashes, and leave out names, post text and links.
-            scheduler: A Dask scheduler's address. Parsing, path searches, backtests and panels run on its workers.
+            scheduler: A Dask scheduler's address. The work that can be divided runs on its workers.
 
         Returns:
             The table `recommendations`, or with `petition` the table `people_to_ask`.
@@ -463,7 +463,7 @@ class EventsMethods:
             format: The tables' format. gexf and graphml write the networks instead. One of parquet, csv, xlsx, gexf,
                 graphml. Default: parquet.
             pseudonymise: Replace ids and handles by keyed hashes, and leave out names, post text and links.
-            scheduler: A Dask scheduler's address. Parsing, path searches, backtests and panels run on its workers.
+            scheduler: A Dask scheduler's address. The work that can be divided runs on its workers.
 
         Returns:
             The tables `events`, `event_tweets`. The summary's `events` has its scores.
@@ -531,7 +531,7 @@ class EventsMethods:
             format: The tables' format. gexf and graphml write the networks instead. One of parquet, csv, xlsx, gexf,
                 graphml. Default: parquet.
             pseudonymise: Replace ids and handles by keyed hashes, and leave out names, post text and links.
-            scheduler: A Dask scheduler's address. Parsing, path searches, backtests and panels run on its workers.
+            scheduler: A Dask scheduler's address. The work that can be divided runs on its workers.
 
         Returns:
             The tables `event_engagement`, `events`. The summary's `event_engagement` has its scores.
@@ -599,7 +599,7 @@ class EventsMethods:
             format: The tables' format. gexf and graphml write the networks instead. One of parquet, csv, xlsx, gexf,
                 graphml. Default: parquet.
             pseudonymise: Replace ids and handles by keyed hashes, and leave out names, post text and links.
-            scheduler: A Dask scheduler's address. Parsing, path searches, backtests and panels run on its workers.
+            scheduler: A Dask scheduler's address. The work that can be divided runs on its workers.
 
         Returns:
             The tables `segments`, `alignment`, `segment_tweets`. The summary's `alignment` has its scores.
@@ -669,7 +669,7 @@ class EventsMethods:
             format: The tables' format. gexf and graphml write the networks instead. One of parquet, csv, xlsx, gexf,
                 graphml. Default: parquet.
             pseudonymise: Replace ids and handles by keyed hashes, and leave out names, post text and links.
-            scheduler: A Dask scheduler's address. Parsing, path searches, backtests and panels run on its workers.
+            scheduler: A Dask scheduler's address. The work that can be divided runs on its workers.
 
         Returns:
             The tables `sentiment`, `segment_sentiment`, `topic_sentiment`, `segments`, `alignment`. The summary's
@@ -813,7 +813,7 @@ class CommandMethods:
             format: The tables' format. gexf and graphml write the networks instead. One of parquet, csv, xlsx, gexf,
                 graphml. Default: parquet.
             pseudonymise: Replace ids and handles by keyed hashes, and leave out names, post text and links.
-            scheduler: A Dask scheduler's address. Parsing, path searches, backtests and panels run on its workers.
+            scheduler: A Dask scheduler's address. The work that can be divided runs on its workers.
             no_predict: Leave out churn, engagement, petitions and events.
             every: Also write users' features as of dates this far apart, such as 7d.
             edges: The kinds of tie, from retweet,reply,quote,mention,interaction,follow. Default: all but follow, or
@@ -896,7 +896,7 @@ class CommandMethods:
             reload: Load files again even if they were loaded before, and bring back what you deleted.
             replace: Take back the earlier loads of these files and folders.
             dry_run: Show what the files hold on their own, apart from earlier loads, and write nothing.
-            scheduler: A Dask scheduler's address. Parsing, path searches, backtests and panels run on its workers.
+            scheduler: A Dask scheduler's address. The work that can be divided runs on its workers.
 
         Returns:
             No tables. The summary's `load` counts the records read and skipped, and what changed in the graph.
@@ -962,7 +962,7 @@ class CommandMethods:
             format: The tables' format. gexf and graphml write the networks instead. One of parquet, csv, xlsx, gexf,
                 graphml. Default: parquet.
             pseudonymise: Replace ids and handles by keyed hashes, and leave out names, post text and links.
-            scheduler: A Dask scheduler's address. Parsing, path searches, backtests and panels run on its workers.
+            scheduler: A Dask scheduler's address. The work that can be divided runs on its workers.
             edges: The kinds of tie, from retweet,reply,quote,mention,interaction,follow. Default: all but follow, or
                 follow if there is no other.
             communities: How communities are found. One of leiden, louvain. Default: leiden.
@@ -1034,7 +1034,7 @@ class CommandMethods:
             format: The tables' format. gexf and graphml write the networks instead. One of parquet, csv, xlsx, gexf,
                 graphml. Default: parquet.
             pseudonymise: Replace ids and handles by keyed hashes, and leave out names, post text and links.
-            scheduler: A Dask scheduler's address. Parsing, path searches, backtests and panels run on its workers.
+            scheduler: A Dask scheduler's address. The work that can be divided runs on its workers.
             edges: The kinds of tie, from retweet,reply,quote,mention,interaction,follow. Default: all but follow, or
                 follow if there is no other.
             communities: How communities are found. One of leiden, louvain. Default: leiden.
@@ -1111,7 +1111,7 @@ class CommandMethods:
             format: The tables' format. gexf and graphml write the networks instead. One of parquet, csv, xlsx, gexf,
                 graphml. Default: parquet.
             pseudonymise: Replace ids and handles by keyed hashes, and leave out names, post text and links.
-            scheduler: A Dask scheduler's address. Parsing, path searches, backtests and panels run on its workers.
+            scheduler: A Dask scheduler's address. The work that can be divided runs on its workers.
 
         Returns:
             The tables `users`, `tweets`, `hashtags`, `communities`, `petitions`, `ties`, `suggestions`, `hashtag_ties`.
@@ -1194,7 +1194,7 @@ class CommandMethods:
             format: The tables' format. gexf and graphml write the networks instead. One of parquet, csv, xlsx, gexf,
                 graphml. Default: parquet.
             pseudonymise: Replace ids and handles by keyed hashes, and leave out names, post text and links.
-            scheduler: A Dask scheduler's address. Parsing, path searches, backtests and panels run on its workers.
+            scheduler: A Dask scheduler's address. The work that can be divided runs on its workers.
 
         Returns:
             The tables `churn`. The summary's `churn` has its scores.
@@ -1260,7 +1260,7 @@ class CommandMethods:
             format: The tables' format. gexf and graphml write the networks instead. One of parquet, csv, xlsx, gexf,
                 graphml. Default: parquet.
             pseudonymise: Replace ids and handles by keyed hashes, and leave out names, post text and links.
-            scheduler: A Dask scheduler's address. Parsing, path searches, backtests and panels run on its workers.
+            scheduler: A Dask scheduler's address. The work that can be divided runs on its workers.
             edges: The kinds of tie, from retweet,reply,quote,mention,interaction,follow. Default: all but follow, or
                 follow if there is no other.
             communities: How communities are found. One of leiden, louvain. Default: leiden.
@@ -1332,7 +1332,7 @@ class CommandMethods:
             format: The tables' format. gexf and graphml write the networks instead. One of parquet, csv, xlsx, gexf,
                 graphml. Default: parquet.
             pseudonymise: Replace ids and handles by keyed hashes, and leave out names, post text and links.
-            scheduler: A Dask scheduler's address. Parsing, path searches, backtests and panels run on its workers.
+            scheduler: A Dask scheduler's address. The work that can be divided runs on its workers.
             edges: The kinds of tie, from retweet,reply,quote,mention,interaction,follow. Default: all but follow, or
                 follow if there is no other.
             communities: How communities are found. One of leiden, louvain. Default: leiden.

@@ -84,7 +84,7 @@ class Cluster(Options):
     title = "Method"
 
     scheduler: str | None = option(
-        None, "A Dask scheduler's address. Parsing, path searches, backtests and panels run on its workers."
+        None, "A Dask scheduler's address. The work that can be divided runs on its workers."
     )
 
 
