@@ -186,6 +186,7 @@ def test_components_match_graphalytics(data, name, memory):
     assert group_by_label(users["id"], users["component"]) == group_by_label(published.keys(), published.values())
 
 
+@pytest.mark.long
 def test_sampled_measures_rank_the_top_of_a_large_graph_as_exact_ones_do(data):
     graph = read_graph(data / "graphs" / "git_edges.csv.gz")
     sampled, methods = compute_default_centralities(graph)

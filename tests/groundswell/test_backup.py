@@ -119,6 +119,7 @@ def small_disk(tmp_path):
 
 
 @pytest.mark.slow
+@pytest.mark.long
 def test_a_disk_that_fills_during_a_load_loses_nothing(small_disk, campaign, memory):
     files = village()
     filler = small_disk / "filler"

@@ -148,6 +148,7 @@ def own_server():
 
 
 @pytest.mark.slow
+@pytest.mark.long
 def test_browse_serves_neo4j_browser_which_draws_a_named_query_and_contacts_no_other_host(own_server, page):
     own_server.analyze(village())
     own_server.close()

@@ -31,6 +31,7 @@ def opened(second_server, monkeypatch):
         opened.query("MATCH (n) DETACH DELETE n", write=True)
 
 
+@pytest.mark.long
 def test_the_whole_job_runs_under_cypher_25(opened, memory, campaign_files):
     files = [campaign_files.tweets, *campaign_files.others]
     outcome = opened.run(files, **campaign_files.options)

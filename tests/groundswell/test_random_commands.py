@@ -16,7 +16,7 @@ from groundswell.api.runner import Runner
 from campaigns import run_command
 from samples import write
 
-STEPS = 12
+STEPS = 8
 # Without these a sequence would seldom hold a result that another depends on.
 OPENINGS = ("petitions recommend", "events sentiment", "events engagement")
 

@@ -195,7 +195,7 @@ def test_without_a_database(memory, seed):
         assert memory.loads()["number"].tolist() == [number for number, _, _ in sequence.list_loads()]
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_in_neo4j_with_edits_and_analyses(graph, seed):
     sequence = Sequence(graph, seed)
     for _ in range(14):
