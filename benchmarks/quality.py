@@ -21,7 +21,7 @@ from groundswell.analytics.network.ties import Network
 from groundswell.report.phrases import format_estimate, spell_key
 
 import quality_events
-from harness import DATA, publish, timed
+from harness import DATA, publish
 
 
 def open_with(path):
@@ -113,13 +113,12 @@ def engagement():
         ("rstats_daily", False),
     ):
         data = open_with(f"corpora/{name}")
-        seconds, outcome = timed(data.engagement.train)
+        outcome = data.engagement.train()
         scores = outcome.summary["engagement"]["tests"]["p_retweet"]["scores"]
         row = {"Data": name_data(name), "AUC": format_estimate(scores["model"]["auc"])}
         for key in ("updated_history", "unseen_authors", "metadata_alone"):
             row[spell_key(key).capitalize()] = f"{scores[key]['auc']['value']:.3f}"
         margins = data.engagement.explain().summary["explanation"]["margins"] if with_schemes else {}
-        row["Training, s"] = f"{seconds:.0f}"
         row["Accuracy points, balanced"] = "; ".join(
             f"{spell_key(key)} {100 * gap:+.1f}" for key, gap in margins.items()
         )
