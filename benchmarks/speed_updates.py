@@ -95,7 +95,8 @@ def _hold_server(program: Program, workspace: Path) -> Iterator[None]:
 
 def _time_steps(program: Program, scratch: Path, first: Path, posts: Collection) -> tuple[dict[str, float], float]:
     """Return the seconds of each step in a new workspace, and the peak gigabytes of the first."""
-    workspace = clear_folder(scratch, "updates")
+    # A stopped server's supervisor may still write to its workspace, so the next series needs another one.
+    workspace = clear_folder(scratch, f"updates-{first.stem}-{'ours' if program is GROUNDSWELL else RELEASE}")
     out = ("--out", clear_folder(scratch, "updates-out"))
 
     def time(*arguments: object) -> float:
