@@ -118,7 +118,7 @@ class Store(Protocol):
         """Return all the tables that were computed for a stored result, or None if they are not at hand."""
 
     def keep_computed(self, record: ResultRecord, tables: dict[str, pl.DataFrame]) -> None:
-        """Keep those tables."""
+        """Keep the tables that were computed for a stored result, for `read_computed` to return."""
 
     def save_result(self, result: StoredResult) -> None:
         """Replace an analysis's result. If this is interrupted, the earlier result stays."""

@@ -165,7 +165,7 @@ def _list_leading_hashtags(hashtags: list[str], clusters: Ints) -> list[list[str
 
 
 def describe_posts(batch: PostBatch, subjects: Subjects, lexicon: Lexicon) -> Described:
-    """Compute what the subjects and `compute_content_features` say of some posts. Many are divided among workers.
+    """Compute posts' content features and their shares of each subject. A large batch is divided among workers.
 
     Args:
         batch: The posts.

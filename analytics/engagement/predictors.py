@@ -13,7 +13,7 @@ from groundswell.analytics.learning.trees import Trees, TreeSettings, fit_trees
 _TREES = TreeSettings(rounds=220, learning_rate=0.05, max_depth=6, max_leaves=24, l2_penalty=10, column_share=0.25)
 _COUNT_TREES = replace(_TREES, rounds=80, learning_rate=0.08, max_depth=5)
 _SMALL_TRAINING_SET = 1000
-_ROUNDS_FOR_SMALL_SETS = 80
+_TREES_FOR_SMALL_SETS = replace(_TREES, rounds=80)
 # With so many rows each tree is sure enough to take a longer step.
 _LARGE_TRAINING_SET = 40_000
 _TREES_FOR_LARGE_SETS = replace(_TREES, rounds=100, learning_rate=0.11)
@@ -60,8 +60,11 @@ def fit_probability(training: TrainingSet, groups: dict[str, list[str]], seed: i
         groups: The names of the columns, by group.
         seed: The seed of every random choice.
     """
-    trees = _TREES if len(training.labels) >= _SMALL_TRAINING_SET else replace(_TREES, rounds=_ROUNDS_FOR_SMALL_SETS)
-    if len(training.labels) >= _LARGE_TRAINING_SET:
+    if len(training.labels) < _SMALL_TRAINING_SET:
+        trees = _TREES_FOR_SMALL_SETS
+    elif len(training.labels) < _LARGE_TRAINING_SET:
+        trees = _TREES
+    else:
         trees = _TREES_FOR_LARGE_SETS
     blanked = replace(training, columns=_blank_at_random(training.columns, groups, seed))
     return fit_blend(training, BlendSettings(trees, _L2_PENALTY, LINEAR_SHARE), seed, for_trees=blanked)
